@@ -1,0 +1,222 @@
+//! The true bias, covariance and MSE of a linear model at every n, from the recursion of its moments.
+
+mod leap;
+mod moments;
+
+use super::linearized::Linearized;
+use super::problem::Problem;
+use super::{Estimate, Row, Setup};
+use crate::math::collocation::SHORTEST;
+use crate::math::steps::{ROUND, Steps, window};
+use crate::math::{Matrix, norm, to_rows};
+use leap::Leap;
+use moments::{Block, Moments};
+use serde::{Deserialize, Serialize};
+
+/// A leap is accepted if each moment is this close, relatively, to a polynomial of one degree less.
+const TOLERANCE: f64 = 1e-8;
+
+/// A bias or variance this far below the moments that it is the difference of is rounding, and reported as zero.
+const RESOLUTION: f64 = 1e-12;
+
+pub const NOT_LINEAR: &str =
+    "Exact moments exist for linear models only: in this one, each moment depends on higher ones.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Mode {
+    Full,
+    /// The bias alone, which stays smooth, and so cheap, where the second moment explodes.
+    Bias,
+    /// Richardson-Romberg's estimator as well.
+    Extrapolated,
+    /// `Full` without leaping.
+    Stepping,
+}
+
+/// A calculation that can be paused, sent elsewhere and resumed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExactRun {
+    steps: Steps,
+    setup: Setup,
+    mode: Mode,
+    pub n: u64,
+    reported: usize,
+    moments: Option<Moments>,
+    /// The length of the next leap to try.
+    stride: f64,
+    /// After a failed leap, plain steps are taken up to `next_try`, and `patience` more after the next failure.
+    next_try: u64,
+    patience: u64,
+    /// The nominal nanoseconds spent on plain steps once leaping had become an option.
+    stepping_time: f64,
+}
+
+impl ExactRun {
+    pub fn new(steps: Steps, setup: Setup, mode: Mode) -> Self {
+        Self {
+            steps,
+            setup,
+            mode,
+            n: 0,
+            reported: 0,
+            moments: None,
+            stride: 0.0,
+            next_try: 0,
+            patience: 0,
+            stepping_time: 0.0,
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.reported == self.setup.at.len()
+    }
+
+    pub fn has_stepped_for(&self, time: f64) -> bool {
+        self.stepping_time > time
+    }
+
+    /// Works for about `budget` nanoseconds. Gives the new rows and the nominal time spent.
+    pub fn advance(&mut self, problem: &Problem, budget: f64) -> Result<(Vec<Row>, f64), String> {
+        if !problem.model.form().is_linear() {
+            return Err(NOT_LINEAR.into());
+        }
+        let twin = if self.mode == Mode::Extrapolated { Some(problem.linearized()?.with_twin()) } else { None };
+        let linear = twin.as_ref().unwrap_or(problem.linearized()?);
+        let offset = self.setup.offset(&problem.theta_star).repeat(linear.dim / problem.dim());
+        let mut moments = self
+            .moments
+            .take()
+            .unwrap_or_else(|| Moments::new(linear, &offset, self.setup.spread, self.mode != Mode::Bias));
+        let step_time = if self.mode == Mode::Bias { 20.0 + linear.work(1) } else { 40.0 + linear.work(2) };
+        let leap_time = leap::nominal_time(linear, step_time, self.mode != Mode::Bias);
+        let shortest = (leap_time / step_time).max(SHORTEST as f64);
+        let can_leap = self.mode != Mode::Stepping && linear.spectrum.is_some() && linear.mixing.fundamental.is_some();
+        let (mut rows, mut spent) = (Vec::new(), step_time);
+        loop {
+            if self.n == self.setup.burn_in && !moments.averaging {
+                moments.start_average(linear);
+                self.stride = 0.0;
+            }
+            if self.setup.at.get(self.reported) == Some(&self.n) {
+                rows.push(self.report(linear, &moments));
+            }
+            if self.is_done() || spent >= budget {
+                break;
+            }
+            let stop = if moments.averaging { self.setup.end() } else { self.setup.burn_in.min(self.setup.end()) };
+            let length = self.stride.max(shortest).min(0.5 * self.n as f64).min((stop - self.n) as f64);
+            if can_leap && self.n >= self.next_try && length >= shortest && self.n as f64 >= 3.0 * shortest {
+                spent += leap_time;
+                self.try_leap(linear, &mut moments, length as u64, shortest, &mut rows);
+                continue;
+            }
+            // Stretches end on a fixed grid, so that neither the budget nor the reports change the result.
+            let first = self.n / ROUND as u64 * ROUND as u64;
+            let end = stop.min(first + ROUND as u64);
+            let alphas = self.steps.round(first + 1);
+            while self.setup.at[self.reported] < end {
+                let mut branch = moments.clone();
+                branch
+                    .step(linear, &alphas[(self.n - first) as usize..(self.setup.at[self.reported] - first) as usize]);
+                rows.push(self.report(linear, &branch));
+            }
+            moments.step(linear, &alphas[(self.n - first) as usize..(end - first) as usize]);
+            spent += (end - self.n) as f64 * step_time;
+            if self.n as f64 > 30.0 * shortest {
+                self.stepping_time += (end - self.n) as f64 * step_time;
+            }
+            self.n = end;
+        }
+        self.moments = Some(moments);
+        Ok((rows, spent))
+    }
+
+    fn try_leap(
+        &mut self,
+        linear: &Linearized,
+        moments: &mut Moments,
+        length: u64,
+        shortest: f64,
+        rows: &mut Vec<Row>,
+    ) {
+        let summed = if moments.averaging { window(self.setup.burn_in, self.n) } else { 0.0 };
+        let leap = Leap::new(linear, moments, self.steps, self.n, length, summed, TOLERANCE);
+        let roughness = leap.as_ref().map_or_else(|roughness| *roughness, |leap| leap.roughness);
+        self.stride = length as f64 * (0.85 * (TOLERANCE / roughness).powf(0.125)).clamp(0.25, 3.0);
+        let Ok(leap) = leap else {
+            if self.stride < shortest {
+                self.patience = (2 * self.patience).max(shortest as u64).min(self.n / 4 + shortest as u64);
+                self.next_try = self.n + self.patience;
+            }
+            return;
+        };
+        while self.setup.at[self.reported] < self.n + length {
+            let between = leap.at(moments, self.setup.at[self.reported] - self.n);
+            rows.push(self.report(linear, &between));
+        }
+        *moments = leap.at(moments, length);
+        moments.rescale(linear);
+        (self.n, self.patience) = (self.n + length, 0);
+    }
+
+    /// The next row, from the moments at its step.
+    fn report(&mut self, linear: &Linearized, moments: &Moments) -> Row {
+        let n = self.setup.at[self.reported];
+        self.reported += 1;
+        let twinned = self.mode == Mode::Extrapolated;
+        let dim = linear.dim / (1 + usize::from(twinned));
+        let read = |blocks: [Block; 2], count: f64, weights: [f64; 2]| {
+            let readout =
+                Matrix::from_fn(dim, linear.dim, |i, j| if j % dim == i { weights[j / dim] / count } else { 0.0 });
+            estimate(linear, moments, blocks, &readout, count)
+        };
+        let average = |weights| read([Block::Sum, Block::SumSquare], window(self.setup.burn_in, n), weights);
+        Row {
+            n,
+            iterate: read([Block::Mean, Block::Square], 1.0, [1.0, 0.0]),
+            average: moments.averaging.then(|| average([1.0, 0.0])),
+            extrapolated: (moments.averaging && twinned).then(|| average([2.0, -1.0])),
+            target: None,
+        }
+    }
+}
+
+/// The statistics of `readout` times the vector whose first and second moments are `blocks`, a sum of `count` errors.
+fn estimate(
+    linear: &Linearized,
+    moments: &Moments,
+    [first, second]: [Block; 2],
+    readout: &Matrix,
+    count: f64,
+) -> Estimate {
+    let [first_exponent, second_exponent] = [first, second].map(|block| moments.exponent(block));
+    let log10 = |value: f64, exponent: f64| value.log10() + exponent * std::f64::consts::LOG10_2;
+    let plain = |value: f64, exponent: f64| {
+        if value == 0.0 { 0.0 } else { value * (exponent / 2.0).exp2() * (exponent / 2.0).exp2() }
+    };
+    let mut mean = readout * Matrix::from_vec(linear.dim, 1, moments.total(linear, first));
+    if norm(mean.as_slice()) <= RESOLUTION * moments.scale(linear, first, count) / count {
+        mean.fill(0.0);
+    }
+    let mut estimate = Estimate {
+        bias: mean.iter().map(|&value| plain(value, first_exponent)).collect(),
+        log10_bias: log10(norm(mean.as_slice()), first_exponent),
+        log10_variance: f64::NAN,
+        log10_mse: f64::NAN,
+        ..Estimate::default()
+    };
+    if moments.squares {
+        let square =
+            readout * Matrix::from_vec(linear.dim, linear.dim, moments.total(linear, second)) * readout.transpose();
+        let mean = mean.map(|value| plain(value, first_exponent - second_exponent / 2.0));
+        let mut covariance = &square - &mean * mean.transpose();
+        let noiseless = linear.noise_size == 0.0;
+        if covariance.trace() <= square.trace() * if noiseless { TOLERANCE } else { RESOLUTION } {
+            covariance.fill(0.0);
+        }
+        estimate.log10_mse = log10(square.trace().max(0.0), second_exponent);
+        estimate.log10_variance = log10(covariance.trace(), second_exponent);
+        estimate.covariance = to_rows(&covariance.map(|value| plain(value, second_exponent)));
+    }
+    estimate
+}

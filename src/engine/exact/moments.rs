@@ -1,0 +1,314 @@
+//! The moments of the error e and of its running sum s, jointly with the chain's class, and one step of them.
+
+use crate::engine::linearized::{Linearized, State};
+use crate::math::{add_scaled, largest};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// E[e], E[eeᵀ], E[s], E[esᵀ] and E[ssᵀ]. Each depends only on itself and on earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Block {
+    Mean,
+    Square,
+    Sum,
+    Cross,
+    SumSquare,
+}
+
+use Block::*;
+
+impl Block {
+    /// Its place in a class's record. Matrices are stored by rows.
+    #[inline(always)]
+    pub fn span(self, d: usize) -> Range<usize> {
+        let (start, size) = match self {
+            Mean => (0, d),
+            Square => (d, d * d),
+            Sum => (d + d * d, d),
+            Cross => (2 * d + d * d, d * d),
+            SumSquare => (2 * d + 2 * d * d, d * d),
+        };
+        start..start + size
+    }
+}
+
+#[inline(always)]
+pub fn record_size(d: usize) -> usize {
+    SumSquare.span(d).end
+}
+
+/// Calls code that is written for any dimension with the paper's dimension as a constant, so that its loops vanish.
+macro_rules! specialised {
+    ($d:ident = $dim:expr => $call:expr) => {
+        if $dim == 2 {
+            let $d = 2;
+            $call
+        } else {
+            let $d = $dim;
+            $call
+        }
+    };
+}
+pub(super) use specialised;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Moments {
+    /// A record for each class.
+    pub records: Vec<f64>,
+    /// A block's true value is its stored one times two to this power: they differ by thousands of decades.
+    exponents: [f64; 5],
+    /// Whether second moments are tracked.
+    pub squares: bool,
+    pub averaging: bool,
+}
+
+/// The factors that carry one block's units into another's. None exceeds 1.
+#[derive(Clone, Copy)]
+pub struct Couplings {
+    mean_from_noise: f64,
+    square_from_noise: f64,
+    square_from_mean: f64,
+    sum_from_mean: f64,
+    cross_from_sum: f64,
+    cross_from_square: f64,
+    sum_square_from_cross: f64,
+    sum_square_from_square: f64,
+}
+
+/// The exponent of a block that is zero.
+const NOTHING: f64 = -1e15;
+
+impl Moments {
+    pub fn new(linear: &Linearized, offset: &[f64], spread: f64, squares: bool) -> Self {
+        let d = linear.dim;
+        let mut record = offset.to_vec();
+        // A twin recursion starts from the same point, so its start is fully correlated with the first's.
+        let same = |i: usize, j: usize| i % linear.start_dim == j % linear.start_dim;
+        record.extend(
+            (0..d * d).map(|k| offset[k / d] * offset[k % d] + if same(k / d, k % d) { spread * spread } else { 0.0 }),
+        );
+        record.resize(record_size(d), 0.0);
+        let records = linear
+            .mixing
+            .law
+            .of_class
+            .iter()
+            .flat_map(|weight| record.iter().map(move |value| weight * value))
+            .collect();
+        let mut moments = Self { records, exponents: [0.0; 5], squares, averaging: false };
+        moments.rescale(linear);
+        moments
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = Block> + use<> {
+        let tracked =
+            [true, self.squares, self.averaging, self.squares && self.averaging, self.squares && self.averaging];
+        [Mean, Square, Sum, Cross, SumSquare].into_iter().filter(move |&block| tracked[block as usize])
+    }
+
+    pub fn exponent(&self, block: Block) -> f64 {
+        self.exponents[block as usize]
+    }
+
+    fn parts(&self, linear: &Linearized, block: Block) -> impl Iterator<Item = &[f64]> {
+        let span = block.span(linear.dim);
+        self.records.chunks(record_size(linear.dim)).map(move |record| &record[span.clone()])
+    }
+
+    /// A block summed over the classes, in its stored units.
+    pub fn total(&self, linear: &Linearized, block: Block) -> Vec<f64> {
+        let mut total = vec![0.0; block.span(linear.dim).len()];
+        self.parts(linear, block).for_each(|part| add_scaled(&mut total, 1.0, part));
+        total
+    }
+
+    fn size(&self, linear: &Linearized, block: Block) -> f64 {
+        self.parts(linear, block).map(largest).fold(0.0, f64::max)
+    }
+
+    /// What a block's errors are judged against, in its stored units. A mean that decays for ever is not followed far
+    /// below the noise. `summed` counts the terms of the sum.
+    pub fn scale(&self, linear: &Linearized, block: Block, summed: f64) -> f64 {
+        let floor = match block {
+            Mean | Sum if linear.noise_size > 0.0 && linear.slope_size > 0.0 => {
+                let terms = if block == Sum { summed } else { 1.0 };
+                1e-7 * terms * linear.noise_size / linear.slope_size.max(1e-9) * (-self.exponent(block)).exp2()
+            }
+            _ => 0.0,
+        };
+        self.size(linear, block).max(floor)
+    }
+
+    /// Begins the sum with the current error.
+    pub fn start_average(&mut self, linear: &Linearized) {
+        let d = linear.dim;
+        for (from, to) in [(Mean, Sum), (Square, Cross), (Square, SumSquare)] {
+            self.records
+                .chunks_mut(record_size(d))
+                .for_each(|record| record.copy_within(from.span(d), to.span(d).start));
+            self.exponents[to as usize] = self.exponent(from);
+        }
+        self.averaging = true;
+        self.rescale(linear);
+    }
+
+    /// Brings each block's entries near 1, but keeps its exponent at least that of whatever feeds it.
+    pub fn rescale(&mut self, linear: &Linearized) {
+        for block in self.blocks() {
+            let noisy = |exponent: f64| if linear.noise_size > 0.0 { exponent } else { NOTHING };
+            let fed = match block {
+                Mean => noisy(0.0),
+                Square => noisy(self.exponent(Mean)),
+                Sum => self.exponent(Mean),
+                Cross => self.exponent(Square).max(noisy(self.exponent(Sum))),
+                SumSquare => self.exponent(Cross),
+            };
+            let old = self.exponent(block);
+            let new = (old + self.size(linear, block).log2().ceil()).max(fed);
+            let factor = (old - new).min(1000.0).exp2();
+            for record in self.records.chunks_mut(record_size(linear.dim)) {
+                record[block.span(linear.dim)].iter_mut().for_each(|value| *value *= factor);
+            }
+            self.exponents[block as usize] = new;
+        }
+    }
+
+    pub fn couplings(&self) -> Couplings {
+        let factor = |from: f64, to: Block| (from - self.exponent(to)).min(0.0).exp2();
+        let [mean, square, sum, cross, _] = self.exponents;
+        Couplings {
+            mean_from_noise: factor(0.0, Mean),
+            square_from_noise: factor(0.0, Square),
+            square_from_mean: factor(mean, Square),
+            sum_from_mean: factor(mean, Sum),
+            cross_from_sum: factor(sum, Cross),
+            cross_from_square: factor(square, Cross),
+            sum_square_from_cross: factor(cross, SumSquare),
+            sum_square_from_square: factor(square, SumSquare),
+        }
+    }
+
+    /// Takes a plain step for each α.
+    pub fn step(&mut self, linear: &Linearized, alphas: &[f64]) {
+        // Rescaling often enough that nothing can overflow in between.
+        let doublings = 2.0 * (1.0 + alphas.first().unwrap_or(&0.0) * (linear.slope_size + linear.noise_size)).log2();
+        for alphas in alphas.chunks(((600.0 / doublings) as usize).max(1)) {
+            specialised!(d = linear.dim => self.step_unscaled(d, linear, alphas));
+            self.rescale(linear);
+        }
+    }
+
+    #[inline(always)]
+    fn step_unscaled(&mut self, d: usize, linear: &Linearized, alphas: &[f64]) {
+        let (size, couplings) = (record_size(d), self.couplings());
+        let (mut next, mut arrived, mut scratch) = (self.records.clone(), vec![0.0; size], vec![0.0; 2 * d * d]);
+        for &alpha in alphas {
+            next.fill(0.0);
+            for state in &linear.states {
+                let (arrived, out) = (&mut arrived[..size], &mut next[state.class * size..][..size]);
+                state.gather(arrived, &self.records, size);
+                add_scaled(out, 1.0, arrived);
+                let tracked = [true, self.squares, self.squares && self.averaging];
+                crate::unrolled!(k < 3 => if tracked[k] {
+                    let block = [Mean, Square, Cross][k];
+                    own_change(d, state, block, alpha, &arrived[block.span(d)], &mut out[block.span(d)], &mut scratch);
+                    noise_change(d, state, block, alpha, &couplings, arrived, &mut out[block.span(d)], &mut scratch);
+                });
+            }
+            if self.averaging {
+                for record in next.chunks_exact_mut(size) {
+                    crate::unrolled!(k < 3 => {
+                        let block = [Sum, Cross, SumSquare][k];
+                        let (earlier, out) = record.split_at_mut(block.span(d).start);
+                        new_term(d, block, &couplings, earlier, out);
+                    });
+                }
+            }
+            std::mem::swap(&mut self.records, &mut next);
+        }
+    }
+}
+
+/// Adds the change that A makes to a block `x` that has arrived in `state`.
+#[inline(always)]
+pub fn own_change(d: usize, state: &State, block: Block, alpha: f64, x: &[f64], out: &mut [f64], scratch: &mut [f64]) {
+    match block {
+        Mean => state.add_product(out, alpha, x, 1),
+        Cross => state.add_product(out, alpha, x, d),
+        // With T = αAX and X symmetric, the change is T + Tᵀ + αATᵀ.
+        Square => {
+            let (product, turned) = scratch[..2 * d * d].split_at_mut(d * d);
+            product.fill(0.0);
+            state.add_product(product, alpha, x, d);
+            transpose(d, turned, product);
+            add_scaled(product, 1.0, turned);
+            state.add_product(product, alpha, turned, d);
+            // Rounding would otherwise leave a skew part, which this formula does not damp.
+            transpose(d, turned, product);
+            add_scaled(product, 1.0, turned);
+            add_scaled(out, 0.5, product);
+        }
+        Sum | SumSquare => {}
+    }
+}
+
+/// Adds the change that g makes to a block, given the whole record that has `arrived` in `state`.
+#[inline(always)]
+#[expect(clippy::too_many_arguments, reason = "a kernel: bundling them would hide the constant dimension")]
+pub fn noise_change(
+    d: usize,
+    state: &State,
+    block: Block,
+    alpha: f64,
+    couplings: &Couplings,
+    arrived: &[f64],
+    out: &mut [f64],
+    scratch: &mut [f64],
+) {
+    let g = &state.noise[..d];
+    match block {
+        Mean => add_scaled(out, alpha * state.weight * couplings.mean_from_noise, g),
+        // α(gwᵀ + wgᵀ), where w = (I + αA)m + αpg/2.
+        Square => {
+            let (w, mean) = (&mut scratch[..d], &arrived[Mean.span(d)]);
+            w.fill(0.0);
+            add_scaled(w, couplings.square_from_mean, mean);
+            state.add_product(w, alpha * couplings.square_from_mean, mean, 1);
+            add_scaled(w, 0.5 * alpha * state.weight * couplings.square_from_noise, g);
+            for i in 0..d {
+                let row = &mut out[i * d..][..d];
+                (0..d).for_each(|j| row[j] += alpha * (g[i] * w[j] + w[i] * g[j]));
+            }
+        }
+        Cross => (0..d).for_each(|i| {
+            add_scaled(&mut out[i * d..][..d], alpha * couplings.cross_from_sum * g[i], &arrived[Sum.span(d)])
+        }),
+        Sum | SumSquare => {}
+    }
+}
+
+/// Adds what the new error contributes to a block of the sum, given the `earlier` blocks after the step.
+#[inline(always)]
+pub fn new_term(d: usize, block: Block, couplings: &Couplings, earlier: &[f64], out: &mut [f64]) {
+    match block {
+        Sum => add_scaled(&mut out[..d], couplings.sum_from_mean, &earlier[Mean.span(d)]),
+        Cross => add_scaled(&mut out[..d * d], couplings.cross_from_square, &earlier[Square.span(d)]),
+        SumSquare => {
+            let (out, cross) = (&mut out[..d * d], &earlier[Cross.span(d)]);
+            add_scaled(out, -couplings.sum_square_from_square, &earlier[Square.span(d)]);
+            for i in 0..d {
+                (0..d).for_each(|j| {
+                    out[i * d + j] += couplings.sum_square_from_cross * (cross[i * d + j] + cross[j * d + i])
+                });
+            }
+        }
+        Mean | Square => {}
+    }
+}
+
+#[inline(always)]
+fn transpose(d: usize, out: &mut [f64], matrix: &[f64]) {
+    for i in 0..d {
+        (0..d).for_each(|j| out[i * d + j] = matrix[j * d + i]);
+    }
+}

@@ -1,0 +1,71 @@
+//! TD learning, whose matrices have rank one: a step is a scalar product and a scaled sum.
+
+use super::{Kernel, Noise, packed};
+use crate::engine::problem::Problem;
+use crate::math::steps::ROUND;
+use crate::model::family::temporal;
+use crate::unrolled;
+use std::ops::Range;
+use wide::f64x2;
+
+struct Transition<const P: usize> {
+    /// The temporal difference is `at_root` plus the product of `gradient` and the error.
+    gradient: [f64x2; P],
+    features: [f64x2; P],
+    at_root: f64x2,
+    /// λγ.
+    fading: f64x2,
+}
+
+pub struct Temporal<const P: usize> {
+    transitions: Vec<Transition<P>>,
+    traced: bool,
+}
+
+impl<const P: usize> Temporal<P> {
+    pub fn new(problem: &Problem, model: &temporal::Temporal) -> Self {
+        let transition = |(state, t): (usize, &temporal::Transition)| Transition {
+            gradient: packed(&model.gradient(state)),
+            features: packed(&model.features[t.from]),
+            at_root: [model.difference(&problem.theta_star, state), 0.0].into(),
+            fading: f64x2::splat(model.lambda * t.discount),
+        };
+        Self { transitions: model.transitions.iter().enumerate().map(transition).collect(), traced: model.lambda > 0.0 }
+    }
+
+    #[inline(always)]
+    fn run<const TRACED: bool>(&self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
+        let records = records.as_chunks_mut::<P>().0.as_chunks_mut::<3>().0;
+        for (&alpha, states) in alphas[span.clone()].iter().zip(&noise.steps[span]) {
+            for ([error, sum, trace], &state) in records.iter_mut().zip(states) {
+                let (transition, now) = (&self.transitions[state as usize], *error);
+                let mut parts = transition.at_root;
+                unrolled!(p < P => parts += transition.gradient[p] * now[p]);
+                let [even, odd] = parts.to_array();
+                let gain = (parts + f64x2::from([odd, even])) * alpha;
+                unrolled!(p < P => {
+                    let direction = if TRACED { trace[p] + transition.features[p] } else { transition.features[p] };
+                    if TRACED {
+                        trace[p] = direction * transition.fading;
+                    }
+                    error[p] = now[p] + gain * direction;
+                    sum[p] += error[p];
+                });
+            }
+        }
+    }
+}
+
+impl<const P: usize> Kernel for Temporal<P> {
+    fn step_time(&self) -> f64 {
+        0.8 + 0.7 * P as f64
+    }
+
+    fn advance(&mut self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
+        if self.traced {
+            self.run::<true>(records, noise, alphas, span)
+        } else {
+            self.run::<false>(records, noise, alphas, span)
+        }
+    }
+}

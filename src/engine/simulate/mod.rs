@@ -1,0 +1,228 @@
+//! Simulation of the recursion (2) and the average (6), on kernels that advance many runs at once.
+
+mod kernel;
+mod noise;
+pub mod reference;
+mod summary;
+
+pub use summary::{POWERS, Sample, SampleShape};
+
+use super::problem::Problem;
+use super::{Row, Setup};
+use crate::math::random::Stream;
+use crate::math::steps::{ROUND, Steps, window};
+use crate::math::{add_scaled, all_finite};
+use kernel::{Kernel, Layout};
+use noise::{Noise, Source};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use wide::f64x2;
+
+/// What to simulate, besides the setup and the step sizes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sampling {
+    pub runs: usize,
+    pub seed: u64,
+    /// Run a twin with twice the step, for Richardson-Romberg's estimator.
+    pub extrapolate: bool,
+    /// Average f̄(θₖ) as well.
+    pub target: bool,
+    /// Keep each run's errors at every reported step, not just at the last.
+    pub paths: bool,
+}
+
+impl Sampling {
+    pub fn new(scenario: &crate::scenario::Scenario) -> Self {
+        Self { runs: scenario.runs(), seed: scenario.values.number("seed") as u64, ..Self::default() }
+    }
+}
+
+/// One step-size sequence at one reported step. A shard that holds all the runs gives the row; any other, its part
+/// of the sample.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub row: Option<Row>,
+    pub sample: Option<Sample>,
+}
+
+/// Some runs under some step sizes: a simulation that can be paused, sent elsewhere and resumed.
+///
+/// Rounds lie on a fixed grid, and a report inside a round is made on a copy. So each run's bits depend on neither
+/// the reports, the horizon, the pauses nor the other shards.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shard {
+    setup: Setup,
+    sampling: Sampling,
+    /// Each followed by its twin, if extrapolating.
+    tracks: Vec<Steps>,
+    runs: Range<usize>,
+    pub n: u64,
+    reported: usize,
+    state: State,
+    /// For each track, the weighted sum of f̄ for each run; and the sum of the weights.
+    targets: (Vec<Vec<f64>>, f64),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct State {
+    streams: Vec<Stream>,
+    classes: Vec<u32>,
+    /// A record for each run, for each track.
+    #[serde(with = "super::job::as_bytes")]
+    records: Vec<f64x2>,
+}
+
+/// What a shard needs while it runs.
+struct Machine<'a> {
+    kernel: Box<dyn Kernel + 'a>,
+    layout: Layout,
+    source: Source,
+    noise: Noise,
+}
+
+impl Shard {
+    pub fn new(setup: Setup, sampling: Sampling, steps: &[Steps], runs: Range<usize>) -> Self {
+        let tracks = steps
+            .iter()
+            .flat_map(|steps| [*steps, steps.doubled()].into_iter().take(1 + usize::from(sampling.extrapolate)))
+            .collect();
+        Self { setup, sampling, tracks, runs, n: 0, reported: 0, state: State::default(), targets: Default::default() }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.reported == self.setup.at.len()
+    }
+
+    /// Works until a shard of `peer_runs` runs would have spent about `budget` nanoseconds, so that shards of the
+    /// same tracks pause together. Gives the reports for each step reached, and the nominal time spent.
+    pub fn advance(&mut self, problem: &Problem, budget: f64, peer_runs: usize) -> (Vec<Vec<Report>>, f64) {
+        let (kernel, layout) = kernel::choose(problem, self.sampling.runs);
+        let mut machine = Machine { kernel, layout, source: Source::new(problem), noise: Noise::default() };
+        if self.state.streams.is_empty() {
+            self.start(problem, layout);
+        }
+        let samples = (peer_runs * self.tracks.len()) as f64;
+        let round_time = ROUND as f64
+            * (samples * machine.kernel.step_time()
+                + peer_runs as f64 * machine.source.step_time()
+                + 20.0 * self.tracks.len() as f64);
+        let (mut reports, mut spent) = (Vec::new(), 0.0);
+        // Sending the state costs about as much as a round, so a large one is not sent after each.
+        while !self.is_done() && spent < budget.max(8.0 * round_time).min(20.0 * budget) {
+            let next = self.setup.at[self.reported];
+            if next <= self.n + ROUND as u64 {
+                let mut branch = self.state.clone();
+                branch.round(&mut machine, &self.tracks, self.setup.burn_in, self.n..next);
+                reports.push(self.report(problem, layout, &branch, next));
+                spent += samples * (40.0 + 2.0 * problem.dim().pow(2) as f64);
+            } else {
+                self.state.round(&mut machine, &self.tracks, self.setup.burn_in, self.n..self.n + ROUND as u64);
+                self.n += ROUND as u64;
+                if self.sample_target(problem, layout) {
+                    spent += samples * 150.0 * problem.mixing.chain.states() as f64;
+                }
+            }
+            spent += round_time;
+        }
+        if self.is_done() {
+            self.state = State::default();
+        }
+        (reports, spent)
+    }
+
+    fn start(&mut self, problem: &Problem, layout: Layout) {
+        let mut records = vec![f64x2::ZERO; self.runs.len() * layout.width];
+        for (run, record) in self.runs.clone().zip(records.chunks_mut(layout.width)) {
+            let (error, class, stream) = noise::start(problem, &self.setup, self.sampling.seed, run);
+            bytemuck::cast_slice_mut(record)[..error.len()].copy_from_slice(&error);
+            layout.restart_sum(record);
+            if problem.model.has_feedback() {
+                record[2 * layout.pairs] = f64x2::splat(class as f64);
+            }
+            self.state.streams.push(stream);
+            self.state.classes.push(class as u32);
+        }
+        self.state.records = records.repeat(self.tracks.len());
+        if self.sampling.target && !problem.model.form().is_linear() {
+            self.targets.0 = vec![vec![0.0; self.runs.len() * problem.dim()]; self.tracks.len()];
+        }
+    }
+
+    /// f̄ costs too much to evaluate at every step of a nonlinear model, so the window is sampled at the ends of
+    /// rounds, ever more thinly.
+    fn sample_target(&mut self, problem: &Problem, layout: Layout) -> bool {
+        let gap = ROUND as u64 * (self.n / 8192 + 1).next_power_of_two();
+        if self.targets.0.is_empty() || self.n < self.setup.burn_in || self.n % gap != 0 {
+            return false;
+        }
+        let sums = self.targets.0.iter_mut().flat_map(|sums| sums.chunks_mut(problem.dim()));
+        for (sum, record) in sums.zip(self.state.records.chunks(layout.width)) {
+            let mut theta = problem.theta_star.clone();
+            add_scaled(&mut theta, 1.0, bytemuck::cast_slice(record));
+            add_scaled(sum, gap as f64, &if all_finite(&theta) { problem.mean_field(&theta) } else { theta });
+        }
+        self.targets.1 += gap as f64;
+        true
+    }
+
+    fn report(&mut self, problem: &Problem, layout: Layout, state: &State, n: u64) -> Vec<Report> {
+        self.reported += 1;
+        let (dim, averaging) = (problem.dim(), n >= self.setup.burn_in);
+        let read = |track: usize, first: usize, count: f64| -> Vec<f64> {
+            let records = &state.records[track * self.runs.len() * layout.width..][..self.runs.len() * layout.width];
+            let mut values = Vec::with_capacity(self.runs.len() * dim);
+            for record in records.chunks_exact(layout.width) {
+                bytemuck::cast_slice::<_, f64>(&record[first..])[..dim]
+                    .iter()
+                    .for_each(|value| values.push(value / count));
+            }
+            values
+        };
+        let average =
+            |track| if averaging { read(track, layout.pairs, window(self.setup.burn_in, n)) } else { Vec::new() };
+        let report = |track: usize| {
+            let mut sample =
+                Sample { n, dim, iterate: read(track, 0, 1.0), average: average(track), ..Sample::default() };
+            if self.sampling.extrapolate {
+                sample.extrapolated =
+                    sample.average.iter().zip(average(track + 1)).map(|(own, twin)| 2.0 * own - twin).collect();
+            }
+            if self.sampling.target && problem.model.form().is_linear() && averaging {
+                let slope = problem.mean_slope(&problem.theta_star);
+                sample.target =
+                    (slope * crate::math::Matrix::from_column_slice(dim, self.runs.len(), &sample.average)).data.into();
+            } else if self.targets.1 > 0.0 {
+                sample.target = self.targets.0[track].iter().map(|sum| sum / self.targets.1).collect();
+            }
+            let row = (self.runs.len() == self.sampling.runs).then(|| sample.summary());
+            let keep = row.is_none() || self.sampling.paths || self.is_done();
+            Report { row, sample: keep.then_some(sample) }
+        };
+        (0..self.tracks.len()).step_by(1 + usize::from(self.sampling.extrapolate)).map(report).collect()
+    }
+}
+
+impl State {
+    /// Takes the steps after `span.start`, the start of a round, up to `span.end`.
+    fn round(&mut self, machine: &mut Machine, tracks: &[Steps], burn_in: u64, span: Range<u64>) {
+        let Machine { kernel, layout, source, noise } = machine;
+        let alphas: Vec<[f64; ROUND]> = tracks.iter().map(|steps| steps.round(span.start + 1)).collect();
+        let (runs, group, length) = (self.streams.len(), kernel.group(), (span.end - span.start) as usize);
+        let restart = (span.start + 1..=span.end).contains(&burn_in).then(|| (burn_in - span.start) as usize);
+        for (index, (streams, classes)) in
+            self.streams.chunks_mut(group).zip(self.classes.chunks_mut(group)).enumerate()
+        {
+            source.draw(streams, classes, noise);
+            kernel.prepare(noise);
+            for (track, alphas) in alphas.iter().enumerate() {
+                let records =
+                    &mut self.records[(track * runs + index * group) * layout.width..][..streams.len() * layout.width];
+                if let Some(restart) = restart {
+                    kernel.advance(records, noise, alphas, 0..restart);
+                    records.chunks_mut(layout.width).for_each(|record| layout.restart_sum(record));
+                }
+                kernel.advance(records, noise, alphas, restart.unwrap_or(0)..length);
+            }
+        }
+    }
+}

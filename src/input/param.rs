@@ -1,0 +1,246 @@
+//! A setting is declared once, as a `Param`. That drives its widget, URL key, attribute, validation and reference entry.
+
+use super::array::Array;
+use super::number::{self, Expect};
+use super::{Checked, InputError, excerpt, plain};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+pub struct Param {
+    pub key: &'static str,
+    /// In the markup of formulas; may be empty.
+    pub symbol: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+    pub kind: Kind,
+    /// As a user would type it. Empty if the setting is optional or follows from others.
+    pub default: &'static str,
+}
+
+/// Pairs of an identifier and a label.
+pub type Options = fn() -> Vec<(&'static str, &'static str)>;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Number(Range),
+    /// One number, or a list of them.
+    Numbers(Range),
+    Choice(Options),
+    /// Any of the options, separated by commas; or `all`, or `none`.
+    Choices(Options),
+    /// Up to this many characters.
+    Text(usize),
+    Vector,
+    /// A matrix, or a list of matrices.
+    Matrix,
+    /// A formula a line, or a matrix of formulas.
+    Formulas,
+}
+
+#[derive(Clone, Copy)]
+pub struct Range {
+    pub min: f64,
+    pub max: f64,
+    pub whole: bool,
+    pub slider: Slider,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Slider {
+    None,
+    /// Over the whole range, in these steps.
+    Linear(f64),
+    /// Between these powers of ten.
+    Log(f64, f64),
+}
+
+impl Range {
+    pub const fn linear(min: f64, max: f64, step: f64) -> Self {
+        Self { min, max, whole: false, slider: Slider::Linear(step) }
+    }
+
+    pub const fn real(min: f64, max: f64, slider: Slider) -> Self {
+        Self { min, max, whole: false, slider }
+    }
+
+    pub const fn whole(min: f64, max: f64, slider: Slider) -> Self {
+        Self { min, max, whole: true, slider }
+    }
+
+    fn accepts(self) -> String {
+        let show = |value: f64| if value >= 1e15 { number::count(value) } else { number::rounded(value, 6) };
+        format!("a {}number from {} to {}", if self.whole { "whole " } else { "" }, show(self.min), show(self.max))
+    }
+
+    fn check(self, value: f64) -> Result<f64, String> {
+        match value {
+            _ if !(self.min..=self.max).contains(&value) => Err(format!("{} is out of range", number::exact(value))),
+            _ if self.whole && value.fract() != 0.0 => Err(format!("{} is not whole", number::exact(value))),
+            _ => Ok(value + 0.0),
+        }
+    }
+
+    fn read(self, json: &Json) -> Result<f64, String> {
+        match json.as_f64() {
+            Some(value) => self.check(value),
+            None => self.check(number::parse(&text_of(json), if self.whole { Expect::Whole } else { Expect::Any })?),
+        }
+    }
+}
+
+/// The most numbers in a list of values for one setting.
+const MOST_VALUES: usize = 1000;
+const MOST_FORMULA_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Value {
+    Number(f64),
+    Text(String),
+    Array(Array),
+}
+
+impl Value {
+    /// As it stands in a link or an attribute.
+    pub fn to_text(&self) -> String {
+        match self {
+            Self::Number(value) => number::exact(*value),
+            Self::Text(text) => text.clone(),
+            Self::Array(array) => array.to_json(),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        match self {
+            Self::Text(text) => Json::from(text.as_str()).to_string(),
+            _ => self.to_text(),
+        }
+    }
+}
+
+fn text_of(json: &Json) -> String {
+    json.as_str().map_or_else(|| json.to_string(), String::from)
+}
+
+/// The items of a JSON list joined by `mark`, or else the value's own text.
+fn joined(json: &Json, mark: &str, item: fn(&Json) -> String) -> String {
+    json.as_array().map_or_else(|| text_of(json), |items| items.iter().map(item).collect::<Vec<_>>().join(mark))
+}
+
+fn option(options: Options, text: &str) -> Result<&'static str, String> {
+    let spelled = plain(text).trim().replace(['_', ' '], "-");
+    let found = options().into_iter().find(|(id, _)| id.replace('_', "-").eq_ignore_ascii_case(&spelled));
+    found.map(|(id, _)| id).ok_or_else(|| format!("“{}” is not known", excerpt(text)))
+}
+
+impl Param {
+    /// Whether it is written out as an array or as formulas, rather than chosen.
+    pub fn is_written(&self) -> bool {
+        matches!(self.kind, Kind::Vector | Kind::Matrix | Kind::Formulas)
+    }
+
+    /// What the setting takes, in words.
+    pub fn accepts(&self) -> String {
+        let ids = |options: Options| options().iter().map(|(id, _)| *id).collect::<Vec<_>>().join(", ");
+        match self.kind {
+            Kind::Number(range) => range.accepts(),
+            Kind::Numbers(range) => format!("{}, or a list of them", range.accepts()),
+            Kind::Choice(options) => format!("one of {}", ids(options)),
+            Kind::Choices(options) => format!("all, none, or any of {}", ids(options)),
+            Kind::Text(most) => format!("text of up to {} characters", number::count(most as f64)),
+            Kind::Vector => "a list of numbers".into(),
+            Kind::Matrix => "a matrix".into(),
+            Kind::Formulas => "formulas".into(),
+        }
+    }
+
+    pub fn read(&self, json: &Json) -> Checked<Value> {
+        let explained = |cause| if self.is_written() { cause } else { format!("{cause}; it takes {}", self.accepts()) };
+        self.read_kind(json).map_err(|cause| InputError::new(self.key, explained(cause)))
+    }
+
+    fn read_kind(&self, json: &Json) -> Result<Value, String> {
+        Ok(match self.kind {
+            Kind::Number(range) => Value::Number(range.read(json)?),
+            Kind::Numbers(range) => range.read(json).map(Value::Number).or_else(|cause| {
+                let list =
+                    Array::read(json, true).ok().filter(|list| json.is_array() || list.data.len() > 1).ok_or(cause)?;
+                let values = list
+                    .as_vector()
+                    .filter(|values| values.len() <= MOST_VALUES)
+                    .ok_or("this is not one list of at most 1,000 values")?;
+                let values = values.iter().map(|&value| range.check(value)).collect::<Result<_, _>>()?;
+                Ok::<_, String>(Value::Array(Array::vector(values)))
+            })?,
+            Kind::Choice(options) => Value::Text(option(options, &text_of(json))?.into()),
+            Kind::Choices(options) => {
+                let text = joined(json, ",", text_of);
+                let mut ids = Vec::new();
+                for word in text
+                    .split([',', ' ', ';'])
+                    .filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("none"))
+                    .take(MOST_VALUES)
+                {
+                    let id = if word.eq_ignore_ascii_case("all") { "all" } else { option(options, word)? };
+                    if !ids.contains(&id) {
+                        ids.push(id);
+                    }
+                }
+                Value::Text(if ids.is_empty() { "none".into() } else { ids.join(",") })
+            }
+            Kind::Text(most) => match text_of(json) {
+                text if text.chars().count() > most => return Err("this is too long".into()),
+                text => Value::Text(text),
+            },
+            Kind::Vector => Value::Array(Array::read(json, true)?),
+            Kind::Matrix => Value::Array(Array::read(json, false)?),
+            Kind::Formulas => match joined(json, "\n", |row| joined(row, ", ", text_of)) {
+                text if text.len() > MOST_FORMULA_BYTES => {
+                    return Err("is longer than the limit of 1 MB for formulas".into());
+                }
+                text => Value::Text(text),
+            },
+        })
+    }
+}
+
+/// Checked settings by key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Values(pub Vec<(String, std::rc::Rc<Value>)>);
+
+impl Values {
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.0.iter().find(|(known, _)| known == key).map(|(_, value)| &**value)
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<std::rc::Rc<Value>>) {
+        self.remove(key);
+        self.0.push((key.into(), value.into()));
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.0.retain(|(known, _)| known != key);
+    }
+
+    /// The number under `key`, or all of a list.
+    pub fn numbers(&self, key: &str) -> &[f64] {
+        match self.get(key) {
+            Some(Value::Number(value)) => std::slice::from_ref(value),
+            Some(Value::Array(array)) => &array.data,
+            _ => &[],
+        }
+    }
+
+    /// The number under `key`, or the first of a list; NaN if there is none.
+    pub fn number(&self, key: &str) -> f64 {
+        self.numbers(key).first().copied().unwrap_or(f64::NAN)
+    }
+
+    /// Empty if there is none.
+    pub fn text(&self, key: &str) -> &str {
+        if let Some(Value::Text(text)) = self.get(key) { text } else { "" }
+    }
+
+    pub fn array(&self, key: &str) -> Checked<&Array> {
+        if let Some(Value::Array(array)) = self.get(key) { Ok(array) } else { Err(InputError::new(key, "is missing")) }
+    }
+}

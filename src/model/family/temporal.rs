@@ -1,0 +1,179 @@
+//! TD learning (4) with linear features. The chain's state is a transition (s, s′).
+
+use crate::input::param::{Kind, Param, Range, Value, Values};
+use crate::input::{Checked, InputError, array::Array};
+use crate::math::{Matrix, Rows, add_scaled, chain::Chain, dot, from_rows, inverse, significant, to_rows};
+use crate::model::{Form, Model};
+
+pub const EQUATION: &str = "f = φ(s)(r + γφ(s′)^⊤θ − φ(s)^⊤θ)";
+
+pub const SAMPLING: Param = Param {
+    key: "sampling",
+    symbol: "",
+    label: "Sampling",
+    help: "Whether transitions follow one trajectory, or are drawn independently from the stationary law.",
+    kind: Kind::Choice(|| vec![("trajectory", "One trajectory"), ("iid", "Independent draws")]),
+    default: "trajectory",
+};
+
+pub const LAMBDA: Param = Param {
+    key: "lambda",
+    symbol: "λ",
+    label: "Trace decay",
+    help: "How long TD(λ) credits earlier states. Above 0 it needs a trajectory, and is studied by simulation.",
+    kind: Kind::Number(Range::linear(0.0, 1.0, 0.01)),
+    default: "0",
+};
+
+pub const GAMMA: Param = Param {
+    key: "gamma",
+    symbol: "γ",
+    label: "Discount",
+    help: "The weight of the next state's value.",
+    kind: Kind::Number(Range::linear(0.0, 1.0, 0.01)),
+    default: "0.5",
+};
+
+#[derive(Clone, Copy)]
+pub struct Transition {
+    pub from: usize,
+    pub to: usize,
+    pub chance: f64,
+    pub reward: f64,
+    /// Zero where an episode ends.
+    pub discount: f64,
+    /// The importance weight of off-policy learning.
+    pub weight: f64,
+}
+
+impl Transition {
+    pub fn new(from: usize, to: usize, chance: f64, reward: f64, discount: f64) -> Self {
+        Self { from, to, chance, reward, discount, weight: 1.0 }
+    }
+}
+
+pub struct Temporal {
+    pub transitions: Vec<Transition>,
+    pub features: Rows,
+    pub lambda: f64,
+    pub notices: Vec<String>,
+    independent: bool,
+    chain: Chain,
+    /// The mean eligibility vector in each state: its features, when λ = 0.
+    mean_traces: Rows,
+}
+
+impl Temporal {
+    /// Takes `sampling` and `lambda` from the settings, where the model has them.
+    pub fn new(mut transitions: Vec<Transition>, features: Rows, values: &Values) -> Checked<Self> {
+        let (lambda, independent) = (values.number("lambda").max(0.0), values.text("sampling") == "iid");
+        if independent && lambda > 0.0 {
+            return Err(InputError::new("lambda", "must be 0 when sampling is iid, since a trace needs a trajectory"));
+        }
+        transitions.retain(|transition| transition.chance > 0.0);
+        let mut chain =
+            Chain { class_of: transitions.iter().map(|t| t.to).collect(), rows: vec![Vec::new(); features.len()] };
+        transitions.iter().enumerate().for_each(|(state, t)| chain.rows[t.from].push((state, t.chance)));
+        let mut mean_traces = features.clone();
+        if lambda > 0.0 {
+            let law = chain.stationary();
+            let mut system = Matrix::identity(features.len(), features.len());
+            for (t, weight) in transitions.iter().zip(&law.of_state) {
+                system[(t.to, t.from)] -= lambda * t.discount * weight / law.of_class[t.to];
+            }
+            let fades = transitions.iter().any(|t| lambda * t.discount < 1.0);
+            let unbounded =
+                || InputError::new("lambda", "must be below 1 when gamma is 1, or the trace grows without bound");
+            mean_traces = to_rows(&(inverse(&system).filter(|_| fades).ok_or_else(unbounded)? * from_rows(&features)));
+        }
+        if independent {
+            chain = Chain::independent(&chain.stationary().of_state);
+        }
+        Ok(Self { transitions, features, lambda, notices: Vec::new(), independent, chain, mean_traces })
+    }
+
+    /// The weighted temporal difference.
+    pub fn difference(&self, theta: &[f64], state: usize) -> f64 {
+        let t = &self.transitions[state];
+        t.weight * (t.reward + t.discount * dot(&self.features[t.to], theta) - dot(&self.features[t.from], theta))
+    }
+
+    /// Its gradient in θ.
+    pub fn gradient(&self, state: usize) -> Vec<f64> {
+        let t = &self.transitions[state];
+        self.features[t.to]
+            .iter()
+            .zip(&self.features[t.from])
+            .map(|(to, from)| t.weight * (t.discount * to - from))
+            .collect()
+    }
+
+    pub fn slope(&self, state: usize) -> Matrix {
+        let (trace, gradient) = (&self.mean_traces[self.transitions[state].from], self.gradient(state));
+        Matrix::from_fn(self.dim(), self.dim(), |i, j| trace[i] * gradient[j])
+    }
+
+    /// The settings for `custom-td`, which knows one discount, one state to restart in, and no weights.
+    fn as_custom(&self) -> Option<Vec<(&'static str, Value)>> {
+        let states = self.features.len();
+        let gamma = self.transitions.iter().map(|t| t.discount).fold(0.0, f64::max);
+        let ends = |t: &&Transition| t.discount != gamma;
+        let restart = self.transitions.iter().find(ends).map(|t| t.to);
+        let (mut p, mut rewards) = (vec![vec![0.0; states]; states], vec![None; states]);
+        for t in &self.transitions {
+            if t.weight != 1.0 || *rewards[t.from].get_or_insert(t.reward) != t.reward {
+                return None;
+            }
+            p[t.from][t.to] += if ends(&t) { 0.0 } else { significant(t.chance, 15) };
+        }
+        Some(vec![
+            ("model", Value::Text("custom-td".into())),
+            ("P", Value::Array(Array::matrix(&p))),
+            ("features", Value::Array(Array::matrix(&self.features))),
+            ("rewards", Value::Array(Array::vector(rewards.into_iter().flatten().collect()))),
+            ("gamma", Value::Number(gamma)),
+            ("restart", Value::Number(restart.map_or(0.0, |state| state as f64 + 1.0))),
+            ("lambda", Value::Number(self.lambda)),
+            ("sampling", Value::Text(if self.independent { "iid" } else { "trajectory" }.into())),
+        ])
+    }
+}
+
+impl Model for Temporal {
+    fn dim(&self) -> usize {
+        self.features[0].len()
+    }
+
+    fn chain(&self, _theta: &[f64]) -> Chain {
+        self.chain.clone()
+    }
+
+    fn field(&self, theta: &[f64], state: usize) -> Vec<f64> {
+        let difference = self.difference(theta, state);
+        self.mean_traces[self.transitions[state].from].iter().map(|z| z * difference).collect()
+    }
+
+    fn traced_field(&self, theta: &[f64], state: usize, trace: &mut [f64]) -> Vec<f64> {
+        let (t, difference) = (&self.transitions[state], self.difference(theta, state));
+        add_scaled(trace, 1.0, &self.features[t.from]);
+        let field = trace.iter().map(|z| z * difference).collect();
+        trace.iter_mut().for_each(|z| *z *= self.lambda * t.discount);
+        field
+    }
+
+    fn has_trace(&self) -> bool {
+        self.lambda > 0.0
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Temporal(self)
+    }
+
+    fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    fn editable(&self) -> Option<Vec<(&'static str, Value)>> {
+        self.as_custom().or_else(|| super::affine::as_linear(self))
+    }
+}

@@ -1,0 +1,125 @@
+//! Models: a field f(θ, x) and the chain that drives it.
+//!
+//! Each model is one file in `list/` and one entry of `MODELS`, built from one of the families in `family/`.
+
+pub mod family;
+mod list;
+
+pub use list::MODELS;
+
+use crate::input::param::{Param, Value, Values};
+use crate::input::{Checked, InputError};
+use crate::math::{Matrix, chain::Chain};
+use family::{batch::Batched, temporal::Temporal};
+use std::rc::Rc;
+
+pub const MOST_STATES: usize = 256;
+pub const MOST_DIMENSIONS: usize = 32;
+
+/// What is known of a model before its settings are.
+pub struct Spec {
+    pub id: &'static str,
+    pub title: &'static str,
+    /// f, in the markup of formulas.
+    pub equation: &'static str,
+    /// A sentence or two, with formulas between dollar signs.
+    pub about: &'static str,
+    pub params: &'static [Param],
+    /// Defaults for the general settings, where they differ from the paper's.
+    pub defaults: &'static [(&'static str, &'static str)],
+    pub build: fn(&Values) -> Checked<Box<dyn Model>>,
+}
+
+impl Spec {
+    /// Whether the user writes its matrices or formulas.
+    pub fn is_editable(&self) -> bool {
+        self.params.iter().any(Param::is_written)
+    }
+}
+
+pub trait Model {
+    fn dim(&self) -> usize;
+
+    /// The chain when the parameter is θ. Its states and classes are the same for every θ.
+    fn chain(&self, theta: &[f64]) -> Chain;
+
+    /// Whether the chain depends on θ.
+    fn has_feedback(&self) -> bool {
+        false
+    }
+
+    /// f(θ, state).
+    fn field(&self, theta: &[f64], state: usize) -> Vec<f64>;
+
+    /// f for a learner that carries a `trace` from step to step, as TD(λ) does. Then `field` is its steady mean.
+    fn traced_field(&self, theta: &[f64], state: usize, _trace: &mut [f64]) -> Vec<f64> {
+        self.field(theta, state)
+    }
+
+    fn has_trace(&self) -> bool {
+        false
+    }
+
+    fn form(&self) -> Form<'_>;
+
+    /// Where to start looking for θ*.
+    fn root_hint(&self) -> Vec<f64> {
+        vec![0.0; self.dim()]
+    }
+
+    /// Which of (A2) to (A5) the shape of f or P breaks, by number, and why. `None` if that cannot be checked.
+    fn broken_assumptions(&self) -> Option<&[(usize, &'static str)]> {
+        Some(&[])
+    }
+
+    /// Remarks on how the user's input was read.
+    fn notices(&self) -> &[String] {
+        &[]
+    }
+
+    /// The same model as settings for one of the editable ones, if one can express it.
+    fn editable(&self) -> Option<Vec<(&'static str, Value)>>;
+}
+
+/// The structure that the engine can exploit.
+pub enum Form<'a> {
+    Affine(&'a family::affine::Affine),
+    Temporal(&'a Temporal),
+    Nonlinear(&'a dyn Batched),
+}
+
+impl Form<'_> {
+    pub fn is_linear(&self) -> bool {
+        !matches!(self, Self::Nonlinear(_))
+    }
+
+    /// A(state), for a linear model.
+    pub fn slope(&self, state: usize) -> Option<Matrix> {
+        match self {
+            Self::Affine(affine) => Some(affine.a[state].clone()),
+            Self::Temporal(temporal) => Some(temporal.slope(state)),
+            Self::Nonlinear(_) => None,
+        }
+    }
+}
+
+pub fn spec(id: &str) -> Option<&'static Spec> {
+    MODELS.iter().copied().find(|spec| spec.id == id)
+}
+
+/// A model's identifier and settings as bytes: cheap to compare, and to send to a worker.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source(pub Rc<[u8]>);
+
+impl Source {
+    pub fn new(spec: &Spec, values: &Values) -> Self {
+        let own = spec.params.iter().filter_map(|param| values.0.iter().find(|(key, _)| key == param.key));
+        Self(postcard::to_allocvec(&(spec.id, Values(own.cloned().collect()))).unwrap_or_default().into())
+    }
+
+    pub fn build(&self) -> Checked<Box<dyn Model>> {
+        let unreadable = || InputError::new("model", "could not be read");
+        let (id, values): (String, Values) = postcard::from_bytes(&self.0).map_err(|_| unreadable())?;
+        (spec(&id).ok_or_else(unreadable)?.build)(&values)
+    }
+}

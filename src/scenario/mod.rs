@@ -1,0 +1,217 @@
+//! A scenario: every setting, checked, whether it came from a link, an attribute, a file or a script.
+
+pub mod draft;
+pub mod file;
+pub mod general;
+pub mod link;
+
+use crate::input::param::{Param, Value, Values};
+use crate::input::{Checked, InputError, number, plain};
+use crate::math::steps::Steps;
+use crate::model::{self, MODELS, Model, Source, Spec};
+use serde_json::Value as Json;
+use std::rc::Rc;
+
+/// Settings as given, not yet checked. A null, or a blank text, stands for the default.
+pub type Entries = Vec<(String, Json)>;
+
+/// The settings that layers above this one declare, such as the choice of view.
+pub type Display = &'static [&'static Param];
+
+/// The version of links and files. Raise it, and migrate, if a key's meaning or default ever changes.
+pub const VERSION: u64 = 1;
+
+/// Bounds the memory of a simulation.
+const MOST_COORDINATES: usize = 400_000;
+
+#[derive(Clone)]
+pub struct Scenario {
+    pub spec: &'static Spec,
+    pub model: Rc<dyn Model>,
+    pub source: Source,
+    /// The settings that were given.
+    pub given: Values,
+    /// Those and the defaults of the rest.
+    pub values: Values,
+    display: Display,
+}
+
+impl Scenario {
+    pub fn new(entries: &Entries, display: Display) -> Checked<Self> {
+        Self::build(None, entries, display)
+    }
+
+    /// This scenario with some settings changed. A new model starts from its own defaults.
+    pub fn with(&self, changes: &Entries) -> Checked<Self> {
+        Self::build(Some(self), changes, self.display)
+    }
+
+    pub fn with_number(&self, key: &str, value: f64) -> Checked<Self> {
+        self.with(&vec![(key.into(), value.into())])
+    }
+
+    fn build(base: Option<&Self>, entries: &Entries, display: Display) -> Checked<Self> {
+        let named = entries.iter().rfind(|(key, _)| same_key(general::MODEL.key, key)).map(|(_, json)| json);
+        let spec = match named {
+            Some(json) if !is_blank(json) => model::spec(&general::MODEL.read(json)?.to_text()),
+            Some(_) => None,
+            None => base.map(|base| base.spec),
+        };
+        let spec = spec.unwrap_or(MODELS[0]);
+        let params = || all_params(spec, display);
+        let mut given = base.map(|base| base.given.clone()).unwrap_or_default();
+        if base.is_some_and(|base| base.spec.id != spec.id) {
+            given.0.retain(|(key, _)| key == general::SEED.key || display.iter().any(|param| param.key == key));
+        }
+        for (key, json) in entries {
+            if key == "version" {
+                check_version(json)?;
+                continue;
+            }
+            let param =
+                params().find(|param| same_key(param.key, key)).ok_or_else(|| unknown_key(key, spec, params()))?;
+            if is_blank(json) { given.remove(param.key) } else { given.set(param.key, param.read(json)?) }
+        }
+        let mut values = given.clone();
+        for param in params().filter(|param| given.get(param.key).is_none() && !default_of(spec, param).is_empty()) {
+            values.set(param.key, param.read(&default_of(spec, param).into())?);
+        }
+        if given.get("burn_in").is_none() {
+            values.set("burn_in", Value::Number((values.number("horizon") / 10.0).floor().min(2000.0)));
+        }
+        let source = Source::new(spec, &values);
+        let (model, source) = match base.filter(|base| base.source == source) {
+            Some(base) => (base.model.clone(), base.source.clone()),
+            None => ((spec.build)(&values)?.into(), source),
+        };
+        Self { spec, model, source, given, values, display }.consistent()
+    }
+
+    fn consistent(self) -> Checked<Self> {
+        let dim = self.model.dim();
+        if self.burn_in() > self.horizon() {
+            let [burn_in, horizon] = ["burn_in", "horizon"].map(|key| number::count(self.values.number(key)));
+            return Err(InputError::new(
+                "burn_in",
+                format!("N₀ = {burn_in} is past the horizon N = {horizon}; it takes a whole number from 0 to N"),
+            ));
+        }
+        if let Some(given) =
+            self.values.array("theta0").ok().filter(|given| given.as_vector().is_none_or(|given| given.len() != dim))
+        {
+            return Err(InputError::new(
+                "theta0",
+                format!("is {}; it takes a list of {dim}, the dimension of this model", given.size()),
+            ));
+        }
+        if self.runs() * dim > MOST_COORDINATES {
+            let most = number::count((MOST_COORDINATES / dim) as f64);
+            return Err(InputError::new(
+                "runs",
+                format!("in dimension {dim} it takes a whole number from 1 to {most}"),
+            ));
+        }
+        Ok(self)
+    }
+
+    pub fn params(&self) -> impl Iterator<Item = &'static Param> + Clone + use<> {
+        all_params(self.spec, self.display)
+    }
+
+    pub fn param(&self, key: &str) -> Option<&'static Param> {
+        self.params().find(|param| same_key(param.key, key))
+    }
+
+    /// The given settings, in the order of their declarations.
+    pub fn given_in_order(&self) -> impl Iterator<Item = (&'static str, &Value)> {
+        self.params().filter_map(|param| Some((param.key, self.given.get(param.key)?)))
+    }
+
+    /// The same scenario with every setting of the experiment given, so that no default is needed to reproduce it.
+    pub fn spelled_out(&self) -> Self {
+        let mut given = self.values.clone();
+        self.display
+            .iter()
+            .filter(|param| self.given.get(param.key).is_none())
+            .for_each(|param| given.remove(param.key));
+        Self { given, ..self.clone() }
+    }
+
+    /// Whether a setting of the kind `Choices` includes `id`.
+    pub fn includes(&self, key: &str, id: &str) -> bool {
+        self.values.text(key).split(',').any(|chosen| chosen == id || chosen == "all")
+    }
+
+    /// The step sizes for each value of ρ.
+    pub fn all_steps(&self) -> Vec<Steps> {
+        self.values.numbers("rho").iter().map(|&rho| Steps { rho, ..self.steps() }).collect()
+    }
+
+    /// The step sizes for the first value of ρ.
+    pub fn steps(&self) -> Steps {
+        Steps { alpha0: self.values.number("alpha0"), rho: self.values.number("rho") }
+    }
+
+    pub fn horizon(&self) -> u64 {
+        self.values.number("horizon") as u64
+    }
+
+    pub fn burn_in(&self) -> u64 {
+        self.values.number("burn_in") as u64
+    }
+
+    pub fn runs(&self) -> usize {
+        self.values.number("runs") as usize
+    }
+
+    /// The numbers and choices that define the experiment, on one line.
+    pub fn caption(&self) -> String {
+        let shown = all_params(self.spec, &[]).filter(|param| !param.is_written() || param.key == "theta0");
+        let settings =
+            shown.filter_map(|param| Some(format!("{}={}", param.key, self.values.get(param.key)?.to_text())));
+        settings.collect::<Vec<_>>().join(", ")
+    }
+}
+
+fn all_params(spec: &'static Spec, display: Display) -> impl Iterator<Item = &'static Param> + Clone {
+    general::GENERAL.iter().copied().chain(spec.params).chain(display.iter().copied())
+}
+
+/// Every key that some model takes.
+pub fn all_keys(display: Display) -> Vec<&'static str> {
+    let mut keys = Vec::new();
+    for param in MODELS.iter().flat_map(|spec| all_params(spec, display)) {
+        if !keys.contains(&param.key) {
+            keys.push(param.key);
+        }
+    }
+    keys
+}
+
+pub fn default_of(spec: &Spec, param: &Param) -> &'static str {
+    spec.defaults.iter().find(|(key, _)| *key == param.key).map_or(param.default, |(_, default)| default)
+}
+
+/// HTML lowers the case of attributes, and people write `burn-in`. No model has keys that differ only so.
+pub fn same_key(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.replace('-', "_").eq_ignore_ascii_case(&b.replace('-', "_"))
+}
+
+fn is_blank(json: &Json) -> bool {
+    json.is_null() || json.as_str().is_some_and(|text| text.len() < 100 && plain(text).trim().is_empty())
+}
+
+fn check_version(json: &Json) -> Checked<()> {
+    match json.as_u64().or_else(|| json.as_str()?.parse().ok()) {
+        Some(1..=VERSION) => Ok(()),
+        _ => Err(InputError::new(
+            "version",
+            format!("this release reads version {VERSION}; a newer one may read this scenario"),
+        )),
+    }
+}
+
+fn unknown_key(key: &str, spec: &Spec, params: impl Iterator<Item = &'static Param>) -> InputError {
+    let keys: Vec<_> = params.map(|param| param.key).collect();
+    InputError::new(key, format!("is not a setting of the model “{}”, which takes {}", spec.id, keys.join(", ")))
+}
