@@ -1,0 +1,97 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Each function installs what is missing into a cache outside the checkout.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+TOOLS=${STEPSIZE_LAB_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/stepsize-lab}
+WASM=wasm32-unknown-unknown
+BINDGEN_VERSION=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
+export PATH="$TOOLS/toolchain/bin:$TOOLS/wasm-bindgen-$BINDGEN_VERSION/bin:$TOOLS/trunk/bin:$PATH"
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+have() { command -v "$1" >/dev/null; }
+
+fail() {
+  say "$*"
+  exit 1
+}
+
+# Installs a Debian package, or failing that a Homebrew formula.
+install_package() {
+  say "Installing $1"
+  if have apt-get; then
+    local as_root=(env)
+    [ "$(id -u)" = 0 ] || as_root=(sudo env)
+    "${as_root[@]}" apt-get update -qq && "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@"
+  else
+    have brew && brew install "$1"
+  fi
+}
+
+need_wasm_bindgen() {
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $BINDGEN_VERSION" ] && have wasm-bindgen-test-runner && return
+  say "Building wasm-bindgen $BINDGEN_VERSION, which takes a few minutes, once"
+  cargo install --locked wasm-bindgen-cli --version "$BINDGEN_VERSION" --root "$TOOLS/wasm-bindgen-$BINDGEN_VERSION"
+}
+
+need_build_tools() {
+  if ! [ -d "$(rustc --print target-libdir --target $WASM 2>/dev/null)" ]; then
+    say "Adding Rust's WebAssembly target"
+    if ! rustup target add $WASM; then
+      have micromamba || fail "Install Rust with rustup (https://rustup.rs), or install micromamba, and try again."
+      say "rustup could not add it, so Rust and Trunk come from conda-forge instead"
+      micromamba create --yes --quiet --prefix "$TOOLS/toolchain" --channel conda-forge rust=1.96.0 rust-std-$WASM=1.96.0 trunk binaryen
+      hash -r
+    fi
+  fi
+  if ! have trunk; then
+    say "Building Trunk, which takes a few minutes, once"
+    cargo install --locked trunk --root "$TOOLS/trunk"
+  fi
+  # Trunk downloads wasm-bindgen and wasm-opt itself, except where rustup could not download either.
+  if [ -d "$TOOLS/toolchain" ]; then
+    export TRUNK_OFFLINE=true
+    need_wasm_bindgen
+  fi
+}
+
+need_node() {
+  have npm || install_package npm nodejs || fail "Install Node.js 20 or later, and try again."
+  if ! [ node_modules/.package-lock.json -nt package-lock.json ]; then
+    say "Installing the JavaScript test tools"
+    npm ci --no-audit --no-fund
+  fi
+}
+
+# Sets the variable $1 to a browser: a program named after $3, or else the Debian package $2, or else the download $3.
+need_browser() {
+  local variable=$1 package=$2 download=$3 name path=${!1:-}
+  shift 3
+  for name in "$@" "$package"; do
+    [ -n "$path" ] || path=$(command -v "$name" || true)
+  done
+  # Ubuntu's browsers are snaps, which cannot be driven from outside.
+  if [ -z "$path" ] && grep -qs '^ID=debian' /etc/os-release && install_package "$package" fonts-dejavu-core; then
+    path=$(command -v "$package")
+  fi
+  if [ -z "$path" ]; then
+    say "Downloading $download"
+    path=$(npx browsers install "$download@stable" --path "$TOOLS/browsers" | cut -d' ' -f2-)
+  fi
+  export "$variable=$path"
+}
+
+need_chromium() { need_browser CHROMIUM chromium chrome google-chrome chromium-browser; }
+need_firefox() { need_browser FIREFOX firefox-esr firefox firefox; }
+
+# Installs the Python packages listed in the file $1.
+need_python() {
+  local stamp
+  stamp="$TOOLS/python/$(cksum <"$1" | cut -d' ' -f1)"
+  if ! [ -e "$stamp" ]; then
+    say "Installing the Python packages in $1"
+    python3 -m venv "$TOOLS/python" || { install_package python3-venv && python3 -m venv "$TOOLS/python"; }
+    "$TOOLS/python/bin/pip" install --quiet --requirement "$1"
+    touch "$stamp"
+  fi
+  export PATH="$TOOLS/python/bin:$PATH"
+}

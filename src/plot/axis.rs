@@ -1,0 +1,98 @@
+//! Axes and their ticks. A logarithmic axis is a linear one over log₁₀ values, so that it can reach 10⁵⁰⁰⁰.
+
+use crate::input::number::{power_of_ten, rounded, short, short_from_log};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    /// Text with formulas.
+    pub label: String,
+    pub log: bool,
+    pub range: [f64; 2],
+}
+
+impl Default for Axis {
+    fn default() -> Self {
+        Self { label: String::new(), log: false, range: [0.0, 1.0] }
+    }
+}
+
+/// The least and greatest of the values that can be drawn.
+pub fn extent(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
+    let [low, high] = values
+        .filter(|value| value.abs() < 1e300)
+        .fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)]);
+    (low <= high).then_some([low, high])
+}
+
+/// The least of 1, 2 and 5 times a power of ten that is at least `size`.
+fn round_step(size: f64) -> f64 {
+    let unit = 10f64.powf(size.log10().floor());
+    unit * [1.0, 2.0, 5.0].into_iter().find(|factor| factor * unit >= size).unwrap_or(10.0)
+}
+
+impl Axis {
+    pub fn linear(label: &str) -> Self {
+        Self { label: label.into(), ..Self::default() }
+    }
+
+    pub fn log(label: &str) -> Self {
+        Self { log: true, ..Self::linear(label) }
+    }
+
+    pub fn over(self, low: f64, high: f64) -> Self {
+        let room =
+            if high - low > 1e-9 * low.abs() { 0.0 } else { 0.5 * if self.log { 1.0 } else { low.abs().max(1.0) } };
+        Self { range: [low - room, high + room], ..self }
+    }
+
+    /// Sets a round range that holds `extent`.
+    pub fn cover(&mut self, extent: Option<[f64; 2]>) {
+        let [low, high] = extent.unwrap_or([-1.0, 1.0]);
+        let [low, high] = self.clone().over(low, high).range;
+        let step = round_step((high - low) / 20.0).max(if self.log { 0.5 } else { 1e-300 });
+        self.range = [((low / step) - 0.1).floor() * step, ((high / step) + 0.1).ceil() * step];
+    }
+
+    /// Covers the values with a linear range.
+    pub fn covering(mut self, values: impl Iterator<Item = f64>) -> Self {
+        self.cover(extent(values));
+        self
+    }
+
+    /// A coordinate, as the value that it stands for.
+    pub fn show(&self, coordinate: f64) -> String {
+        if self.log { short_from_log(coordinate) } else { short(coordinate) }
+    }
+
+    pub fn value(&self, coordinate: f64) -> f64 {
+        if self.log { 10f64.powf(coordinate) } else { coordinate }
+    }
+
+    /// Up to about `most` ticks, with their labels.
+    pub fn ticks(&self, most: f64) -> Vec<(f64, String)> {
+        let [low, high] = self.range;
+        let multiples = |step: f64, low: f64, high: f64| {
+            (0..40)
+                .map(move |k| ((low / step - 1e-9).ceil() + f64::from(k)) * step)
+                .take_while(move |tick| *tick <= high + 1e-9 * step)
+        };
+        let step = round_step((high - low) / most.max(2.0));
+        if !self.log {
+            let digits = ((low.abs().max(high.abs()) / step).log10() + 2.0).clamp(2.0, 15.0) as usize;
+            return multiples(step, low, high).map(|tick| (tick, rounded(tick, digits))).collect();
+        }
+        let decades = if step == 5.0 && (high - low) / 3.0 <= most { 3.0 } else { step.max(1.0) };
+        let plain = low >= -3.01 && high <= 4.01 && decades == 1.0;
+        if (high - low) * 3.0 <= most || high - low < 1.5 {
+            let fine = multiples(1.0, low - 1.0, high)
+                .flat_map(|decade| [1.0, 2.0, 5.0].map(|factor: f64| decade + factor.log10()));
+            return fine
+                .filter(|tick| (low - 1e-9..=high + 1e-9).contains(tick))
+                .map(|tick| (tick, short_from_log(tick)))
+                .collect();
+        }
+        multiples(decades, low, high)
+            .map(|tick| (tick, if plain || tick == 0.0 { short_from_log(tick) } else { power_of_ten(tick as i64) }))
+            .collect()
+    }
+}

@@ -1,0 +1,131 @@
+//! Draws a plot's axes, marks and series.
+
+mod clip;
+mod labels;
+mod series;
+
+pub use series::swatch;
+
+use super::palette::{Hue, Palette};
+use super::pen::{Align, Pen, Pixel};
+use super::{Plot, markup};
+use labels::Labels;
+
+/// Where a plot's data lie on the page.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub left: f64,
+    pub right: f64,
+    pub top: f64,
+    pub bottom: f64,
+    /// The size of text, which all else is in proportion to.
+    pub em: f64,
+    x: [f64; 2],
+    y: [f64; 2],
+}
+
+impl Frame {
+    /// For a plot that fills `size` pixels from the height `top`. The margins do not depend on the data.
+    pub fn new(plot: &Plot, top: f64, (width, height): Pixel) -> Self {
+        let em = (width / 42.0).min(height / 17.0).clamp(11.0, 19.0);
+        let right = width - em * if plot.heat.is_some() { 6.0 } else { 1.2 };
+        Self {
+            left: 5.2 * em,
+            right,
+            top: top + 0.8 * em,
+            bottom: top + height - 3.2 * em,
+            em,
+            x: plot.x.range,
+            y: plot.y.range,
+        }
+    }
+
+    pub fn pixel(&self, x: f64, y: f64) -> Pixel {
+        let share = |value: f64, [low, high]: [f64; 2]| ((value - low) / (high - low)).clamp(-1e6, 1e6);
+        (
+            self.left + (self.right - self.left) * share(x, self.x),
+            self.bottom + (self.top - self.bottom) * share(y, self.y),
+        )
+    }
+
+    pub fn data(&self, (x, y): Pixel) -> (f64, f64) {
+        let at = |share: f64, [low, high]: [f64; 2]| low + (high - low) * share;
+        (
+            at((x - self.left) / (self.right - self.left), self.x),
+            at((y - self.bottom) / (self.top - self.bottom), self.y),
+        )
+    }
+
+    /// The nearest pixel inside the frame.
+    pub fn inside(&self, (x, y): Pixel) -> Pixel {
+        (x.min(self.right).max(self.left), y.min(self.bottom).max(self.top))
+    }
+
+    pub fn holds(&self, pixel: Pixel) -> bool {
+        let nearest = self.inside(pixel);
+        (nearest.0 - pixel.0).abs() < 0.01 && (nearest.1 - pixel.1).abs() < 0.01
+    }
+}
+
+impl Plot {
+    pub fn draw(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette) {
+        if self.excuse.is_some() || frame.right <= frame.left || frame.bottom <= frame.top {
+            return;
+        }
+        let mut labels = Labels::default();
+        self.draw_marks(pen, frame, palette, &mut labels);
+        self.draw_axes(pen, frame, palette);
+        if let Some(heat) = &self.heat {
+            heat.draw(pen, frame, palette);
+        }
+        for series in self.series.iter().filter(|series| !series.hidden) {
+            series::draw(self, series, pen, frame, palette, &mut labels);
+        }
+        labels.draw(pen, frame, palette);
+    }
+
+    fn draw_marks(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette, labels: &mut Labels) {
+        let neutral = palette.of(Hue::Neutral);
+        for mark in &self.marks {
+            let [from, to] = mark.span.map(|x| frame.pixel(x, self.y.range[0]));
+            let (left, right) = (frame.inside(from).0, frame.inside(to).0);
+            if mark.span[0] == mark.span[1] && frame.holds(from) {
+                pen.line(&[(left, frame.top), (left, frame.bottom)], (neutral, 0.9), 1.0, None);
+            } else if right > left {
+                pen.rectangle((left, frame.top), (right, frame.bottom), (neutral, 0.13));
+            } else {
+                continue;
+            }
+            labels.add_last(markup::plain(&mark.label), (left, frame.bottom - 0.9 * frame.em), palette.text);
+        }
+    }
+
+    fn draw_axes(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette) {
+        let Frame { left, right, top, bottom, em, .. } = *frame;
+        for (tick, label) in self.x.ticks((right - left) / (4.2 * em)) {
+            let x = frame.pixel(tick, 0.0).0;
+            pen.line(&[(x, top), (x, bottom)], (palette.grid, 1.0), 1.0, None);
+            pen.text(&label, (x, bottom + em), Align::Centre, em, palette.text);
+        }
+        for (tick, label) in self.y.ticks((bottom - top) / (2.0 * em)) {
+            let y = frame.pixel(0.0, tick).1;
+            pen.line(&[(left, y), (right, y)], (palette.grid, 1.0), 1.0, None);
+            pen.text(
+                &label,
+                (left - 0.45 * em, y),
+                Align::Right,
+                em.min(3.4 * em * em / super::pen::text_width(&label, em)),
+                palette.text,
+            );
+        }
+        pen.line(&[(left, top), (left, bottom), (right, bottom)], (palette.of(Hue::Neutral), 1.0), 1.0, None);
+        pen.text(
+            &markup::plain(&self.x.label),
+            ((left + right) / 2.0, bottom + 2.4 * em),
+            Align::Centre,
+            em,
+            palette.text,
+        );
+        pen.text(&markup::plain(&self.y.label), (0.75 * em, (top + bottom) / 2.0), Align::Upward, em, palette.text);
+    }
+}

@@ -1,0 +1,85 @@
+//! A plot as a figure that stands alone, with its title, legend and settings drawn in.
+
+use super::palette::{Hue, LIGHT};
+use super::pen::{Align, Pen, text_width};
+use super::{FINENESS, Frame, Plot, Plotter, Series, markup};
+use plotters::prelude::SVGBackend;
+
+pub use super::draw::swatch;
+
+pub const WIDTH: f64 = 640.0;
+const MARGIN: f64 = 14.0;
+const PLOT_HEIGHT: f64 = 340.0;
+const LEGEND_SIZE: f64 = 13.0;
+const CAPTION_SIZE: f64 = 10.5;
+
+pub struct Figure<'a> {
+    plot: &'a Plot,
+    /// Each entry's series, left edge and row.
+    legend: Vec<(&'a Series, f64, usize)>,
+    caption: Vec<String>,
+}
+
+/// Lays items of these widths out in rows, giving each its left edge and row.
+fn flow(widths: impl Iterator<Item = f64>) -> impl Iterator<Item = (f64, usize)> {
+    widths.scan((MARGIN, 0), |(left, row), width| {
+        if *left > MARGIN && *left + width > WIDTH - MARGIN {
+            (*left, *row) = (MARGIN, *row + 1);
+        }
+        Some((std::mem::replace(left, *left + width), *row))
+    })
+}
+
+impl<'a> Figure<'a> {
+    pub fn new(plot: &'a Plot, caption: &str) -> Self {
+        let named = plot.current().filter(|series| !series.label.is_empty());
+        let places = flow(named.clone().map(|series| text_width(&series.name(), LEGEND_SIZE) + 3.4 * LEGEND_SIZE));
+        let legend = named.zip(places).map(|(series, (left, row))| (series, left, row)).collect();
+        let (words, mut lines) = (caption.split_inclusive(' '), Vec::<String>::new());
+        for (word, (_, row)) in words.clone().zip(flow(words.map(|word| text_width(word, CAPTION_SIZE)))) {
+            lines.resize(row + 1, String::new());
+            lines[row] += word;
+        }
+        Self { plot, legend, caption: lines }
+    }
+
+    fn plot_top(&self) -> f64 {
+        38.0 + 20.0 * self.legend.last().map_or(0, |(.., row)| row + 1) as f64
+    }
+
+    pub fn height(&self) -> f64 {
+        self.plot_top() + PLOT_HEIGHT + 15.0 * self.caption.len() as f64 + MARGIN
+    }
+
+    pub fn draw(&self, pen: &mut dyn Pen) {
+        let (ink, title) = (LIGHT.of(Hue::Ink), markup::plain(&self.plot.title));
+        pen.rectangle((0.0, 0.0), (WIDTH, self.height()), (LIGHT.paper, 1.0));
+        pen.text(&title, (MARGIN, 21.0), Align::Left, 16f64.min((WIDTH - 2.0 * MARGIN) / text_width(&title, 1.0)), ink);
+        for &(series, left, row) in &self.legend {
+            let y = 47.0 + 20.0 * row as f64;
+            swatch(pen, series, (left + 0.9 * LEGEND_SIZE, y), LEGEND_SIZE, &LIGHT);
+            pen.text(&series.name(), (left + 2.2 * LEGEND_SIZE, y), Align::Left, LEGEND_SIZE, ink);
+        }
+        let current = Plot { series: self.plot.current().cloned().collect(), ..self.plot.clone() };
+        current.draw(pen, &Frame::new(&current, self.plot_top(), (WIDTH - 6.0, PLOT_HEIGHT)), &LIGHT);
+        for (row, line) in self.caption.iter().enumerate() {
+            pen.text(
+                line,
+                (MARGIN, self.plot_top() + PLOT_HEIGHT + 12.0 + 15.0 * row as f64),
+                Align::Left,
+                CAPTION_SIZE,
+                LIGHT.text,
+            );
+        }
+    }
+
+    pub fn svg(&self) -> String {
+        let mut svg = String::new();
+        let [width, height] = [WIDTH, self.height()].map(|length| (length * FINENESS) as u32);
+        // The SVG backend shrinks text by 1.24.
+        self.draw(&mut Plotter { backend: SVGBackend::with_string(&mut svg, (width, height)), text_scale: 1.24 });
+        let natural =
+            format!(r#"width="{WIDTH}" height="{}" stroke-linecap="round" stroke-linejoin="round""#, self.height());
+        svg.replacen(&format!(r#"width="{width}" height="{height}""#), &natural, 1)
+    }
+}

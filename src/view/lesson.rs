@@ -1,0 +1,113 @@
+//! Lessons: a question, a prediction to make first, prepared settings, and what to notice.
+
+use super::display::DISPLAY;
+use crate::input::{Checked, InputError, excerpt};
+use crate::scenario::{Entries, Scenario, file, same_key};
+use serde_json::Value as Json;
+
+macro_rules! lessons {
+    ($($id:literal)*) => { &[$(($id, include_str!(concat!("../../static/lessons/", $id, ".json")))),*] };
+}
+
+/// In teaching order.
+pub const LESSONS: &[(&str, &str)] = lessons!("square-summable" "averaging" "markov-bias" "slow-mixing" "constant-step" "one-over-n" "curvature" "rare-paths" "intervals" "exploration");
+
+const KEYS: [&str; 8] = ["version", "title", "question", "options", "answer", "scenario", "notice", "try"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lesson {
+    pub title: String,
+    pub question: String,
+    /// The predictions to choose from, and the index of the right one.
+    pub options: Vec<String>,
+    pub answer: usize,
+    pub scenario: Entries,
+    pub notice: String,
+    /// Further settings to try, each with a label for its button.
+    pub tries: Vec<(String, Entries)>,
+}
+
+impl Lesson {
+    /// From the setting `lesson`: a built-in one's name, or JSON.
+    pub fn read(text: &str) -> Checked<Self> {
+        let fail = |cause: String| InputError::new("lesson", cause);
+        let text = LESSONS.iter().find(|(id, _)| *id == text.trim()).map_or(text, |(_, text)| text);
+        if !text.contains('{') {
+            let ids: Vec<_> = LESSONS.iter().map(|(id, _)| *id).collect();
+            return Err(fail(format!(
+                "“{}” is not known; it takes a lesson as JSON, or one of {}",
+                excerpt(text),
+                ids.join(", ")
+            )));
+        }
+        let json = file::json("lesson", text)?;
+        if let Some((key, _)) =
+            file::entries("lesson", json.clone())?.iter().find(|(key, _)| !KEYS.contains(&key.as_str()))
+        {
+            return Err(fail(format!("“{}” is not part of a lesson, which has {}", excerpt(key), KEYS.join(", "))));
+        }
+        let text = |json: &Json, name: &str| {
+            json.as_str().map(String::from).ok_or_else(|| fail(format!("“{name}” must be text")))
+        };
+        let list = |name: &str| match &json[name] {
+            Json::Null => Ok(&[][..]),
+            other => other
+                .as_array()
+                .map(Vec::as_slice)
+                .filter(|items| items.len() <= 8)
+                .ok_or_else(|| fail(format!("“{name}” must be a list of at most 8"))),
+        };
+        let settings =
+            |json: &Json, name: &str| file::entries(name, json.clone()).map_err(|error| fail(error.to_string()));
+        let options = list("options")?.iter().map(|option| text(option, "options")).collect::<Checked<Vec<_>>>()?;
+        let answer = json["answer"]
+            .as_u64()
+            .filter(|number| (1..=options.len() as u64).contains(number))
+            .or(options.is_empty().then_some(1));
+        let lesson = Self {
+            title: text(&json["title"], "title")?,
+            question: text(&json["question"], "question")?,
+            answer: answer
+                .ok_or_else(|| fail("“answer” must be the number of the right option, counted from 1".into()))?
+                as usize
+                - 1,
+            options,
+            scenario: settings(&json["scenario"], "scenario")?,
+            notice: text(&json["notice"], "notice")?,
+            tries: list("try")?
+                .iter()
+                .map(|step| Ok((text(&step["label"], "label")?, settings(&step["set"], "set")?)))
+                .collect::<Checked<_>>()?,
+        };
+        let version = [("version".to_string(), json.get("version").cloned().unwrap_or(1.into()))];
+        let base = Scenario::new(&[&version[..], &lesson.scenario].concat(), DISPLAY)
+            .map_err(|error| fail(format!("in its scenario, {error}")))?;
+        for (label, changes) in &lesson.tries {
+            base.with(changes).map_err(|error| fail(format!("in “{}”, {error}", excerpt(label))))?;
+        }
+        Ok(lesson)
+    }
+
+    pub fn of(scenario: &Scenario) -> Option<Checked<Self>> {
+        Some(scenario.values.text("lesson")).filter(|text| !text.is_empty()).map(Self::read)
+    }
+}
+
+/// Puts the settings of the lesson that `entries` name, if any, beneath them. With another model, only the lesson's
+/// display settings apply.
+pub fn expand(entries: Entries) -> Entries {
+    let find = |entries: &Entries, name: &str| {
+        entries
+            .iter()
+            .rfind(|(key, _)| same_key(key, name))
+            .map(|(_, json)| json.as_str().map_or(json.to_string(), String::from))
+    };
+    let Some(Ok(Lesson { mut scenario, .. })) = find(&entries, "lesson").map(|text| Lesson::read(&text)) else {
+        return entries;
+    };
+    if find(&entries, "model").is_some_and(|model| model != find(&scenario, "model").unwrap_or("paper".into())) {
+        scenario.retain(|(key, _)| DISPLAY.iter().any(|param| param.key == key));
+    }
+    scenario.retain(|(key, _)| find(&entries, key).is_none());
+    [scenario, entries].concat()
+}

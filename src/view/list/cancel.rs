@@ -1,0 +1,46 @@
+//! Richardson-Romberg extrapolation, which cancels the part of the bias that is in proportion to the step.
+
+use super::distribution::coverage;
+use crate::engine::exact::Mode;
+use crate::engine::simulate::Sampling;
+use crate::input::number::short;
+use crate::plot::{Axis, Hue, Plot, Series, Style};
+use crate::view::claims::Claims;
+use crate::view::layers::{Estimator::*, Statistic::*, *};
+use crate::view::{Panel, View, study::Study};
+
+pub static VIEW: View = View {
+    id: "cancel",
+    title: "Cancel bias",
+    about: "Twice the step gives twice the bias, so $2θ^{PR}(α) − θ^{PR}(2α)$, run on the same noise, has almost none.",
+    controls: &["coordinate"],
+    render,
+};
+
+fn render(study: &Study) -> Vec<Panel> {
+    let sampling = Sampling { extrapolate: true, ..study.sampling() };
+    let (claims, exact, runs) = (Claims::of(study), study.exact(Mode::Extrapolated), study.runs(sampling));
+    if let Some(until) = study.critical().map(|critical| study.steps.doubled().falls_to(critical)).filter(|&until| until > study.setup.burn_in as f64 / 4.0) {
+        let stretch = if until < study.horizon() as f64 { format!("until step {}", short(until.ceil())) } else { "throughout".into() };
+        study.note(format!("The doubled step is above the critical one {stretch}, so rare paths can make the extrapolation worse than the plain average."));
+    }
+    let plot = |id, title, label, statistic| {
+        let mut plot = plot_over_n(study, id, title, Axis::log(label), Average);
+        if let Some(claims) = claims.filter(|claims| statistic == Mse || claims.has_bias()) {
+            plot.add(if statistic == Mse {
+                Series::new("theory", "Optimum (27)", Style::Dashed, Hue::Variance, theory_over_n(study, &plot, |n| claims.variance(n))).standing(claims.of_variance())
+            } else {
+                Series::new("theory", claims.bias_equation(), Style::Dashed, Hue::Bias, theory_over_n(study, &plot, |n| claims.bias(n))).standing(claims.of_bias())
+            });
+        }
+        for (estimator, id, name) in [(Average, "average", "Average"), (Extrapolated, "extrapolated", "Extrapolated")] {
+            let quantity = Quantity(estimator, statistic);
+            plot.add(quantity.exact(exact.as_ref()).map(|series| series.named(id, &format!("{name}, exact"))));
+            plot.add(quantity.simulated(study, runs.as_ref()).map(|series| series.named(&format!("{id}-runs"), &format!("{name}, runs"))));
+        }
+        plot.fit(&[], [3.0, 1.5])
+    };
+    let bias = plot("bias", "Bias, before and after", "$‖E[θ] − θ^*‖$", Bias);
+    let error = plot("error", "Mean squared error, before and after", "$E‖θ − θ^*‖^2$", Mse);
+    vec![bias.into(), error.into(), Plot { width: 6, ..coverage(study, sampling) }.into()]
+}

@@ -1,0 +1,105 @@
+//! The model card: what the theory needs to know of a model, and the advice that follows.
+
+use crate::engine::theory::{Assumption, Limits, NoiseClass};
+use crate::input::number::{rounded, short};
+use crate::math::{Rows, norm, trace};
+use crate::view::{Card, Panel, View, study::Study};
+
+pub static VIEW: View = View {
+    id: "model",
+    title: "Model",
+    about: "What the theory needs to know about this model, computed from its definition.",
+    controls: &[],
+    render,
+};
+
+fn fact(label: &str, text: impl Into<String>) -> (String, String, Rows) {
+    (label.into(), text.into(), Rows::new())
+}
+
+fn numbers(label: &str, rows: &[Vec<f64>]) -> (String, String, Rows) {
+    (label.into(), String::new(), rows.to_vec())
+}
+
+fn render(study: &Study) -> Vec<Panel> {
+    offer_copy(study);
+    let cards = [("Advice", advice(study)), ("Assumptions", assumptions(study)), ("Dynamics", dynamics(study)), ("Noise and its effects", noise(study))];
+    cards.map(|(title, facts)| Panel::Card(Card { title: title.into(), facts })).into()
+}
+
+fn offer_copy(study: &Study) {
+    let scenario = &study.scenario;
+    if scenario.spec.is_editable() {
+        return;
+    }
+    let Some(own) = scenario.model.editable() else { return study.note("None of the editable models can express this one with these settings.") };
+    let general = crate::scenario::general::GENERAL[1..].iter().filter(|param| param.key != "burn_in" || scenario.given.get("burn_in").is_some());
+    let general = general.filter_map(|param| Some((param.key, scenario.values.get(param.key)?.clone())));
+    study.offer("Edit a copy of this model", own.into_iter().chain(general).map(|(key, value)| (key.into(), value.to_text().into())).collect());
+}
+
+fn dynamics(study: &Study) -> Vec<(String, String, Rows)> {
+    let theory = &study.theory;
+    let complex = |&[re, im]: &[f64; 2]| if im == 0.0 { rounded(re, 4) } else { format!("{} {} {}i", rounded(re, 4), if im < 0.0 { '−' } else { '+' }, rounded(im.abs(), 4)) };
+    let critical = match &study.tails {
+        None => "Being computed…".into(),
+        Some(Err(why)) => why.clone(),
+        Some(Ok(tails)) if tails.second.critical == 0.0 => "None: the mean square shrinks at no step size.".into(),
+        Some(Ok(tails)) => {
+            let fourth = tails.fourth.as_ref().map_or(String::new(), |fourth| format!(" The fourth moment grows above about {}.", rounded(fourth.critical, 2)));
+            format!("{}. Above it the mean square grows{}.{fourth}", rounded(tails.second.critical, 4), if study.is_linear() { "" } else { " near $θ^*$" })
+        }
+    };
+    vec![
+        numbers(if theory.has_root { "Root $θ^*$" } else { "Errors are measured from" }, std::slice::from_ref(&theory.theta_star)),
+        numbers("Slope $A^*$", &theory.a_star),
+        fact("Its eigenvalues", theory.eigenvalues.iter().map(complex).collect::<Vec<_>>().join(", ")),
+        fact("Spectral gap", theory.spectral_gap.map_or("Could not be found.".into(), |gap| rounded(gap, 4))),
+        fact("Critical step", critical),
+    ]
+}
+
+fn noise(study: &Study) -> Vec<(String, String, Rows)> {
+    let class = match study.theory.noise_class {
+        NoiseClass::MartingaleDifference => "MD: the past says nothing about the next noise.",
+        NoiseClass::Additive => "AD: it has memory, but does not depend on $θ$.",
+        NoiseClass::Multiplicative => "MU: it has memory, and depends on $θ$.",
+    };
+    let mut facts = vec![fact("Class", class)];
+    match &study.theory.limits {
+        Ok(limits) => {
+            facts.extend([numbers("Optimal covariance $Σ^{PR}$", &limits.sigma_pr), fact("Its trace", rounded(trace(&limits.sigma_pr), 4))]);
+            let vectors = [("Drift $Ῡ^*$", &limits.upsilon), ("Bias per unit step", &limits.bias_per_step), ("…from memory", &limits.bias_memory), ("…from curvature", &limits.bias_curvature)];
+            facts.extend(vectors.map(|(label, vector)| numbers(label, std::slice::from_ref(vector))));
+        }
+        Err(why) => facts.push(fact("No limits", why)),
+    }
+    facts
+}
+
+fn assumptions(study: &Study) -> Vec<(String, String, Rows)> {
+    let all = [Assumption::on_steps(study.steps)].into_iter().chain(study.theory.assumptions.iter().cloned());
+    all.map(|Assumption { number, verdict, reason }| fact(&format!("(A{number}) {}", verdict.word()), reason)).collect()
+}
+
+fn advice(study: &Study) -> Vec<(String, String, Rows)> {
+    let Ok(Limits { bias_per_step, bias_memory, .. }) = &study.theory.limits else {
+        return vec![fact("On $ρ$", "The theory does not apply to this model, so it gives no advice. The simulation still runs.")];
+    };
+    let rho = match (norm(bias_per_step) > 0.0, norm(bias_memory) > 0.0) {
+        (false, _) => "The average has no bias in proportion to the step, so any $ρ$ between 0 and 1 is optimal in the end. A small one forgets the start sooner.",
+        (true, true) => "Keep $ρ$ above ½: the noise’s memory leaves a bias in proportion to the step, which otherwise outlasts the variance.",
+        (true, false) => "Keep $ρ$ above ½. The noise alone would allow less, but curvature leaves a bias in proportion to the step.",
+    };
+    let mut facts = vec![fact("On $ρ$", rho), fact("At $ρ = 1$", format!("Take $α_0$ above {}, or the error falls more slowly than $1/n$.", short(0.5 / study.theory.slowest_rate())))];
+    if let Some(critical) = study.critical().filter(|&critical| critical > 0.0) {
+        let until = study.steps.falls_to(critical);
+        let state = match until {
+            0.0 => "It starts below.".into(),
+            _ if until > study.horizon() as f64 => "With these settings it never gets there.".into(),
+            _ => format!("With these settings that happens at step {}.", short(until.ceil())),
+        };
+        facts.push(fact("On $α_0$ and $N_0$", format!("Let the step fall below {} well before averaging begins. {state}", short(critical))));
+    }
+    facts
+}

@@ -1,0 +1,55 @@
+//! The noise decomposition (17) along one path.
+
+use crate::engine::job::{Answer, Job};
+use crate::engine::paths::Terms;
+use crate::input::number::{count, subscript};
+use crate::plot::{Axis, Hue, Plot, Series, Style};
+use crate::view::claims::Claims;
+use crate::view::{Panel, View, study::Study};
+
+pub static VIEW: View = View {
+    id: "noise",
+    title: "Noise",
+    about: "The noise splits as $Δ = W + (T_n − T_{n+1}) − αΥ$: a part that wanders, a part that cancels, and a small drift that is the bias.",
+    controls: &["coordinate"],
+    render,
+};
+
+fn render(study: &Study) -> Vec<Panel> {
+    let answer = study.job(Job::Noise { setup: study.setup.clone(), steps: study.steps, seed: study.sampling().seed });
+    let sums: &[Terms] = match answer.as_ref().map(|answer| answer.as_deref()) {
+        Some(Ok(Answer::Noise(sums))) => sums,
+        Some(Err(why)) => return vec![Plot { width: 6, ..Plot::excused("sums", "Running sums of the noise", why) }.into()],
+        _ => &[],
+    };
+    let (i, end) = (study.coordinate(), sums.last().map_or(study.horizon().min(20_000), |last| last.n));
+    if end < study.horizon() {
+        study.note(format!("Poisson’s equation is solved anew at every step, so this view follows the first run for {} steps.", count(end as f64)));
+    }
+    if sums.last().is_some_and(|last| !last.noise[i].is_finite()) {
+        study.note("This run diverged, so its sums end early.");
+    }
+    // The first steps are so large that they would hide the drift, so the second plot starts after them.
+    let later = sums.partition_point(|terms| terms.n < end / 10);
+    let plot = |id, title: &str, from: usize| {
+        let x = Axis::linear("Step $n$").over(sums.get(from).map_or(0.0, |first| first.n as f64), end as f64);
+        Plot::new(id, title, x, Axis::linear(&format!("Sum, in $θ${}", subscript(i + 1))))
+    };
+    let series = |id, label, hue, from: usize, term: fn(&Terms) -> &Vec<f64>| {
+        let points = sums[from..].iter().map(|terms| (terms.n as f64, term(terms)[i] - term(&sums[from])[i]));
+        Series::new(id, label, Style::Thin, hue, points).pending(answer.is_none())
+    };
+    let mut all = plot("sums", "Running sums along one run", 0);
+    all.add(series("noise", "All the noise $Δ$", Hue::Ink, 0, |terms| &terms.noise));
+    all.add(series("martingale", "Martingale $W$", Hue::Variance, 0, |terms| &terms.martingale));
+    let mut small = plot("drift", "The two small parts, after the first tenth", later);
+    for (plot, from) in [(&mut all, 0), (&mut small, later)] {
+        plot.add(series("telescoping", "Telescoping $T$", Hue::Neutral, from, |terms| &terms.telescoping));
+        plot.add(series("upsilon", "Drift $−αΥ$", Hue::Bias, from, |terms| &terms.upsilon));
+    }
+    if let Some(claims) = Claims::of(study) {
+        let drift = |terms: &Terms| (terms.n as f64, -claims.limits.upsilon[i] * study.steps.sum(sums[later].n + 1, terms.n));
+        small.add(Series::new("theory", "$−Ῡ^*$ times the steps (50)", Style::Dashed, Hue::Bias, sums[later..].iter().map(drift)).standing(claims.general()));
+    }
+    vec![all.fit_all().into(), small.fit_all().into()]
+}

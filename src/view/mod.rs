@@ -1,0 +1,127 @@
+//! Views: each is a function from a `Study` to panels, one file in `list/` and one entry of `VIEWS`.
+//!
+//! A view asks for what it needs each time that it is rendered, and gets whatever has arrived. What no view asks for
+//! any more is cancelled, and an answer for other settings is never found.
+
+mod claims;
+pub mod display;
+pub mod embed;
+pub mod glossary;
+mod layers;
+pub mod lesson;
+mod list;
+pub mod results;
+mod story;
+pub mod study;
+pub mod tuning;
+
+pub use list::VIEWS;
+
+use crate::math::Rows;
+use crate::plot::Plot;
+use crate::scenario::{Entries, Scenario};
+use results::Results;
+use study::Study;
+
+pub struct View {
+    pub id: &'static str,
+    pub title: &'static str,
+    /// One sentence on what it shows, with formulas.
+    pub about: &'static str,
+    /// The display settings that it offers as controls.
+    pub controls: &'static [&'static str],
+    pub render: fn(&Study) -> Vec<Panel>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Panel {
+    Plot(Box<Plot>),
+    Card(Card),
+}
+
+impl From<Plot> for Panel {
+    fn from(plot: Plot) -> Self {
+        Self::Plot(Box::new(plot))
+    }
+}
+
+/// A titled list of facts.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Card {
+    pub title: String,
+    /// A label, a text, and numbers to set as a matrix after it.
+    pub facts: Vec<(String, String, Rows)>,
+}
+
+/// A button that changes settings.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Action {
+    pub label: String,
+    pub changes: Entries,
+}
+
+/// All that is shown for a scenario. Texts hold formulas between dollar signs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Page {
+    pub panels: Vec<Panel>,
+    /// What is happening, in plain words.
+    pub story: Vec<String>,
+    /// How to read these plots.
+    pub notes: Vec<String>,
+    pub actions: Vec<Action>,
+}
+
+impl Page {
+    pub fn plots(&self) -> impl Iterator<Item = &Plot> {
+        self.panels.iter().filter_map(|panel| if let Panel::Plot(plot) = panel { Some(&**plot) } else { None })
+    }
+}
+
+pub fn chosen(scenario: &Scenario) -> &'static View {
+    VIEWS.iter().copied().find(|view| view.id == scenario.values.text("view")).unwrap_or(VIEWS[0])
+}
+
+/// The page as far as the results allow; `None` while the model's theory is on its way.
+pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
+    results.track(|| {
+        let study = match Study::new(scenario, results)? {
+            Ok(study) => study,
+            Err(why) => {
+                return Some(Page {
+                    panels: vec![Plot { width: 6, ..Plot::excused("failure", "No result", &why) }.into()],
+                    ..Page::default()
+                });
+            }
+        };
+        let story = story::tell(&study);
+        let mut panels = (chosen(scenario).render)(&study);
+        select(&mut panels, scenario, &study);
+        Some(Page { panels, story, notes: study.notes.take(), actions: study.actions.take() })
+    })
+}
+
+/// Applies the settings `plots` and `toggle`.
+fn select(panels: &mut Vec<Panel>, scenario: &Scenario, study: &Study) {
+    let listed = |key: &str, id: &str| scenario.values.text(key).split([',', ' ']).any(|listed| listed == id);
+    let wanted = |panel: &Panel| matches!(panel, Panel::Plot(plot) if listed("plots", &plot.id));
+    let count = panels.iter().filter(|panel| wanted(panel)).count();
+    if count > 0 {
+        panels.retain(wanted);
+    } else if scenario.given.get("plots").is_some() {
+        study.note("None of the names in the setting “plots” belongs to this view, so all its plots are shown.");
+    }
+    for panel in panels {
+        let Panel::Plot(plot) = panel else { continue };
+        plot.width = [plot.width, 6, 3][if count < 3 { count } else { 0 }];
+        for series in &mut plot.series {
+            series.hidden ^= listed("toggle", &format!("{}.{}", plot.id, series.id));
+        }
+    }
+}
+
+/// The setting `toggle` with one series switched.
+pub fn toggled(scenario: &Scenario, plot: &str, series: &str) -> String {
+    let (name, old) = (format!("{plot}.{series}"), scenario.values.text("toggle").split([',', ' ']));
+    let others = old.clone().filter(|listed| *listed != name && !listed.is_empty());
+    others.chain(old.clone().all(|listed| listed != name).then_some(name.as_str())).collect::<Vec<_>>().join(",")
+}

@@ -1,0 +1,189 @@
+//! The queries that are running or answered, kept for as long as something asks for them and a little longer.
+
+use crate::engine::job::Outcome;
+use crate::engine::query::{Executor, Live, Query};
+use futures::future::LocalBoxFuture;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::task::{Context, Poll};
+
+/// The nominal nanoseconds that a query may take unasked. Past this it pauses until `go_on`.
+const ALLOWANCE: f64 = 8e9;
+
+/// The most answers, and numbers in them, that are kept in case their settings return.
+const MOST_SPARE: usize = 60;
+const MOST_SPARE_VALUES: usize = 2_000_000;
+
+/// Workers serve the earlier kinds first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    /// Quick enough to follow a slider; the page waits a moment for these.
+    Immediate,
+    Soon,
+    Later,
+    Last,
+}
+
+struct Entry {
+    query: Query,
+    urgency: Urgency,
+    live: Rc<Live>,
+    running: Option<LocalBoxFuture<'static, Outcome<()>>>,
+    error: Option<String>,
+    wanted: bool,
+    allowance: f64,
+}
+
+impl Entry {
+    fn is_active(&self) -> bool {
+        self.running.is_some() && self.live.spent.get() <= self.allowance
+    }
+
+    fn size(&self) -> usize {
+        let tracks = self.live.tracks.borrow();
+        let rows = tracks.iter().flat_map(|track| &track.rows).map(|row| 40 + 3 * row.iterate.bias.len().pow(2));
+        rows.sum::<usize>()
+            + tracks.iter().flat_map(|track| &track.samples).map(|sample| 3 * sample.iterate.len()).sum::<usize>()
+            + self.query.source().0.len() / 8
+    }
+}
+
+pub struct Found {
+    pub live: Rc<Live>,
+    /// More is on its way.
+    pub pending: bool,
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Status {
+    /// Something is being computed; and some of that is `Immediate`.
+    pub busy: bool,
+    pub immediate: bool,
+    /// Something waits for `go_on`.
+    pub paused: bool,
+    pub progress: f64,
+    /// The step that the slowest unfinished simulation has reached.
+    pub reached: Option<u64>,
+}
+
+pub struct Results {
+    executor: Box<dyn Fn(Urgency) -> Rc<dyn Executor>>,
+    /// The most recently wanted come last.
+    entries: RefCell<Vec<Entry>>,
+    stopped: Cell<bool>,
+}
+
+impl Results {
+    pub fn new(executor: impl Fn(Urgency) -> Rc<dyn Executor> + 'static) -> Self {
+        Self { executor: Box::new(executor), entries: RefCell::default(), stopped: false.into() }
+    }
+
+    /// Runs `ask`, then cancels whatever it did not ask for.
+    pub fn track<T>(&self, ask: impl FnOnce() -> T) -> T {
+        self.entries.borrow_mut().iter_mut().for_each(|entry| entry.wanted = false);
+        let asked = ask();
+        let (mut entries, mut spare, mut values) = (self.entries.borrow_mut(), 0, 0);
+        entries.reverse();
+        entries.retain(|entry| {
+            let answered = !entry.wanted && entry.running.is_none() && entry.error.is_none();
+            if answered {
+                (spare, values) = (spare + 1, values + entry.size());
+            }
+            entry.wanted || answered && spare <= MOST_SPARE && values <= MOST_SPARE_VALUES
+        });
+        entries.reverse();
+        asked
+    }
+
+    pub fn get(&self, query: Query, urgency: Urgency) -> Found {
+        let mut entries = self.entries.borrow_mut();
+        let mut entry =
+            entries.iter().position(|entry| entry.query == query).map(|index| entries.remove(index)).unwrap_or_else(
+                || {
+                    let live = query.start();
+                    let running = Some(Box::pin(query.clone().run((self.executor)(urgency), live.clone())) as _);
+                    let allowance =
+                        if self.stopped.get() && !matches!(query, Query::Single { .. }) { -1.0 } else { ALLOWANCE };
+                    Entry { query, urgency, live, running, error: None, wanted: true, allowance }
+                },
+            );
+        entry.wanted = true;
+        let found = Found { live: entry.live.clone(), pending: entry.is_active(), error: entry.error.clone() };
+        entries.push(entry);
+        found
+    }
+
+    /// Lets the queries proceed, and says whether any did. A paused one is simply not polled.
+    pub fn poll(&self, context: &mut Context) -> bool {
+        let mut proceeded = false;
+        for urgency in [Urgency::Immediate, Urgency::Soon, Urgency::Later, Urgency::Last] {
+            for entry in
+                self.entries.borrow_mut().iter_mut().filter(|entry| entry.urgency == urgency && entry.is_active())
+            {
+                let spent = entry.live.spent.get();
+                if let Some(Poll::Ready(outcome)) = entry.running.as_mut().map(|running| running.as_mut().poll(context))
+                {
+                    (entry.running, entry.error) = (None, outcome.err());
+                }
+                proceeded |= entry.running.is_none() || entry.live.spent.get() != spent;
+            }
+        }
+        proceeded
+    }
+
+    /// Asks again and again until nothing is left to compute, however long that takes.
+    pub async fn settle<T>(&self, mut ask: impl FnMut() -> T) -> T {
+        loop {
+            let asked = self.track(&mut ask);
+            self.go_on();
+            if !self.status().busy {
+                return asked;
+            }
+            std::future::poll_fn(|context| {
+                self.go_on();
+                self.poll(context);
+                let status = self.status();
+                if status.busy || status.paused { Poll::Pending } else { Poll::Ready(()) }
+            })
+            .await;
+        }
+    }
+
+    pub fn stop(&self) {
+        self.stopped.set(true);
+        self.allow(|entry| if matches!(entry.query, Query::Single { .. }) { ALLOWANCE } else { -1.0 });
+    }
+
+    pub fn go_on(&self) {
+        self.stopped.set(false);
+        self.allow(|_| f64::INFINITY);
+    }
+
+    /// New settings lift a stop, but not the allowance.
+    pub fn restart(&self) {
+        self.stopped.set(false);
+        self.allow(|entry| entry.allowance.max(ALLOWANCE));
+    }
+
+    fn allow(&self, allowance: impl Fn(&Entry) -> f64) {
+        self.entries.borrow_mut().iter_mut().for_each(|entry| entry.allowance = allowance(entry));
+    }
+
+    pub fn status(&self) -> Status {
+        let (mut status, mut weights) = (Status::default(), 0.0);
+        for entry in self.entries.borrow().iter().filter(|entry| entry.wanted) {
+            let tracks = entry.live.tracks.borrow();
+            let simulates = matches!(entry.query, Query::Simulate { .. });
+            let weight = tracks.len() as f64 * if simulates { 10.0 } else { 1.0 };
+            (status.progress, weights) = (status.progress + weight * entry.live.progress.get(), weights + weight);
+            status.busy |= entry.is_active();
+            status.immediate |= entry.is_active() && entry.urgency == Urgency::Immediate;
+            status.paused |= entry.running.is_some() && !entry.is_active();
+            if simulates && entry.running.is_some() && entry.urgency == Urgency::Soon {
+                status.reached = tracks.iter().map(|track| track.n).chain(status.reached).min();
+            }
+        }
+        Status { progress: status.progress / weights.max(1.0), ..status }
+    }
+}

@@ -1,0 +1,88 @@
+//! A few plain sentences on what is happening, computed from the model.
+
+use super::claims::Claims;
+use super::layers::risky_below;
+use super::study::Study;
+use crate::engine::exact::Mode;
+use crate::engine::theory::NoiseClass;
+use crate::input::number::{count, short, short_from_log};
+use crate::math::{dot, norm, trace};
+
+pub fn tell(study: &Study) -> Vec<String> {
+    let claims = study.theory.limits.as_ref().map(|_| Claims::of(study));
+    match claims {
+        Ok(Some(claims)) => [Some(format!("{} {}", noise(study, claims), outlook(study, claims))), rare_paths(study)]
+            .into_iter()
+            .flatten()
+            .collect(),
+        _ => claims.err().cloned().into_iter().collect(),
+    }
+}
+
+fn noise(study: &Study, claims: Claims) -> String {
+    let class = match study.theory.noise_class {
+        NoiseClass::MartingaleDifference => "The noise has no memory (class MD)",
+        NoiseClass::Additive => "The noise has memory but does not depend on $θ$ (class AD)",
+        NoiseClass::Multiplicative => "The noise has memory and depends on $θ$ (class MU)",
+    };
+    let effect = match (norm(&claims.limits.bias_memory) > 0.0, claims.has_bias()) {
+        (_, false) => "so the average has no lasting bias",
+        (true, _) => "which biases the average",
+        (false, _) => "yet curvature biases the average",
+    };
+    format!("{class}, {effect}.")
+}
+
+/// What dominates the average's error at the horizon, and how it will fall.
+fn outlook(study: &Study, claims: Claims) -> String {
+    let (n, rho) = (study.horizon(), study.steps.rho);
+    if trace(&claims.limits.sigma_pr) == 0.0 && !claims.has_bias() {
+        return "At $θ^*$ its sums stay bounded, so the optimal covariance is zero and the error can fall faster than $1/n$.".into();
+    }
+    let exact = study.is_linear().then(|| study.exact(Mode::Full)).flatten();
+    let exact = exact.as_ref().and_then(|exact| exact.last()?.average.as_ref());
+    let (bias, mse) = exact.map_or((claims.bias(n), claims.mse(n)), |exact| (exact.log10_bias, exact.log10_mse));
+    let (rate, burn_in) = (study.theory.slowest_rate(), study.setup.burn_in);
+    let offset = study.setup.offset(&study.theory.theta_star);
+    let lingers = (rate * study.steps.sum(burn_in, n)).max(1.0).recip();
+    let start = (dot(&offset, &offset) + study.setup.spread.powi(2) * offset.len() as f64)
+        * ((-rate * study.steps.sum(1, burn_in)).exp() * lingers).powi(2);
+    let inflated = mse > claims.mse(n) + 0.3;
+    let leader = match () {
+        () if inflated && risky_below(study).is_some_and(|risky| rho < risky + 0.1) && mse > claims.mse(n) + 1.0 => {
+            "rare paths dominate"
+        }
+        () if start.log10() > claims.mse(n) || inflated && rate * study.steps.sum(1, burn_in) < 12.0 => {
+            "the start still dominates"
+        }
+        () if 2.0 * bias > mse - 2f64.log10() => "bias dominates",
+        () => "variance dominates",
+    };
+    let future = match rho {
+        0.0 if claims.has_bias() => "with a constant step the bias never goes".into(),
+        0.0 => "if the constant step is stable, it falls like $1/n$".into(),
+        1.0 if study.theory.sigma_alpha(study.steps).is_none() => format!(
+            "$α_0$ is too small for $ρ = 1$, so it falls only like $n^{{−{}}}$",
+            short(2.0 * rate * study.steps.alpha0)
+        ),
+        _ if claims.has_bias() && rho < 0.5 => format!("in the end it falls only like $n^{{−{}}}$", short(2.0 * rho)),
+        _ => "in the end it falls like $1/n$".into(),
+    };
+    format!("At step {} {leader} its mean squared error of {}; {future}.", count(n as f64), short_from_log(mse))
+}
+
+fn rare_paths(study: &Study) -> Option<String> {
+    let critical = study.critical().filter(|&critical| study.steps.alpha0 > critical)?;
+    let until = study.steps.falls_to(critical);
+    let stretch = if until >= study.horizon() as f64 {
+        "for the whole run".into()
+    } else {
+        format!("until step {}", short(until.ceil()))
+    };
+    let cause = if study.theory.noise_class == NoiseClass::Additive {
+        "There each step overshoots, and the error grows."
+    } else {
+        "There the mean square grows, often on paths too rare for any sample to meet: exact curves count them, while runs show the typical error."
+    };
+    Some(format!("The step is above the critical {} {stretch}. {cause}", short(critical)))
+}

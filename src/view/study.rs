@@ -1,0 +1,227 @@
+//! A scenario with its theory: what a view asks for answers, and leaves its notes with.
+
+use super::Action;
+use super::results::{Found, Results, Urgency};
+use crate::engine::exact::Mode;
+use crate::engine::intervals::Kurtosis;
+use crate::engine::job::{Answer, Job, Outcome};
+use crate::engine::query::{Query, Track};
+use crate::engine::simulate::Sampling;
+use crate::engine::theory::{Limits, Theory, tails::Tails};
+use crate::engine::{Experiment, Row, Setup};
+use crate::math::steps::Steps;
+use crate::scenario::{Entries, Scenario};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// The values of ρ in the paper's experiment.
+const PAPER_RHOS: [f64; 6] = [0.15, 0.3, 0.45, 0.6, 0.75, 0.9];
+
+/// The values of ρ, in hundredths, that an exact curve is first drawn through.
+const FIRST_RHOS: [u8; 5] = [40, 54, 70, 84, 100];
+
+pub struct Study<'a> {
+    pub scenario: Scenario,
+    pub theory: Rc<Theory>,
+    /// `None` while on its way.
+    pub tails: Option<Outcome<Rc<Tails>>>,
+    pub steps: Steps,
+    pub setup: Setup,
+    results: &'a Results,
+    pub(super) notes: Rc<RefCell<Vec<String>>>,
+    pub(super) actions: RefCell<Vec<Action>>,
+}
+
+/// The results for one step size.
+#[derive(Clone)]
+pub struct Answers {
+    pub steps: Steps,
+    pub track: Rc<Track>,
+    pub pending: bool,
+    /// For a simulation, where its tails can be judged.
+    pub kurtosis: Option<Rc<[Kurtosis; 2]>>,
+}
+
+impl Answers {
+    /// The row at the horizon.
+    pub fn last(&self) -> Option<&Row> {
+        self.track.rows.last().filter(|row| self.track.done && row.n == self.track.n)
+    }
+}
+
+fn single(results: &Results, scenario: &Scenario, job: Job, urgency: Urgency) -> Option<Outcome<Rc<Answer>>> {
+    let Found { live, error, .. } = results.get(Query::single(&scenario.source, job), urgency);
+    error.map(Err).or_else(|| live.answer.borrow().clone().map(Ok))
+}
+
+impl<'a> Study<'a> {
+    /// `None` until the theory has arrived.
+    pub fn new(scenario: &Scenario, results: &'a Results) -> Option<Outcome<Self>> {
+        let theory = single(results, scenario, Job::Theory, Urgency::Immediate);
+        let tails =
+            single(results, scenario, Job::Tails, Urgency::Immediate).and_then(|answer| match answer.as_deref() {
+                Ok(Answer::Tails(tails)) => Some(Ok(tails.clone())),
+                other => other.err().cloned().map(Err),
+            });
+        let theory = match theory?.as_deref() {
+            Ok(Answer::Theory(theory)) => theory.clone(),
+            other => return other.err().cloned().map(Err),
+        };
+        let (steps, setup) = (scenario.steps(), Setup::usual(scenario));
+        Some(Ok(Self {
+            scenario: scenario.clone(),
+            theory,
+            tails,
+            steps,
+            setup,
+            results,
+            notes: Rc::default(),
+            actions: RefCell::default(),
+        }))
+    }
+
+    /// The study of other settings, which shares this one's notes.
+    pub fn vary(&self, changes: &Entries) -> Option<Outcome<Self>> {
+        let study = self
+            .scenario
+            .with(changes)
+            .map_or_else(|error| Some(Err(error.to_string())), |scenario| Self::new(&scenario, self.results));
+        Some(study?.map(|study| Self { notes: self.notes.clone(), ..study }))
+    }
+
+    pub fn note(&self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.notes.borrow().contains(&note) {
+            self.notes.borrow_mut().push(note);
+        }
+    }
+
+    pub fn offer(&self, label: impl Into<String>, changes: Entries) {
+        self.actions.borrow_mut().push(Action { label: label.into(), changes });
+    }
+
+    pub fn limits(&self) -> Option<&Limits> {
+        self.theory.limits.as_ref().map_err(|why| self.note(format!("No theory curves. {why}"))).ok()
+    }
+
+    pub fn is_linear(&self) -> bool {
+        self.scenario.model.form().is_linear()
+    }
+
+    /// The critical step of a linear model whose θ* attracts.
+    pub fn critical(&self) -> Option<f64> {
+        let tails = self.tails.as_ref()?.as_ref().ok().filter(|_| self.is_linear() && self.theory.limits.is_ok())?;
+        Some(tails.second.critical)
+    }
+
+    pub fn horizon(&self) -> u64 {
+        self.scenario.horizon()
+    }
+
+    /// The coordinate to plot, counted from 0.
+    pub fn coordinate(&self) -> usize {
+        let (asked, dim) = (self.scenario.values.number("coordinate") as usize, self.scenario.model.dim());
+        if asked > dim {
+            self.note(format!("This model has no coordinate {asked}, so its last is shown."));
+        }
+        asked.clamp(1, dim) - 1
+    }
+
+    pub fn job(&self, job: Job) -> Option<Outcome<Rc<Answer>>> {
+        single(self.results, &self.scenario, job, Urgency::Soon)
+    }
+
+    pub fn experiment(&self, at: Vec<u64>) -> Experiment {
+        Experiment::new(&self.scenario, Setup { at, ..self.setup.clone() })
+    }
+
+    /// The answers to a query, one for each of its step sizes.
+    pub fn ask(&self, query: Query, urgency: Urgency) -> Outcome<Vec<Answers>> {
+        let steps = query.steps().to_vec();
+        if !matches!(query, Query::Simulate { .. }) && !self.is_linear() {
+            return Err(crate::engine::exact::NOT_LINEAR.into());
+        }
+        let Found { live, pending, error } = self.results.get(query, urgency);
+        let answers = |(track, steps): (&Rc<Track>, Steps)| Answers {
+            steps,
+            track: track.clone(),
+            pending: pending && !track.done,
+            kurtosis: None,
+        };
+        error.map_or_else(|| Ok(live.tracks.borrow().iter().zip(steps).map(answers).collect()), Err)
+    }
+
+    fn or_note(&self, what: &str, answers: Outcome<Vec<Answers>>) -> Vec<Answers> {
+        answers.map_err(|why| self.note(format!("{what} {why}"))).unwrap_or_default()
+    }
+
+    /// The exact rows for the current settings.
+    pub fn exact(&self, mode: Mode) -> Option<Answers> {
+        let query = Query::Exact { experiment: self.experiment(self.setup.at.clone()), steps: vec![self.steps], mode };
+        self.or_note("No exact curves.", self.ask(query, Urgency::Immediate)).pop()
+    }
+
+    /// Exact rows over the last decade, for ρ from 0 to 1 in increasing order, the slider's included. They arrive
+    /// coarse to fine, and the quick ones first.
+    pub fn exact_over_rho(&self) -> Vec<Answers> {
+        let experiment = self.experiment(self.setup.at.iter().copied().filter(|&n| n >= self.horizon() / 10).collect());
+        let sweep = |hundredths: &[u8], urgency| {
+            let steps = hundredths.iter().map(|&rho| Steps { rho: f64::from(rho) / 100.0, ..self.steps }).collect();
+            self.or_note("No exact curves.", self.ask(Query::Sweep { experiment: experiment.clone(), steps }, urgency))
+        };
+        let pass =
+            |offset: u8, stride: usize| (offset..=100).step_by(stride).rev().filter(|rho| !FIRST_RHOS.contains(rho));
+        let rest: Vec<u8> = pass(0, 8).chain(pass(4, 8)).chain(pass(2, 4)).collect();
+        let mut curve = [sweep(&FIRST_RHOS, Urgency::Immediate), sweep(&rest, Urgency::Later)].concat();
+        curve.extend(self.exact(Mode::Full).filter(|own| own.track.done));
+        by_rho(curve)
+    }
+
+    pub fn simulate(&self, steps: Vec<Steps>, sampling: Sampling, urgency: Urgency) -> Vec<Answers> {
+        let query = Query::Simulate { experiment: self.experiment(self.setup.at.clone()), steps, sampling };
+        let mut all = self.or_note("No simulation.", self.ask(query, urgency));
+        for answers in all.iter_mut().filter(|answers| !answers.track.rows.is_empty()) {
+            match &self.tails {
+                Some(Ok(tails)) => {
+                    let kurtosis = |steps| Kurtosis::new(tails, &self.theory.theta_star, &self.setup, steps);
+                    answers.kurtosis = Some([answers.steps, answers.steps.doubled()].map(kurtosis).into());
+                }
+                Some(Err(why)) => {
+                    self.note(format!("No error bars, since the tails of the error cannot be judged. {why}"))
+                }
+                None => {}
+            }
+        }
+        all
+    }
+
+    pub fn sampling(&self) -> Sampling {
+        Sampling::new(&self.scenario)
+    }
+
+    /// The simulation of the current settings.
+    pub fn runs(&self, sampling: Sampling) -> Option<Answers> {
+        self.simulate(vec![self.steps], sampling, Urgency::Soon).pop()
+    }
+
+    /// Simulations at the slider's ρ and at the paper's six, or at the further values given, in increasing order.
+    pub fn runs_over_rho(&self, sampling: Sampling) -> Vec<Answers> {
+        let given = self.scenario.values.numbers("rho");
+        let others = if given.len() > 1 { &given[1..given.len().min(13)] } else { &PAPER_RHOS };
+        let own = self.runs(sampling);
+        let mut all =
+            self.simulate(others.iter().map(|&rho| Steps { rho, ..self.steps }).collect(), sampling, Urgency::Last);
+        all.extend(own.filter(|own| own.track.done || !others.contains(&own.steps.rho)));
+        by_rho(all)
+    }
+}
+
+/// In increasing order of ρ. Of two with the same, the later stays.
+fn by_rho(all: Vec<Answers>) -> Vec<Answers> {
+    let mut sorted: Vec<Answers> = Vec::new();
+    for answers in all {
+        sorted.retain(|known| known.steps != answers.steps);
+        sorted.insert(sorted.partition_point(|known| known.steps.rho < answers.steps.rho), answers);
+    }
+    sorted
+}

@@ -1,0 +1,92 @@
+//! Keeps the settings in the page's URL, for an element that is the whole page.
+
+use super::dom::window;
+use super::objects::object;
+use crate::input::Checked;
+use crate::scenario::{Entries, Scenario, VERSION, link, same_key};
+use gloo_timers::callback::Timeout;
+use wasm_bindgen::JsValue;
+
+/// Safari allows only 100 writes to the history in 10 seconds, so the URL waits for a pause this long, in milliseconds.
+const PAUSE: u32 = 250;
+
+#[derive(Default)]
+pub struct Address {
+    /// The settings built into the page, which a link adds to.
+    pub built_in: Entries,
+    writing: Option<Timeout>,
+    reported_height: i32,
+}
+
+impl Address {
+    /// A link that names its version is complete, and sets the built-in settings aside.
+    pub fn read(&self) -> Checked<Entries> {
+        let location = window().location();
+        let linked = link::read(&location.search().unwrap_or_default(), &location.hash().unwrap_or_default())?;
+        let is_complete = linked.iter().any(|(key, _)| key == "version");
+        let kept = self
+            .built_in
+            .iter()
+            .filter(|(key, _)| !is_complete && linked.iter().all(|(linked, _)| !same_key(linked, key)));
+        Ok(kept.cloned().chain(linked.clone()).collect())
+    }
+
+    pub fn write_soon(&mut self, scenario: &Scenario) {
+        let (scenario, complete) = (scenario.clone(), !self.built_in.is_empty());
+        self.writing = Some(Timeout::new(PAUSE, move || write(&scenario, complete, false)));
+    }
+
+    /// Leaves the current settings behind in the history, so that Back undoes a change that replaces them all.
+    pub fn keep(&mut self, scenario: &Scenario) {
+        self.writing = None;
+        [false, true].into_iter().for_each(|push| write(scenario, !self.built_in.is_empty(), push));
+    }
+
+    pub fn cancel(&mut self) {
+        self.writing = None;
+    }
+
+    /// Tells a course system how tall its frame should be.
+    pub fn report_height(&mut self, height: i32) {
+        if let Some(parent) = window()
+            .parent()
+            .ok()
+            .flatten()
+            .filter(|_| is_framed() && std::mem::replace(&mut self.reported_height, height) != height)
+        {
+            let _ =
+                parent.post_message(&object(&[("subject", "lti.frameResize".into()), ("height", height.into())]), "*");
+        }
+    }
+}
+
+pub fn is_framed() -> bool {
+    window().parent().ok().flatten().is_some_and(|parent| parent != window())
+}
+
+/// A sandbox may refuse the write; the Share dialog still gives the link there.
+fn write(scenario: &Scenario, complete: bool, push: bool) {
+    let (location, version) = (window().location(), format!("version={VERSION}"));
+    let settings = link::write(scenario);
+    let fragment =
+        [complete.then_some(version.as_str()), Some(settings.as_str()).filter(|settings| !settings.is_empty())]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("&");
+    let marked = |mark: char, part: String| if part.is_empty() { part } else { format!("{mark}{part}") };
+    let page = location.href().unwrap_or_default();
+    let url = [
+        page.split(['?', '#']).next().unwrap_or_default().into(),
+        marked('?', link::foreign_part(&location.search().unwrap_or_default())),
+        marked('#', fragment),
+    ]
+    .concat();
+    let _ = window().history().and_then(|history| {
+        if push {
+            history.push_state_with_url(&JsValue::NULL, "", Some(&url))
+        } else {
+            history.replace_state_with_url(&JsValue::NULL, "", Some(&url))
+        }
+    });
+}

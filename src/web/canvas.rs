@@ -1,0 +1,24 @@
+//! Pens that draw on a canvas, sharp at any pixel ratio.
+
+use super::dom::El;
+use crate::plot::{FINENESS, Pen, Plotter};
+use plotters_canvas::CanvasBackend;
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
+
+/// Clears a canvas of `size` CSS pixels, gives it `density` device pixels for each, and calls `draw`.
+pub fn paint(canvas: &El, (width, height): (f64, f64), density: f64, draw: &mut dyn FnMut(&mut dyn Pen)) -> Option<()> {
+    let canvas: &HtmlCanvasElement = canvas.0.unchecked_ref();
+    let [across, down] = [width, height].map(|length| (length * density).round().clamp(1.0, 8192.0));
+    if [canvas.width(), canvas.height()] != [across as u32, down as u32] {
+        canvas.set_width(across as u32);
+        canvas.set_height(down as u32);
+    }
+    let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
+    context.set_transform(across / width / FINENESS, 0.0, 0.0, down / height / FINENESS, 0.0, 0.0).ok()?;
+    context.clear_rect(0.0, 0.0, width * FINENESS, height * FINENESS);
+    context.set_line_cap("round");
+    context.set_line_join("round");
+    draw(&mut Plotter { backend: CanvasBackend::with_canvas_object(canvas.clone())?, text_scale: 1.0 });
+    Some(())
+}

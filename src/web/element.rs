@@ -1,0 +1,216 @@
+//! Ties a `Lab` to its `<stepsize-lab>` element: listeners, observers, frames and events.
+
+use super::dom::{El, window};
+use super::events::{EVENTS, handle};
+use super::lab::Lab;
+use crate::scenario::{Entries, file, same_key};
+use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
+use gloo_timers::callback::Timeout;
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+use std::task::{Poll, Waker};
+use wasm_bindgen::prelude::*;
+use web_sys::{CssStyleSheet, CustomEvent, CustomEventInit, EventTarget, ResizeObserver, ShadowRoot};
+
+/// Where this copy of the app came from, and its source.
+pub struct Origin {
+    pub address: String,
+    pub script: JsValue,
+}
+
+pub struct Mount {
+    lab: RefCell<Lab>,
+    pub origin: Origin,
+    pub typing: Cell<Option<Timeout>>,
+    /// Wakes the task that runs the queries.
+    waker: Cell<Option<Waker>>,
+    frame: Cell<Option<i32>>,
+    on_frame: Closure<dyn Fn()>,
+    resizes: (ResizeObserver, Closure<dyn Fn()>),
+    listeners: RefCell<Vec<EventListener>>,
+    /// Fires when the pixel ratio leaves the one that it was made for.
+    zoom: RefCell<(f64, Option<EventListener>)>,
+}
+
+impl Mount {
+    /// Changes the lab, then tells the host and asks for a frame. Does nothing for an event that the lab's own change
+    /// to the page has raised.
+    pub fn with<T>(&self, change: impl FnOnce(&mut Lab) -> T) -> Option<T> {
+        let result = change(&mut *self.lab.try_borrow_mut().ok()?);
+        self.request_frame();
+        self.follow_up();
+        Some(result)
+    }
+
+    fn follow_up(&self) {
+        self.waker.take().into_iter().for_each(Waker::wake);
+        let (host, outbox) = self
+            .lab
+            .try_borrow_mut()
+            .map_or((None, Vec::new()), |mut lab| (Some(lab.host.clone()), std::mem::take(&mut lab.outbox)));
+        for (name, detail) in outbox {
+            let init = CustomEventInit::new();
+            init.set_detail(&detail);
+            let _ = CustomEvent::new_with_event_init_dict(name, &init)
+                .map(|event| host.as_ref().map(|host| host.0.dispatch_event(&event)));
+        }
+    }
+
+    fn request_frame(&self) {
+        if self.frame.get().is_none() {
+            self.frame.set(window().request_animation_frame(self.on_frame.as_ref().unchecked_ref()).ok());
+        }
+    }
+
+    fn draw_frame(self: Rc<Self>) {
+        self.frame.set(None);
+        if self.lab.borrow_mut().frame() {
+            self.request_frame();
+        }
+        let ratio = window().device_pixel_ratio();
+        if self.zoom.borrow().0 != ratio {
+            self.zoom.replace((ratio, self.on_media(&format!("(resolution: {ratio}dppx)"))));
+        }
+        self.follow_up();
+    }
+
+    fn on_media(self: &Rc<Self>, query: &str) -> Option<EventListener> {
+        Some(self.on(window().match_media(query).ok()??.as_ref(), "change", |_, lab, _| lab.dirty = true))
+    }
+
+    fn on(
+        self: &Rc<Self>,
+        target: &EventTarget,
+        name: &'static str,
+        react: fn(&Rc<Self>, &mut Lab, &web_sys::Event),
+    ) -> EventListener {
+        let weak = Rc::downgrade(self);
+        // Capturing sees the events that do not bubble, too.
+        let phase = if name == "keydown" { EventListenerPhase::Bubble } else { EventListenerPhase::Capture };
+        EventListener::new_with_options(
+            target,
+            name,
+            EventListenerOptions { phase, passive: name.starts_with("pointer") },
+            move |event| {
+                weak.upgrade().inspect(|mount| _ = mount.with(|lab| react(mount, lab, event)));
+            },
+        )
+    }
+
+    pub fn observe(&self, element: &El) {
+        self.resizes.0.observe(&element.0);
+    }
+}
+
+impl Drop for Mount {
+    fn drop(&mut self) {
+        self.frame.get().inspect(|&frame| drop(window().cancel_animation_frame(frame)));
+        self.resizes.0.disconnect();
+        self.waker.take().into_iter().for_each(Waker::wake);
+        self.lab.get_mut().shell.root.0.remove();
+    }
+}
+
+/// Runs the queries for as long as the element lives and can be seen.
+async fn compute(mount: Weak<Mount>) {
+    std::future::poll_fn(|context| {
+        let Some(mount) = mount.upgrade() else { return Poll::Ready(()) };
+        mount.waker.set(Some(context.waker().clone()));
+        let mut lab = mount.lab.borrow_mut();
+        if !lab.is_hidden && lab.results.poll(context) {
+            lab.dirty = true;
+            mount.request_frame();
+        }
+        Poll::Pending
+    })
+    .await;
+}
+
+/// What the custom element holds while it is in a document.
+#[wasm_bindgen]
+pub struct Mounted(Rc<Mount>);
+
+#[wasm_bindgen]
+impl Mounted {
+    /// `settings` is JSON. With `is_page`, the element also reads and writes the URL.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        shadow: &ShadowRoot,
+        settings: &str,
+        is_page: bool,
+        address: String,
+        script: JsValue,
+    ) -> Result<Self, JsValue> {
+        // A constructed sheet needs no inline style, which a host's security policy may forbid.
+        let sheet = CssStyleSheet::new()?;
+        sheet.replace_sync(include_str!("../../static/style.css"))?;
+        js_sys::Reflect::set(shadow, &"adoptedStyleSheets".into(), &js_sys::Array::of1(&sheet))?;
+        let lab = Lab::new(El(shadow.host()), is_page);
+        let (root, panels) = (lab.shell.root.clone(), lab.panels.root.clone());
+        shadow.append_child(&root.0)?;
+        let mount = Rc::new_cyclic(|weak: &Weak<Mount>| {
+            let [for_frames, for_resizes] = [weak.clone(), weak.clone()];
+            let on_resize =
+                Closure::<dyn Fn()>::new(move || drop(for_resizes.upgrade().inspect(|mount| mount.request_frame())));
+            Mount {
+                lab: lab.into(),
+                origin: Origin { address, script },
+                typing: Cell::default(),
+                waker: Cell::default(),
+                frame: Cell::default(),
+                on_frame: Closure::new(move || for_frames.upgrade().into_iter().for_each(Mount::draw_frame)),
+                resizes: (ResizeObserver::new(on_resize.as_ref().unchecked_ref()).unwrap_throw(), on_resize),
+                listeners: RefCell::default(),
+                zoom: RefCell::default(),
+            }
+        });
+        let mut listeners: Vec<_> = EVENTS
+            .into_iter()
+            .map(|name| mount.on(&root.0, name, |mount, lab, event| _ = handle(mount, lab, event)))
+            .collect();
+        listeners.extend(mount.on_media("(prefers-color-scheme: dark)"));
+        listeners.push(mount.on(&window(), "resize", |_, lab, _| lab.dirty = true));
+        listeners.extend(is_page.then(|| {
+            mount.on(&window(), "popstate", |_, lab, _| {
+                lab.address.as_ref().map(|address| address.read()).into_iter().for_each(|linked| lab.replace(linked))
+            })
+        }));
+        mount.listeners.replace(listeners);
+        [root, panels].iter().for_each(|element| mount.observe(element));
+        wasm_bindgen_futures::spawn_local(compute(Rc::downgrade(&mount)));
+        mount.with(|lab| {
+            let given = file::read("scenario", settings);
+            let linked = lab.address.as_mut().map(|address| {
+                address.built_in = given.clone()?;
+                address.read()
+            });
+            lab.replace(linked.unwrap_or(given));
+        });
+        Ok(Self(mount))
+    }
+
+    /// Applies the attributes that `changed`, given `all` of them. A new model or lesson starts afresh from `all`.
+    pub fn update(&self, changed: &str, all: &str) {
+        let starts_afresh =
+            |changes: &Entries| changes.iter().any(|(key, _)| same_key(key, "model") || same_key(key, "lesson"));
+        self.0.with(|lab| match file::read("scenario", changed) {
+            Ok(changes) if !starts_afresh(&changes) => lab.change(changes),
+            _ => lab.replace(file::read("scenario", all)),
+        });
+    }
+
+    pub fn replace(&self, settings: &str) {
+        self.0.with(|lab| match file::read("scenario", settings) {
+            Ok(entries) => lab.navigate(entries),
+            Err(error) => lab.refuse(error),
+        });
+    }
+
+    pub fn settings(&self) -> JsValue {
+        self.0.lab.try_borrow().map_or(JsValue::NULL, |lab| lab.settings())
+    }
+
+    pub fn plots(&self) -> JsValue {
+        self.0.lab.try_borrow().map_or(JsValue::NULL, |lab| lab.plots())
+    }
+}

@@ -1,0 +1,105 @@
+//! A plot's dialog: its summary and table, and its PNG, SVG and CSV.
+
+use super::canvas::paint;
+use super::dialog::{Dialog, copyable, download, download_text};
+use super::dom::{button, el};
+use crate::plot::figure::{Figure, WIDTH};
+use crate::plot::{Plot, markup};
+use crate::scenario::{Scenario, file};
+use wasm_bindgen::JsCast;
+
+const MOST_ROWS: usize = 2000;
+
+/// 2,560 pixels across: 300 to the inch on a page's width.
+const PNG_DENSITY: f64 = 4.0;
+
+/// A plot as it was when its dialog opened.
+pub struct Export {
+    plot: Plot,
+    scenario: Scenario,
+    is_complete: bool,
+}
+
+impl Export {
+    pub fn open(dialog: &Dialog, plot: &Plot, scenario: &Scenario, is_complete: bool) -> Self {
+        let export = Self { plot: plot.clone(), scenario: scenario.clone(), is_complete };
+        let buttons = ["PNG", "SVG", "CSV"]
+            .map(|format| button(".primary", &format!("Download {format}"), &format!("download {format}")));
+        let (table, rows) = (el("table"), plot.table());
+        for (index, row) in rows.iter().enumerate().take(MOST_ROWS) {
+            let line = el("tr");
+            row.iter().for_each(|cell| line.add(&el(if index == 0 { "th" } else { "td" }).with_text(cell)));
+            table.add(&line);
+        }
+        let texts =
+            [("csv-text", "The CSV as text", export.csv()), ("svg-text", "The SVG as text", export.figure().svg())]
+                .map(|(id, label, text)| {
+                    let field = copyable(id, label);
+                    field.find("textarea").inspect(|field| field.set_property("value", text));
+                    field
+                });
+        let remarks = [
+            (!is_complete, "The computation is not finished, so this holds only what has arrived."),
+            (rows.len() > MOST_ROWS, "The table shows the first 2,000 rows; the CSV has them all."),
+        ];
+        let remarks: Vec<_> = remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark).collect();
+        let scroller = el("div.table")
+            .with("tabindex", "0")
+            .with("role", "region")
+            .with("aria-label", "Data table")
+            .holding(&[&table]);
+        let summary = el("p").with_text(&plot.summary());
+        dialog.open(
+            &markup::plain(&plot.title),
+            &[
+                &el("div.buttons").holding(&buttons.each_ref()),
+                &el("p.notice").with_text(&remarks.join(" ")),
+                &summary,
+                &scroller,
+                &texts[0],
+                &texts[1],
+            ],
+        );
+        export
+    }
+
+    fn figure(&self) -> Figure<'_> {
+        Figure::new(
+            &self.plot,
+            &format!(
+                "Stepsize Lab{}: {}",
+                if self.is_complete { "" } else { " (unfinished)" },
+                self.scenario.caption()
+            ),
+        )
+    }
+
+    fn csv(&self) -> String {
+        self.plot.csv(&file::write(&self.scenario.spelled_out()).replace("\n  ", " ").replace('\n', " "))
+    }
+
+    pub fn download(&self, format: &str) {
+        let name = format!(
+            "{}-{}-{}.{}",
+            self.scenario.spec.id,
+            self.scenario.values.text("view"),
+            self.plot.id,
+            format.to_lowercase()
+        );
+        match format {
+            "SVG" => download_text(&name, "image/svg+xml", &self.figure().svg()),
+            // The byte-order mark makes spreadsheets read the Greek letters.
+            "CSV" => download_text(&name, "text/csv", &format!("\u{feff}{}", self.csv())),
+            _ => {
+                let (canvas, figure) = (el("canvas"), self.figure());
+                paint(&canvas, (WIDTH, figure.height()), PNG_DENSITY, &mut |pen| figure.draw(pen));
+                canvas
+                    .0
+                    .unchecked_ref::<web_sys::HtmlCanvasElement>()
+                    .to_data_url()
+                    .iter()
+                    .for_each(|url| download(&name, url));
+            }
+        }
+    }
+}

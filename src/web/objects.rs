@@ -1,0 +1,116 @@
+//! Results as the plain objects that scripts get. They are built directly, since JSON has no infinity.
+
+use crate::engine::theory::{Assumption, Theory, tails::Tails};
+use crate::engine::{Estimate, Row};
+use crate::math::steps::Steps;
+use crate::plot::{Axis, Plot, Point, Series, markup};
+use js_sys::{Array, Object, Reflect};
+use wasm_bindgen::JsValue;
+
+pub fn object(fields: &[(&str, JsValue)]) -> JsValue {
+    let object = Object::new().into();
+    extend(&object, "", fields);
+    object
+}
+
+pub fn extend(object: &JsValue, suffix: &str, fields: &[(&str, JsValue)]) {
+    fields.iter().for_each(|(key, value)| drop(Reflect::set(object, &format!("{key}{suffix}").into(), value)));
+}
+
+pub fn list(items: &mut dyn Iterator<Item = JsValue>) -> JsValue {
+    items.collect::<Array>().into()
+}
+
+pub fn vector(values: &[f64]) -> JsValue {
+    list(&mut values.iter().map(|&value| value.into()))
+}
+
+pub fn matrix(rows: &[Vec<f64>]) -> JsValue {
+    list(&mut rows.iter().map(|row| vector(row)))
+}
+
+pub fn nullable(value: Option<impl Into<JsValue>>) -> JsValue {
+    value.map_or(JsValue::NULL, Into::into)
+}
+
+pub fn theory(theory: &Theory, tails: Option<&Tails>, steps: Steps) -> JsValue {
+    let limits = theory.limits.as_ref().ok();
+    let assumption = |Assumption { number, verdict, reason }: &Assumption| {
+        object(&[("name", format!("A{number}").into()), ("verdict", verdict.word().into()), ("reason", reason.into())])
+    };
+    object(&[
+        ("theta_star", nullable(theory.has_root.then(|| vector(&theory.theta_star)))),
+        ("A_star", matrix(&theory.a_star)),
+        ("eigenvalues", list(&mut theory.eigenvalues.iter().map(|parts| vector(parts)))),
+        ("noise_class", theory.noise_class.code().into()),
+        ("spectral_gap", nullable(theory.spectral_gap)),
+        ("sigma_w", nullable(limits.map(|limits| matrix(&limits.sigma_w)))),
+        ("sigma_pr", nullable(limits.map(|limits| matrix(&limits.sigma_pr)))),
+        ("sigma_alpha", nullable(theory.sigma_alpha(steps).map(|sigma| matrix(&sigma)))),
+        ("upsilon", nullable(limits.map(|limits| vector(&limits.upsilon)))),
+        ("bias_per_step", nullable(limits.map(|limits| vector(&limits.bias_per_step)))),
+        ("bias_memory", nullable(limits.map(|limits| vector(&limits.bias_memory)))),
+        ("bias_curvature", nullable(limits.map(|limits| vector(&limits.bias_curvature)))),
+        ("alpha_critical", nullable(tails.map(|tails| tails.second.critical))),
+        ("assumptions", list(&mut [Assumption::on_steps(steps)].iter().chain(&theory.assumptions).map(assumption))),
+        ("why_no_limits", nullable(theory.limits.as_ref().err())),
+    ])
+}
+
+pub fn row(row: &Row) -> JsValue {
+    let fields = object(&[("n", (row.n as f64).into())]);
+    for (estimate, suffix) in
+        [(Some(&row.iterate), ""), (row.average.as_ref(), "_pr"), (row.extrapolated.as_ref(), "_rr")]
+    {
+        let Some(Estimate { bias, covariance, log10_bias, log10_variance, log10_mse, sample }) = estimate else {
+            continue;
+        };
+        let logs = [("log10_bias", log10_bias), ("log10_variance", log10_variance), ("log10_mse", log10_mse)]
+            .map(|(key, value)| (key, JsValue::from(*value)));
+        extend(&fields, suffix, &[("bias", vector(bias)), ("covariance", matrix(covariance))]);
+        extend(&fields, suffix, &logs);
+        if let Some(shape) = sample {
+            extend(
+                &fields,
+                suffix,
+                &[("log10_quantiles", vector(&shape.log10_band)), ("diverged", shape.diverged.into())],
+            );
+        }
+    }
+    fields
+}
+
+pub fn plot(plot: &Plot) -> JsValue {
+    let axis = |axis: &Axis| {
+        object(&[
+            ("label", markup::plain(&axis.label).into()),
+            ("log", axis.log.into()),
+            ("range", vector(&axis.range)),
+        ])
+    };
+    let point =
+        |&Point { x, y, range }: &Point| vector(&[&[x, y][..], range.as_ref().map_or(&[], |range| range)].concat());
+    let series = |series: &Series| {
+        object(&[
+            ("id", series.id.as_str().into()),
+            ("label", series.name().into()),
+            ("hidden", series.hidden.into()),
+            ("pending", series.pending.into()),
+            ("points", list(&mut series.points.iter().map(point))),
+        ])
+    };
+    object(&[
+        ("id", plot.id.as_str().into()),
+        ("title", markup::plain(&plot.title).into()),
+        ("x", axis(&plot.x)),
+        ("y", axis(&plot.y)),
+        ("series", list(&mut plot.series.iter().filter(|series| !series.stale).map(series))),
+        (
+            "map",
+            nullable(
+                plot.heat.as_ref().map(|heat| list(&mut heat.nodes(plot).map(|(x, y, value)| vector(&[x, y, value])))),
+            ),
+        ),
+        ("excuse", nullable(plot.excuse.as_deref().map(markup::plain))),
+    ])
+}

@@ -1,0 +1,186 @@
+//! The Web Workers, shared by every element and script on a page. Where workers are forbidden, the same short jobs
+//! run on the main thread.
+
+use super::dom::{now, window};
+use crate::engine::job::{Outcome, Workbench};
+use crate::engine::query::Executor;
+use crate::view::results::Urgency;
+use futures::{channel::oneshot, future::LocalBoxFuture};
+use gloo_events::EventListener;
+use gloo_timers::callback::Timeout;
+use js_sys::{Array, Function, Uint8Array};
+use std::cell::RefCell;
+use wasm_bindgen::prelude::*;
+use web_sys::{MessageEvent, Worker};
+
+const MOST_WORKERS: usize = 8;
+
+/// A worker that dies may say nothing. It is replaced after this many milliseconds, four times as many at each retry.
+const SILENCE: f64 = 4000.0;
+const MOST_ATTEMPTS: i32 = 4;
+
+/// A worker is replaced if it is still on a cancelled job after this many milliseconds.
+const ABANDONED: f64 = 400.0;
+
+thread_local! {
+    static POOL: RefCell<Pool> = RefCell::default();
+    static WORKBENCH: RefCell<Workbench> = RefCell::default();
+}
+
+/// Gives the pool a function that starts a worker, which must then post any message that is not bytes.
+#[wasm_bindgen(js_name = useWorkers)]
+pub fn use_workers(spawn: Function) {
+    POOL.with_borrow_mut(|pool| pool.spawn = Some(spawn));
+}
+
+/// What a worker does with each request.
+#[wasm_bindgen]
+pub fn work(request: &[u8]) -> Vec<u8> {
+    WORKBENCH.with_borrow_mut(|workbench| workbench.work(request))
+}
+
+pub fn size() -> usize {
+    (window().navigator().hardware_concurrency() as usize).clamp(1, MOST_WORKERS)
+}
+
+/// Sends jobs of one urgency to the first `workers` of the pool.
+pub struct Lane {
+    pub urgency: Urgency,
+    pub workers: usize,
+}
+
+impl Executor for Lane {
+    fn workers(&self) -> usize {
+        self.workers
+    }
+
+    fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>> {
+        let (reply, answer) = oneshot::channel();
+        let task = Task { request, urgency: self.urgency, workers: self.workers, attempts: 0, reply };
+        change(|pool| pool.queue.insert(pool.queue.partition_point(|queued| queued.urgency <= task.urgency), task));
+        Box::pin(async {
+            answer
+                .await
+                .map_err(|_| "The computation failed several times over. The device may be short of memory.".into())
+        })
+    }
+}
+
+struct Task {
+    request: Vec<u8>,
+    urgency: Urgency,
+    workers: usize,
+    attempts: i32,
+    reply: oneshot::Sender<Vec<u8>>,
+}
+
+struct Slot {
+    worker: Worker,
+    ready: bool,
+    task: Option<Task>,
+    /// When it was started, or given its task.
+    since: f64,
+    _listeners: [EventListener; 2],
+}
+
+#[derive(Default)]
+struct Pool {
+    /// `None` once workers have proved impossible.
+    spawn: Option<Function>,
+    has_worked: bool,
+    failed_starts: usize,
+    slots: [Option<Slot>; MOST_WORKERS],
+    queue: Vec<Task>,
+    timer: Option<Timeout>,
+}
+
+/// Tasks are handed out only after the queries that were just answered have sent their next ones, so that an urgent
+/// query keeps its worker.
+fn change(change: impl FnOnce(&mut Pool)) {
+    POOL.with_borrow_mut(change);
+    wasm_bindgen_futures::spawn_local(async { POOL.with_borrow_mut(Pool::dispatch) });
+}
+
+impl Pool {
+    fn dispatch(&mut self) {
+        self.queue.retain(|task| !task.reply.is_canceled());
+        for index in 0..size() {
+            let Some(next) = self.queue.iter().position(|task| index < task.workers) else { continue };
+            match &mut self.slots[index] {
+                None => self.start(index),
+                Some(slot) if slot.ready && slot.task.is_none() => {
+                    let task = self.queue.remove(next);
+                    let bytes = Uint8Array::from(task.request.as_slice());
+                    let _ = slot.worker.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
+                    (slot.task, slot.since) = (Some(task), now());
+                }
+                Some(_) => {}
+            }
+        }
+        let waiting = !self.queue.is_empty() || self.slots.iter().flatten().any(|slot| slot.task.is_some());
+        if waiting && self.timer.is_none() {
+            self.timer = Some(Timeout::new(if self.spawn.is_some() { 200 } else { 0 }, || change(Pool::check)));
+        }
+    }
+
+    fn start(&mut self, index: usize) {
+        let Some(spawn) = &self.spawn else { return };
+        let Ok(worker) = spawn.call0(&JsValue::NULL).map(Worker::unchecked_from_js) else { return self.give_up() };
+        let on_message = EventListener::new(&worker, "message", move |event| {
+            change(|pool| pool.receive(index, event.unchecked_ref::<MessageEvent>().data()))
+        });
+        let on_error = EventListener::new(&worker, "error", move |_| change(|pool| pool.replace(index)));
+        self.slots[index] =
+            Some(Slot { worker, ready: false, task: None, since: now(), _listeners: [on_message, on_error] });
+    }
+
+    fn receive(&mut self, index: usize, data: JsValue) {
+        let Some(slot) = &mut self.slots[index] else { return };
+        (slot.ready, self.has_worked, self.failed_starts) = (true, true, 0);
+        if let Some((bytes, task)) = data.dyn_ref::<Uint8Array>().and_then(|bytes| Some((bytes, slot.task.take()?))) {
+            let _ = task.reply.send(bytes.to_vec());
+        }
+    }
+
+    /// Ends a worker, and puts its task back for another.
+    fn replace(&mut self, index: usize) {
+        let Some(Slot { worker, ready, task, .. }) = self.slots[index].take() else { return };
+        worker.terminate();
+        self.queue.splice(
+            0..0,
+            task.map(|task| Task { attempts: task.attempts + 1, ..task }).filter(|task| task.attempts < MOST_ATTEMPTS),
+        );
+        self.failed_starts += usize::from(!ready);
+        if self.failed_starts > if self.has_worked { 2 * MOST_WORKERS } else { 0 } {
+            self.give_up();
+        }
+    }
+
+    fn give_up(&mut self) {
+        (self.spawn, self.timer) = (None, None);
+        for slot in self.slots.iter_mut().filter_map(Option::take) {
+            slot.worker.terminate();
+            self.queue.extend(slot.task);
+        }
+    }
+
+    /// Replaces workers that are silent or no longer needed; or, without workers, does the next jobs.
+    fn check(&mut self) {
+        self.timer = None;
+        let start = now();
+        while self.spawn.is_none() && !self.queue.is_empty() && now() - start < 8.0 {
+            let task = self.queue.remove(0);
+            let _ = task.reply.send(work(&task.request));
+        }
+        for index in 0..MOST_WORKERS {
+            let overdue = self.slots[index].as_ref().is_some_and(|slot| match &slot.task {
+                Some(task) if task.reply.is_canceled() => start - slot.since > ABANDONED,
+                Some(task) => start - slot.since > SILENCE * 4f64.powi(task.attempts),
+                None => !slot.ready && start - slot.since > 3.0 * SILENCE,
+            });
+            if overdue {
+                self.replace(index);
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! `StepsizeLab.theory`, `exact`, `simulate` and `tune`.
+
+use super::objects::{self, extend, list, nullable, object, vector};
+use super::pool::{self, Lane};
+use crate::engine::exact::Mode;
+use crate::engine::job::Outcome;
+use crate::engine::query::{Query, Track};
+use crate::engine::simulate::Sampling;
+use crate::engine::{Experiment, Setup};
+use crate::input::param::{Kind, Param, Range, Slider, Values};
+use crate::input::{Checked, InputError};
+use crate::math::steps::{Steps, in_order};
+use crate::scenario::{Scenario, file};
+use crate::view::results::{Results, Urgency};
+use crate::view::tuning::{Best, SIDE, Tuning, best_of};
+use crate::view::{display::DISPLAY, lesson, study::Study};
+use gloo_events::EventListener;
+use js_sys::{Error, Function};
+use std::rc::Rc;
+use std::task::{Poll, Waker};
+use wasm_bindgen::prelude::*;
+use web_sys::AbortSignal;
+
+/// Bounds the memory that `finals` takes.
+const MOST_FINAL_VALUES: usize = 10_000_000;
+
+const fn option(key: &'static str, kind: Kind) -> Param {
+    Param { key, symbol: "", label: "", help: "", kind, default: "" }
+}
+
+const OPTIONS: [Param; 3] = [
+    option("at", Kind::Numbers(Range::whole(0.0, 1e9, Slider::None))),
+    option("workers", Kind::Number(Range::whole(1.0, 256.0, Slider::None))),
+    option("extrapolate", Kind::Choice(|| vec![("true", ""), ("false", "")])),
+];
+
+struct Call {
+    scenario: Scenario,
+    options: Values,
+    results: Results,
+}
+
+/// Answers one call. The scenario and the options are JSON.
+#[wasm_bindgen]
+pub async fn call(
+    method: String,
+    scenario: String,
+    options: String,
+    signal: Option<AbortSignal>,
+    on_progress: Option<Function>,
+) -> Result<JsValue, JsValue> {
+    let call = Call::new(&scenario, &options).map_err(|error| Error::new(&error.to_string()))?;
+    let ask = || match method.as_str() {
+        "theory" => call.theory(),
+        "tune" => call.tune(),
+        _ => call.rows(method == "simulate"),
+    };
+    let mut work = std::pin::pin!(call.results.settle(ask));
+    let (mut on_abort, mut reported) = (None, 0.0);
+    std::future::poll_fn(|context| {
+        if let Some(signal) = &signal {
+            if signal.aborted() {
+                return Poll::Ready(Err(signal.reason()));
+            }
+            let waker: Waker = context.waker().clone();
+            on_abort.get_or_insert_with(|| EventListener::new(signal, "abort", move |_| waker.wake_by_ref()));
+        }
+        let polled = work.as_mut().poll(context);
+        let progress = if polled.is_ready() { 1.0 } else { call.results.status().progress };
+        if let Some(on_progress) = on_progress.as_ref().filter(|_| progress > reported) {
+            reported = progress;
+            on_progress.call1(&JsValue::NULL, &progress.into())?;
+        }
+        polled.map(|answer| answer.unwrap_or(Ok(JsValue::UNDEFINED)).map_err(|why| Error::new(&why).into()))
+    })
+    .await
+}
+
+impl Call {
+    fn new(scenario: &str, given: &str) -> Checked<Self> {
+        let scenario = Scenario::new(&lesson::expand(file::read("scenario", scenario)?), DISPLAY)?;
+        let mut options = Values::default();
+        for (key, json) in file::read("options", given)?.iter().filter(|(_, json)| !json.is_null()) {
+            let unknown =
+                || InputError::new(key, "is not an option; there are at, workers, extrapolate, signal and onProgress");
+            options.set(key, OPTIONS.iter().find(|option| option.key == key).ok_or_else(unknown)?.read(json)?);
+        }
+        if let Some(late) = options.numbers("at").iter().find(|&&n| n > scenario.horizon() as f64) {
+            return Err(InputError::new(
+                "at",
+                format!("{late} is past the horizon; it takes whole numbers from 0 to {}", scenario.horizon()),
+            ));
+        }
+        let workers = options.number("workers").min(pool::size() as f64) as usize;
+        Ok(Self {
+            scenario,
+            options,
+            results: Results::new(move |_| Rc::new(Lane { urgency: Urgency::Soon, workers })),
+        })
+    }
+
+    fn theory(&self) -> Option<Outcome<JsValue>> {
+        let study = Study::new(&self.scenario, &self.results)?;
+        Some(study.map(|study| {
+            objects::theory(&study.theory, study.tails.as_ref().and_then(|tails| tails.as_deref().ok()), study.steps)
+        }))
+    }
+
+    fn rows(&self, simulated: bool) -> Option<Outcome<JsValue>> {
+        let (scenario, asked) = (&self.scenario, self.options.numbers("at"));
+        let (steps, extrapolate) = (scenario.all_steps(), self.options.text("extrapolate") == "true");
+        let at = in_order(asked.iter().map(|&n| n as u64).chain(simulated.then_some(scenario.horizon())));
+        let experiment =
+            Experiment::new(scenario, if asked.is_empty() { Setup::usual(scenario) } else { Setup::new(scenario, at) });
+        let values = experiment.dim * if simulated { scenario.runs() } else { 0 }
+            + experiment.setup.at.len() * experiment.dim.pow(2);
+        if values > MOST_FINAL_VALUES / steps.len() {
+            return Some(Err("rho: with this many runs or rows, the results would hold over ten million numbers; ask for fewer values at a time".into()));
+        }
+        let query = if simulated {
+            Query::Simulate {
+                experiment,
+                steps: steps.clone(),
+                sampling: Sampling { extrapolate, ..Sampling::new(scenario) },
+            }
+        } else {
+            Query::Exact {
+                experiment,
+                steps: steps.clone(),
+                mode: if extrapolate { Mode::Extrapolated } else { Mode::Full },
+            }
+        };
+        let found = self.results.get(query, Urgency::Soon);
+        let entry = |(track, steps): (&Rc<Track>, &Steps)| {
+            let rows = track.rows.iter().filter(|row| asked.is_empty() || asked.contains(&(row.n as f64)));
+            let entry = object(&[("rho", steps.rho.into()), ("rows", list(&mut rows.map(objects::row)))]);
+            if let (Some(sample), Some(shape)) =
+                (track.samples.last(), track.rows.last().and_then(|row| row.average.as_ref()?.sample.as_ref()))
+            {
+                extend(
+                    &entry,
+                    "",
+                    &[
+                        ("finals", list(&mut sample.average.chunks(sample.dim).map(vector))),
+                        ("diverged", shape.diverged.into()),
+                    ],
+                );
+            }
+            entry
+        };
+        let tracks = found.live.tracks.borrow();
+        found.error.map(|why| Err(format!("model: {why}"))).or_else(|| {
+            tracks.iter().all(|track| track.done).then(|| Ok(list(&mut tracks.iter().zip(&steps).map(entry))))
+        })
+    }
+
+    fn tune(&self) -> Option<Outcome<JsValue>> {
+        let study = match Study::new(&self.scenario, &self.results)? {
+            Ok(study) => study,
+            Err(why) => return Some(Err(why)),
+        };
+        Some(Tuning::of(&study)?.map_err(|why| format!("model: {why}")).map(|tuning| {
+            let best = |(steps, ratio): Best| {
+                object(&[
+                    ("rho", steps.rho.into()),
+                    ("alpha0", steps.alpha0.into()),
+                    ("ratio", 10f64.powf(ratio).into()),
+                    ("log10_mse", (ratio + tuning.optimum).into()),
+                ])
+            };
+            let nodes: Vec<Steps> =
+                (0..SIDE).map(|index| Tuning::steps(tuning.alpha_range, index as f64, index as f64)).collect();
+            object(&[
+                ("best", nullable(tuning.best.map(best))),
+                ("best_rho", nullable(best_of(&study.exact_over_rho(), tuning.optimum).map(best))),
+                ("rho", list(&mut nodes.iter().map(|steps| steps.rho.into()))),
+                ("alpha0", list(&mut nodes.iter().map(|steps| steps.alpha0.into()))),
+                ("log10_ratio", list(&mut tuning.ratios.chunks(SIDE).map(vector))),
+                ("log10_optimum", tuning.optimum.into()),
+                ("alpha_critical", nullable(study.critical())),
+            ])
+        }))
+    }
+}

@@ -1,0 +1,179 @@
+//! The page around the plots: title bar, tabs, explanation, progress and notes.
+
+use super::controls::Controls;
+use super::dom::{El, button, el, window};
+use super::widget::menu;
+use crate::input::number::count;
+use crate::scenario::Scenario;
+use crate::view::{self, Page, VIEWS, results::Status};
+
+const RECURSION: &str = "$θ_n = θ_{n−1} + α_n f(θ_{n−1}, Φ_n)$ with $α_n = α_0 n^{−ρ}$";
+
+const INTRODUCTION: &str = "An estimate $θ$ takes noisy steps towards the answer $θ^*$, and $ρ$ sets how fast the steps shrink. Drag $ρ$ and watch the \
+    error of the last estimate, and of the Polyak-Ruppert average of the estimates. Dashed lines are theory, solid lines the exact \
+    truth, dots and thin lines simulation.";
+
+const INTRODUCED: &str = "stepsize-lab-introduced";
+
+pub struct Shell {
+    pub root: El,
+    pub lesson: El,
+    pub file: El,
+    header: El,
+    tabs: El,
+    side: El,
+    introduction: El,
+    about: El,
+    banner: El,
+    actions: El,
+    story: El,
+    notes: El,
+    status: El,
+    progress: El,
+    status_text: El,
+    status_button: El,
+}
+
+impl Shell {
+    /// An element that is the whole page has its landmarks; one inside another page leaves those to its host.
+    pub fn new(is_page: bool, controls: &Controls, panels: &El) -> Self {
+        let tag = |own: &str, guest: &str| el(if is_page { own } else { guest });
+        let tools = [("What is this?", "introduce"), ("Lessons", "lessons"), ("Share", "share")]
+            .map(|(label, action)| button(if action == "share" { ".primary" } else { ".quiet" }, label, action));
+        let header = tag("header.bar", "div.bar").holding(&[
+            &tag("h1.name", "strong.name").with_text("Stepsize Lab"),
+            &el("p.recursion").with_markup(RECURSION),
+            &el("div.buttons").holding(&tools.each_ref()),
+        ]);
+        let tabs = tag("nav.tabs", "div.tabs").with("aria-label", "Views");
+        if !is_page {
+            tabs.set("role", "group");
+        }
+        let [about, actions, story, notes, lesson, status_text] =
+            ["p.about", "div.buttons.actions", "div.story", "ul.notes", "section.card.lesson", "span"].map(el);
+        let (progress, status_button) = (el("progress").with("aria-label", "Work done"), button("", "Stop", "stop"));
+        let status =
+            el("div.status").holding(&[&progress, &status_button, &status_text.clone().with("role", "status")]);
+        let introduction =
+            el("div.introduction").holding(&[&el("p").with_markup(INTRODUCTION), &button("", "Got it", "introduce")]);
+        let known =
+            window().local_storage().ok().flatten().and_then(|storage| storage.get_item(INTRODUCED).ok()?).is_some();
+        let banner = el("div.banner").with("role", "alert");
+        let side = el("div.side").holding(&[&controls.main, &controls.fold, &status]);
+        let content = el("div.content").holding(&[
+            &banner,
+            &lesson,
+            &introduction,
+            &about,
+            &controls.editor,
+            panels,
+            &actions,
+            &notes,
+        ]);
+        let file = el("input").with("type", "file").with("accept", ".json,application/json").with("hidden", "");
+        let body = tag("main.body", "div.body").holding(&[&el("div.column").holding(&[&side, &story]), &content]);
+        let root = el("div.app").with("lang", "en").with("dir", "ltr").holding(&[&header, &tabs, &body, &file]);
+        root.flag("data-introducing", is_page && !known);
+        Self {
+            root,
+            lesson,
+            file,
+            header,
+            tabs,
+            side,
+            introduction,
+            about,
+            banner,
+            actions,
+            story,
+            notes,
+            status,
+            progress,
+            status_text,
+            status_button,
+        }
+    }
+
+    pub fn toggle_introduction(&self) {
+        self.root.flag("data-introducing", self.root.get("data-introducing").is_none());
+        self.header.find("[data-act=introduce]").inspect(|button| button.focus());
+        // Storage is refused in a sandbox, and then the introduction just comes back next time.
+        let _ = window().local_storage().ok().flatten().map(|storage| storage.set_item(INTRODUCED, "yes"));
+    }
+
+    pub fn show_scenario(&self, scenario: &Scenario, messages: &[String]) {
+        let (current, has) = (view::chosen(scenario), |part| scenario.includes("parts", part));
+        let in_lesson = scenario.given.get("lesson").is_some();
+        self.header.show(has("header"));
+        self.introduction.show(has("header") && !in_lesson);
+        self.story.show(has("story") && !in_lesson);
+        self.notes.show(has("notes"));
+        self.about.show(has("story") && !in_lesson);
+        self.about.set_markup(if current.id == "model" && !scenario.spec.is_editable() {
+            scenario.spec.about
+        } else {
+            current.about
+        });
+        self.root.flag("data-exports", has("export"));
+        self.root.flag("data-sideless", self.side.find(".control").is_none() && (!has("story") || in_lesson));
+        let shown: Vec<_> = VIEWS
+            .iter()
+            .filter(|view| scenario.includes("views", view.id) || view.id == current.id)
+            .map(|view| (view.id, view.title))
+            .collect();
+        self.tabs.show(shown.len() > 1 && !in_lesson);
+        self.tabs.rebuild(&format!("{} {}", current.id, scenario.values.text("views")), |tabs| {
+            for (id, title) in &shown {
+                tabs.add(
+                    &button("", title, &format!("view {id}"))
+                        .with("id", &format!("tab-{id}"))
+                        .with("aria-current", &(*id == current.id).to_string()),
+                );
+            }
+            let menu = menu(&shown).with("id", "view-menu").with("data-act", "view").with("aria-label", "View");
+            menu.set_property("value", current.id);
+            tabs.add(&menu);
+        });
+        self.banner.rebuild(&messages.concat(), |banner| {
+            messages.iter().for_each(|message| banner.add(&el("p").with_text(message)));
+            if !messages.is_empty() {
+                banner.add(
+                    &el("p")
+                        .with_text("The plots show the settings that were accepted. ")
+                        .holding(&[&button("", "Dismiss", "dismiss")]),
+                );
+            }
+        });
+    }
+
+    pub fn show_page(&self, page: &Page) {
+        for (parent, tag, texts) in [(&self.story, "p", &page.story), (&self.notes, "li", &page.notes)] {
+            parent.rebuild(&texts.concat(), |parent| {
+                texts.iter().for_each(|text| parent.add(&el(tag).with_markup(text)))
+            });
+        }
+        self.actions.rebuild(&page.actions.iter().map(|action| action.label.as_str()).collect::<String>(), |parent| {
+            for (index, action) in page.actions.iter().enumerate() {
+                parent.add(
+                    &button(if index == 0 { ".primary" } else { "" }, &action.label, &format!("action {index}"))
+                        .with("id", &format!("action-{index}")),
+                );
+            }
+        });
+    }
+
+    pub fn show_status(&self, status: Status, horizon: u64, is_refused: bool) {
+        let text = match status.reached {
+            _ if is_refused => "Not applied: the plots show the last valid settings.".into(),
+            _ if status.busy || !status.paused => String::new(),
+            Some(n) => format!("Paused at step {} of {}.", count(n as f64), count(horizon as f64)),
+            None => "Paused with work left to do.".into(),
+        };
+        self.root.flag("data-refused", is_refused);
+        self.status.flag("data-active", status.busy || status.paused);
+        self.progress.set_property("value", status.progress);
+        self.status_text.set_text(&text);
+        self.status_button.set_text(if status.busy || !status.paused { "Stop" } else { "Go on" });
+        self.status_button.set("data-act", if status.busy { "stop" } else { "go-on" });
+    }
+}

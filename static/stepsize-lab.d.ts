@@ -1,0 +1,150 @@
+// Types for stepsize-lab.js, which defines the global StepsizeLab and the element <stepsize-lab>.
+
+declare namespace StepsizeLab {
+  /** An array of rows. */
+  type Matrix = number[][];
+
+  /** A number or array may also be given as the text that a person would type. Null stands for the default. */
+  type Setting<T> = T | string | null;
+
+  interface Scenario {
+    model?: string;
+    rho?: Setting<number | ArrayLike<number>>;
+    alpha0?: Setting<number>;
+    horizon?: Setting<number>;
+    burn_in?: Setting<number>;
+    runs?: Setting<number>;
+    seed?: Setting<number>;
+    spread?: Setting<number>;
+    theta0?: Setting<ArrayLike<number>>;
+    /** The model's own settings, and those for display. */
+    [key: string]: unknown;
+  }
+
+  interface Options {
+    /** The steps to report. By default they are log-spaced and end at the horizon. */
+    at?: number | ArrayLike<number>;
+    /** The most workers to use. No result depends on it. */
+    workers?: number;
+    /** Adds Richardson-Romberg's estimator, under the suffix `_rr`. */
+    extrapolate?: boolean;
+    signal?: AbortSignal;
+    /** Called with the share of the work that is done. */
+    onProgress?: (share: number) => void;
+  }
+
+  interface Theory {
+    theta_star: number[] | null;
+    A_star: Matrix;
+    /** Pairs of real and imaginary parts, the rightmost first. */
+    eigenvalues: [number, number][];
+    noise_class: "MD" | "AD" | "MU";
+    spectral_gap: number | null;
+    sigma_w: Matrix | null;
+    sigma_pr: Matrix | null;
+    sigma_alpha: Matrix | null;
+    upsilon: number[] | null;
+    bias_per_step: number[] | null;
+    bias_memory: number[] | null;
+    bias_curvature: number[] | null;
+    /** For a nonlinear model, that of its linear part at θ*. */
+    alpha_critical: number | null;
+    assumptions: { name: string; verdict: "holds" | "fails" | "cannot be checked"; reason: string }[];
+    /** Why the limits are null, if they are. */
+    why_no_limits: string | null;
+  }
+
+  /** The logarithms also hold values beyond the range of a double. */
+  interface Estimate {
+    bias: number[];
+    covariance: Matrix;
+    /** Of the bias's norm. */
+    log10_bias: number;
+    /** Of the covariance's trace. */
+    log10_variance: number;
+    log10_mse: number;
+    /** Simulation only: the 10%, 50% and 90% points of the squared error. */
+    log10_quantiles?: number[];
+    /** Simulation only: the runs that have overflowed. With any, the bias is NaN and the MSE infinite. */
+    diverged?: number;
+  }
+
+  /** The plain names are for θₙ. `_pr` marks the average and `_rr` the extrapolation, both from the burn-in on. */
+  type Row = { n: number } & Estimate & { [Key in keyof Estimate as `${Key}${"_pr" | "_rr"}`]?: Estimate[Key] };
+
+  interface Exact {
+    rho: number;
+    rows: Row[];
+  }
+
+  interface Simulation extends Exact {
+    /** Each run's averaged error at the horizon. */
+    finals: Matrix;
+    diverged: number;
+  }
+
+  interface Choice {
+    rho: number;
+    alpha0: number;
+    /** The final MSE of the average over the optimum. */
+    ratio: number;
+    log10_mse: number;
+  }
+
+  interface Tuning {
+    best: Choice | null;
+    /** The best with the scenario's α₀ held. */
+    best_rho: Choice | null;
+    rho: number[];
+    alpha0: number[];
+    /** A row for each α₀. Infinity where the last step is above the critical one; NaN where it would take too long. */
+    log10_ratio: Matrix;
+    log10_optimum: number;
+    alpha_critical: number | null;
+  }
+
+  interface Axis {
+    label: string;
+    /** If so, coordinates on this axis are log₁₀ values. */
+    log: boolean;
+    range: [number, number];
+  }
+
+  interface Plot {
+    id: string;
+    title: string;
+    x: Axis;
+    y: Axis;
+    /** A point is x and y, then the ends of its interval if it has one. */
+    series: { id: string; label: string; hidden: boolean; pending: boolean; points: number[][] }[];
+    /** For the step-size map: x, y and log₁₀ of the ratio at each node. */
+    map: number[][] | null;
+    /** Why nothing is drawn. */
+    excuse: string | null;
+  }
+
+  interface Events {
+    change: CustomEvent<Scenario>;
+    draw: CustomEvent<null>;
+    result: CustomEvent<{ scenario: Scenario; plots: Plot[] }>;
+    invalid: CustomEvent<{ key: string; message: string }>;
+  }
+
+  interface Element extends HTMLElement {
+    /** The settings that were given. Assigning replaces them all. */
+    scenario: Scenario;
+    /** The numbers behind the plots on show. */
+    readonly plots: Plot[];
+    addEventListener<Name extends keyof Events>(name: Name, listener: (event: Events[Name]) => void, options?: boolean | AddEventListenerOptions): void;
+    addEventListener(name: string, listener: EventListenerOrEventListenerObject, options?: boolean | AddEventListenerOptions): void;
+  }
+
+  function theory(scenario?: Scenario, options?: Options): Promise<Theory>;
+  function exact(scenario?: Scenario, options?: Options): Promise<Exact[]>;
+  function simulate(scenario?: Scenario, options?: Options): Promise<Simulation[]>;
+  function tune(scenario?: Scenario, options?: Options): Promise<Tuning>;
+}
+
+interface HTMLElementTagNameMap {
+  "stepsize-lab": StepsizeLab.Element;
+}
