@@ -3,7 +3,7 @@
 use super::problem::Problem;
 use crate::math::chain::Mixing;
 use crate::math::spectrum::Spectrum;
-use crate::math::{Matrix, add_scaled, largest};
+use crate::math::{Matrix, dimension::Dimension, largest};
 
 /// Bounds the memory taken by the matrices.
 const MOST_ENTRIES: usize = 1 << 21;
@@ -29,24 +29,30 @@ pub struct State {
     pub sources: Vec<(usize, f64)>,
     /// The entries of A(x) that are not zero: row, column, value.
     pub slope: Vec<(usize, usize, f64)>,
+    /// The top left of A(x), by rows: all of it in dimension 2, where a loop over `slope` would take most of the time.
+    corner: [f64; 4],
     pub noise: Vec<f64>,
 }
 
 impl State {
     /// `out += factor · A x`, where `x` has rows of length `width`.
     #[inline(always)]
-    pub fn add_product(&self, out: &mut [f64], factor: f64, x: &[f64], width: usize) {
+    pub fn add_product<D: Dimension>(&self, dim: D, out: &mut [f64], factor: f64, x: &[f64], width: usize) {
+        if D::IS_TWO {
+            crate::unrolled!(k < 4 => dim.add(&mut out[k / 2 * width..][..width], factor * self.corner[k], &x[k % 2 * width..]));
+            return;
+        }
         for &(i, j, value) in &self.slope {
-            add_scaled(&mut out[i * width..][..width], factor * value, &x[j * width..]);
+            dim.add(&mut out[i * width..][..width], factor * value, &x[j * width..]);
         }
     }
 
     /// The part of `by_class` that arrives in this state. Each class's values start `stride` apart.
     #[inline(always)]
-    pub fn gather(&self, out: &mut [f64], by_class: &[f64], stride: usize) {
+    pub fn gather(&self, dim: impl Dimension, out: &mut [f64], by_class: &[f64], stride: usize) {
         out.fill(0.0);
         for &(class, chance) in &self.sources {
-            add_scaled(out, chance, &by_class[class * stride..]);
+            dim.add(out, chance, &by_class[class * stride..]);
         }
     }
 }
@@ -88,6 +94,7 @@ impl Linearized {
                 weight,
                 sources: Vec::new(),
                 slope,
+                corner: [(0, 0), (0, 1), (1, 0), (1, 1)].map(|place| a.get(place).copied().unwrap_or(0.0)),
                 noise: g.to_vec(),
             });
         }

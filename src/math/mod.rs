@@ -2,6 +2,7 @@
 
 pub mod chain;
 pub mod collocation;
+pub mod dimension;
 pub mod gmres;
 pub mod random;
 pub mod spectrum;
@@ -54,7 +55,6 @@ pub fn all_finite(values: &[f64]) -> bool {
 }
 
 /// `target += factor * source`, two entries at a time.
-#[inline(always)]
 pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
     let source = &source[..target.len()];
     let ((pairs, last), (source_pairs, source_last)) = (target.as_chunks_mut::<2>(), source.as_chunks::<2>());
@@ -91,7 +91,7 @@ macro_rules! unrolled {
     }};
     (@each $index:ident, $count:expr, $body:expr, $($value:literal)*) => {$(
         let $index: usize = std::convert::identity($value);
-        if $index < $count {
+        if const { ($value as usize + 1) <= $count } {
             $body;
         }
     )*};

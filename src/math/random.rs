@@ -6,6 +6,7 @@ use super::chain::Chain;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use serde::{Deserialize, Serialize};
+use std::convert::identity;
 
 /// 2³²: probabilities are compared with 32-bit draws.
 pub const DRAWS: f64 = 4_294_967_296.0;
@@ -154,21 +155,22 @@ impl BitSampler {
     fn compare<const N: usize>(&self, stream: &mut Stream) -> [u64; N] {
         let (mut below, mut open) = ([0; N], [u64::MAX; N]);
         let mut generator = stream.clone();
-        let mut draw_digit = |digits: [u64; 2]| {
-            let zeros = generator.bits();
-            let mut any_open = 0;
-            for i in 0..N {
-                below[i] |= open[i] & zeros & digits[i];
-                open[i] &= zeros ^ digits[i];
-                any_open |= open[i];
-            }
-            any_open != 0
-        };
+        let mut draw_digit = identity(
+            #[inline(always)]
+            |digits: [u64; 2]| {
+                let zeros = generator.bits();
+                let mut any_open = 0;
+                crate::unrolled!(i < N => {
+                    below[i] |= open[i] & zeros & digits[i];
+                    open[i] &= zeros ^ digits[i];
+                    any_open |= open[i];
+                });
+                any_open != 0
+            },
+        );
         // Eight digits settle most words, and drawing them regardless saves mispredicted branches.
         let mut undecided = true;
-        for digits in self.digits {
-            undecided = draw_digit(digits);
-        }
+        crate::unrolled!(place < 8 => undecided = draw_digit(self.digits[place]));
         let mut place = self.digits.len();
         while undecided && place < 64 {
             undecided = draw_digit([spread(self.leave[0], place), spread(self.leave[1], place)]);

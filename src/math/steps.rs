@@ -28,21 +28,23 @@ impl Steps {
         if first < 1024.0 {
             return std::array::from_fn(|j| self.at(first + j as f64));
         }
-        // The binomial series of (1 + j/first)^−ρ, cut where its terms fall below rounding.
-        let degree = if first < 16384.0 { 13 } else { 6 };
-        let mut coefficients = [self.at(first); 14];
-        for k in 1..=degree {
-            coefficients[k] = -coefficients[k - 1] * (self.rho + (k - 1) as f64) / (k as f64 * first);
+        if first < 16384.0 { self.series::<14>(first) } else { self.series::<7>(first) }
+    }
+
+    /// The binomial series of (1 + j/first)^−ρ, cut where its terms fall below rounding.
+    fn series<const TERMS: usize>(self, first: f64) -> [f64; ROUND] {
+        let (mut coefficient, mut coefficients) = (self.at(first), [f64x2::ZERO; TERMS]);
+        for (k, slot) in coefficients.iter_mut().rev().enumerate() {
+            *slot = f64x2::splat(coefficient);
+            coefficient *= -(self.rho + k as f64) / ((k + 1) as f64 * first);
         }
-        let mut alphas = [f64x2::splat(coefficients[degree]); ROUND / 2];
-        for &coefficient in coefficients[..degree].iter().rev() {
-            let mut j = f64x2::from([0.0, 1.0]);
-            for alpha in &mut alphas {
-                *alpha = *alpha * j + coefficient;
-                j += f64x2::splat(2.0);
-            }
+        let (mut alphas, mut j) = ([0.0; ROUND], f64x2::from([0.0, 1.0]));
+        for pair in alphas.as_chunks_mut().0 {
+            let mut alpha = coefficients[0];
+            crate::unrolled!(k < TERMS - 1 => alpha = alpha * j + coefficients[k + 1]);
+            (*pair, j) = (alpha.to_array(), j + 2.0);
         }
-        bytemuck::cast(alphas)
+        alphas
     }
 
     /// Σ αₖ over `from ≤ k ≤ to`, by the Euler-Maclaurin formula after the first terms.

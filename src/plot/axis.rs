@@ -83,7 +83,7 @@ impl Axis {
         }
         let decades = if step == 5.0 && (high - low) / 3.0 <= most { 3.0 } else { step.max(1.0) };
         let plain = low >= -3.01 && high <= 4.01 && decades == 1.0;
-        if (high - low) * 3.0 <= most || high - low < 1.5 {
+        if (high - low) * 3.0 <= most.min(8.0) && high < 6.0 && low > -3.5 || high - low < 1.5 {
             let fine = multiples(1.0, low - 1.0, high)
                 .flat_map(|decade| [1.0, 2.0, 5.0].map(|factor: f64| decade + factor.log10()));
             return fine
@@ -92,7 +92,12 @@ impl Axis {
                 .collect();
         }
         multiples(decades, low, high)
-            .map(|tick| (tick, if plain || tick == 0.0 { short_from_log(tick) } else { power_of_ten(tick as i64) }))
+            .map(|tick| {
+                (
+                    tick,
+                    if plain || tick == 0.0 || tick == 1.0 { short_from_log(tick) } else { power_of_ten(tick as i64) },
+                )
+            })
             .collect()
     }
 }

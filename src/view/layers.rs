@@ -176,7 +176,10 @@ pub fn plot_over_rho(study: &Study, id: &str, title: &str, y: Axis) -> Plot {
 /// A theory curve over the steps that `plot` spans.
 pub fn theory_over_n(study: &Study, plot: &Plot, value: impl Fn(u64) -> f64) -> Vec<(f64, f64)> {
     let steps = log_spaced(8, study.setup.burn_in, study.horizon()).into_iter();
-    let first = if plot.x.range[0] > 0.0 { study.setup.burn_in } else { 1 };
+    // A window shorter than the error's memory is no average yet, and its theory would only be a spike at N₀.
+    let memory = 1.0 / (study.theory.slowest_rate() * study.steps.at(study.setup.burn_in as f64));
+    let settled = study.setup.burn_in + (memory as u64).min((study.horizon() - study.setup.burn_in) / 20);
+    let first = if plot.x.range[0] > 0.0 { settled } else { 1 };
     steps.filter(|&n| n >= first).map(|n| (log(n), value(n))).collect()
 }
 
@@ -196,7 +199,7 @@ pub fn add_bias_theory(plot: &mut Plot, study: &Study, claims: Claims, value: im
     let standing = claims.at_rho(0.5).of_bias();
     let split = if standing == Standing::Proved { BIAS_PROVED_BELOW } else { 1.0 };
     let curve = |span| theory_over_rho(study, span, |rho| value(claims.at_rho(rho)));
-    let label = if standing == Standing::Derived { "(28b) with curvature" } else { "(28b)" };
+    let label = if standing == Standing::Derived { "Theory (28b) with curvature" } else { "Theory (28b)" };
     plot.add(Series::new("theory", label, Style::Dashed, Hue::Bias, curve([0.0, split])).standing(standing));
     if split < 1.0 {
         plot.add(
@@ -235,6 +238,9 @@ pub fn note_resolution(study: &Study, claims: Option<Claims>, exact: Option<&Ans
         .and_then(Answers::last)
         .and_then(|row| row.average.as_ref())
         .map(|average| (average.log10_bias, average.log10_variance));
+    // Variance that sits on rare paths does not stand in the way of a sample.
+    let exact =
+        exact.filter(|(_, variance)| claims.is_none_or(|claims| *variance < claims.variance(study.horizon()) + 2.0));
     let Some((bias, variance)) =
         exact.or(claims.map(|claims| (claims.bias(study.horizon()), claims.variance(study.horizon()))))
     else {

@@ -84,7 +84,7 @@ impl Export {
             self.scenario.spec.id,
             self.scenario.values.text("view"),
             self.plot.id,
-            format.to_lowercase()
+            format.to_ascii_lowercase()
         );
         match format {
             "SVG" => download_text(&name, "image/svg+xml", &self.figure().svg()),

@@ -4,7 +4,7 @@
 //! GMRES solves for the polynomial. Its preconditioner splits a block into the total over the classes, which moves
 //! slowly under A*, and the differences between classes, which follow from Poisson's equation.
 
-use super::moments::{Block, Couplings, Moments, new_term, noise_change, own_change, record_size, specialised};
+use super::moments::{Block, Couplings, Moments, new_term, noise_change, own_change, record_size};
 use crate::engine::linearized::Linearized;
 use crate::math::collocation::{AtNodes, Collocation, NODES, ScalarProblem};
 use crate::math::spectrum::Complex;
@@ -118,30 +118,28 @@ impl<'a> System<'a> {
     /// Adds `sign` times the change in one step that the block `x` causes by itself. Each class's part of `x` starts
     /// `stride` after the last.
     fn add_own_change(&self, out: &mut [f64], sign: f64, alpha: f64, x: &[f64], stride: usize, scratch: &mut [f64]) {
-        specialised!(d = self.linear.dim => {
-            let size = self.block.span(d).len();
-            let (change, rest) = scratch.split_at_mut(out.len());
-            let (moved, rest) = rest.split_at_mut(out.len());
-            let (arrived, rest) = rest.split_at_mut(size);
-            change.fill(0.0);
-            moved.fill(0.0);
-            for state in &self.linear.states {
-                state.gather(arrived, x, stride);
-                add_scaled(&mut moved[state.class * size..][..size], 1.0, arrived);
-                own_change(d, state, self.block, alpha, arrived, &mut change[state.class * size..][..size], rest);
-            }
-            // Moving between classes leaves the total alone. Its rounding must go, or it would swamp a tiny step.
-            arrived.fill(0.0);
-            for (class, moved) in moved.chunks_exact_mut(size).enumerate() {
-                add_scaled(moved, -1.0, &x[class * stride..]);
-                add_scaled(arrived, 1.0, moved);
-            }
-            for (moved, weight) in moved.chunks_exact_mut(size).zip(&self.linear.mixing.law.of_class) {
-                add_scaled(moved, -weight, arrived);
-            }
-            add_scaled(change, 1.0, moved);
-            add_scaled(out, sign, change);
-        })
+        let (d, size) = (self.linear.dim, self.size);
+        let (change, rest) = scratch.split_at_mut(out.len());
+        let (moved, rest) = rest.split_at_mut(out.len());
+        let (arrived, rest) = rest.split_at_mut(size);
+        change.fill(0.0);
+        moved.fill(0.0);
+        for state in &self.linear.states {
+            state.gather(d, arrived, x, stride);
+            add_scaled(&mut moved[state.class * size..][..size], 1.0, arrived);
+            own_change(d, state, self.block, alpha, arrived, &mut change[state.class * size..][..size], rest);
+        }
+        // Moving between classes leaves the total alone. Its rounding must go, or it would swamp a tiny step.
+        arrived.fill(0.0);
+        for (class, moved) in moved.chunks_exact_mut(size).enumerate() {
+            add_scaled(moved, -1.0, &x[class * stride..]);
+            add_scaled(arrived, 1.0, moved);
+        }
+        for (moved, weight) in moved.chunks_exact_mut(size).zip(&self.linear.mixing.law.of_class) {
+            add_scaled(moved, -weight, arrived);
+        }
+        add_scaled(change, 1.0, moved);
+        add_scaled(out, sign, change);
     }
 
     fn scratch(&self) -> Vec<f64> {
@@ -159,7 +157,7 @@ impl<'a> System<'a> {
                 (self.alphas[node], &before[node * classes * record..], &after[node * classes * record..]);
             self.add_own_change(out, 1.0, alpha, &before[start..], record, &mut scratch);
             for state in &self.linear.states {
-                state.gather(&mut arrived, before, record);
+                state.gather(d, &mut arrived, before, record);
                 noise_change(
                     d,
                     state,

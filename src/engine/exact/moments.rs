@@ -1,6 +1,7 @@
 //! The moments of the error e and of its running sum s, jointly with the chain's class, and one step of them.
 
 use crate::engine::linearized::{Linearized, State};
+use crate::math::dimension::{Dimension, Two};
 use crate::math::{add_scaled, largest};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -36,20 +37,6 @@ impl Block {
 pub fn record_size(d: usize) -> usize {
     SumSquare.span(d).end
 }
-
-/// Calls code that is written for any dimension with the paper's dimension as a constant, so that its loops vanish.
-macro_rules! specialised {
-    ($d:ident = $dim:expr => $call:expr) => {
-        if $dim == 2 {
-            let $d = 2;
-            $call
-        } else {
-            let $d = $dim;
-            $call
-        }
-    };
-}
-pub(super) use specialised;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Moments {
@@ -193,26 +180,38 @@ impl Moments {
         // Rescaling often enough that nothing can overflow in between.
         let doublings = 2.0 * (1.0 + alphas.first().unwrap_or(&0.0) * (linear.slope_size + linear.noise_size)).log2();
         for alphas in alphas.chunks(((600.0 / doublings) as usize).max(1)) {
-            specialised!(d = linear.dim => self.step_unscaled(d, linear, alphas));
+            if linear.dim == 2 {
+                self.step_unscaled(Two, linear, alphas)
+            } else {
+                self.step_unscaled(linear.dim, linear, alphas)
+            }
             self.rescale(linear);
         }
     }
 
-    #[inline(always)]
-    fn step_unscaled(&mut self, d: usize, linear: &Linearized, alphas: &[f64]) {
+    #[inline(never)]
+    fn step_unscaled<D: Dimension>(&mut self, dim: D, linear: &Linearized, alphas: &[f64]) {
+        let d = dim.get();
         let (size, couplings) = (record_size(d), self.couplings());
         let (mut next, mut arrived, mut scratch) = (self.records.clone(), vec![0.0; size], vec![0.0; 2 * d * d]);
         for &alpha in alphas {
-            next.fill(0.0);
+            next.chunks_exact_mut(size).for_each(|record| record.fill(0.0));
             for state in &linear.states {
-                let (arrived, out) = (&mut arrived[..size], &mut next[state.class * size..][..size]);
-                state.gather(arrived, &self.records, size);
-                add_scaled(out, 1.0, arrived);
+                // On the stack, the small case's work stays in registers.
+                let (mut small_record, mut small_scratch) = ([0.0; 16], [0.0; 8]);
+                let (arrived, scratch) = if D::IS_TWO {
+                    (&mut small_record[..], &mut small_scratch[..])
+                } else {
+                    (&mut arrived[..size], &mut scratch[..])
+                };
+                let out = &mut next[state.class * size..][..size];
+                state.gather(dim, arrived, &self.records, size);
+                dim.add(out, 1.0, arrived);
                 let tracked = [true, self.squares, self.squares && self.averaging];
                 crate::unrolled!(k < 3 => if tracked[k] {
                     let block = [Mean, Square, Cross][k];
-                    own_change(d, state, block, alpha, &arrived[block.span(d)], &mut out[block.span(d)], &mut scratch);
-                    noise_change(d, state, block, alpha, &couplings, arrived, &mut out[block.span(d)], &mut scratch);
+                    own_change(dim, state, block, alpha, &arrived[block.span(d)], &mut out[block.span(d)], scratch);
+                    noise_change(dim, state, block, alpha, &couplings, arrived, &mut out[block.span(d)], scratch);
                 });
             }
             if self.averaging {
@@ -220,7 +219,7 @@ impl Moments {
                     crate::unrolled!(k < 3 => {
                         let block = [Sum, Cross, SumSquare][k];
                         let (earlier, out) = record.split_at_mut(block.span(d).start);
-                        new_term(d, block, &couplings, earlier, out);
+                        new_term(dim, block, &couplings, earlier, out);
                     });
                 }
             }
@@ -231,22 +230,31 @@ impl Moments {
 
 /// Adds the change that A makes to a block `x` that has arrived in `state`.
 #[inline(always)]
-pub fn own_change(d: usize, state: &State, block: Block, alpha: f64, x: &[f64], out: &mut [f64], scratch: &mut [f64]) {
+pub fn own_change(
+    dim: impl Dimension,
+    state: &State,
+    block: Block,
+    alpha: f64,
+    x: &[f64],
+    out: &mut [f64],
+    scratch: &mut [f64],
+) {
+    let d = dim.get();
     match block {
-        Mean => state.add_product(out, alpha, x, 1),
-        Cross => state.add_product(out, alpha, x, d),
+        Mean => state.add_product(dim, out, alpha, x, 1),
+        Cross => state.add_product(dim, out, alpha, x, d),
         // With T = αAX and X symmetric, the change is T + Tᵀ + αATᵀ.
         Square => {
             let (product, turned) = scratch[..2 * d * d].split_at_mut(d * d);
             product.fill(0.0);
-            state.add_product(product, alpha, x, d);
-            transpose(d, turned, product);
-            add_scaled(product, 1.0, turned);
-            state.add_product(product, alpha, turned, d);
+            state.add_product(dim, product, alpha, x, d);
+            transpose(dim, turned, product);
+            dim.add(product, 1.0, turned);
+            state.add_product(dim, product, alpha, turned, d);
             // Rounding would otherwise leave a skew part, which this formula does not damp.
-            transpose(d, turned, product);
-            add_scaled(product, 1.0, turned);
-            add_scaled(out, 0.5, product);
+            transpose(dim, turned, product);
+            dim.add(product, 1.0, turned);
+            dim.add(out, 0.5, product);
         }
         Sum | SumSquare => {}
     }
@@ -256,7 +264,7 @@ pub fn own_change(d: usize, state: &State, block: Block, alpha: f64, x: &[f64], 
 #[inline(always)]
 #[expect(clippy::too_many_arguments, reason = "a kernel: bundling them would hide the constant dimension")]
 pub fn noise_change(
-    d: usize,
+    dim: impl Dimension,
     state: &State,
     block: Block,
     alpha: f64,
@@ -265,50 +273,70 @@ pub fn noise_change(
     out: &mut [f64],
     scratch: &mut [f64],
 ) {
+    let d = dim.get();
     let g = &state.noise[..d];
     match block {
-        Mean => add_scaled(out, alpha * state.weight * couplings.mean_from_noise, g),
+        Mean => dim.add(out, alpha * state.weight * couplings.mean_from_noise, g),
         // α(gwᵀ + wgᵀ), where w = (I + αA)m + αpg/2.
         Square => {
             let (w, mean) = (&mut scratch[..d], &arrived[Mean.span(d)]);
             w.fill(0.0);
-            add_scaled(w, couplings.square_from_mean, mean);
-            state.add_product(w, alpha * couplings.square_from_mean, mean, 1);
-            add_scaled(w, 0.5 * alpha * state.weight * couplings.square_from_noise, g);
-            for i in 0..d {
-                let row = &mut out[i * d..][..d];
-                (0..d).for_each(|j| row[j] += alpha * (g[i] * w[j] + w[i] * g[j]));
-            }
+            dim.add(w, couplings.square_from_mean, mean);
+            state.add_product(dim, w, alpha * couplings.square_from_mean, mean, 1);
+            dim.add(w, 0.5 * alpha * state.weight * couplings.square_from_noise, g);
+            dim.each(
+                #[inline(always)]
+                |i| {
+                    let row = &mut out[i * d..][..d];
+                    dim.each(
+                        #[inline(always)]
+                        |j| row[j] += alpha * (g[i] * w[j] + w[i] * g[j]),
+                    );
+                },
+            );
         }
-        Cross => (0..d).for_each(|i| {
-            add_scaled(&mut out[i * d..][..d], alpha * couplings.cross_from_sum * g[i], &arrived[Sum.span(d)])
-        }),
+        Cross => dim.each(
+            #[inline(always)]
+            |i| dim.add(&mut out[i * d..][..d], alpha * couplings.cross_from_sum * g[i], &arrived[Sum.span(d)]),
+        ),
         Sum | SumSquare => {}
     }
 }
 
 /// Adds what the new error contributes to a block of the sum, given the `earlier` blocks after the step.
 #[inline(always)]
-pub fn new_term(d: usize, block: Block, couplings: &Couplings, earlier: &[f64], out: &mut [f64]) {
+pub fn new_term(dim: impl Dimension, block: Block, couplings: &Couplings, earlier: &[f64], out: &mut [f64]) {
+    let d = dim.get();
     match block {
-        Sum => add_scaled(&mut out[..d], couplings.sum_from_mean, &earlier[Mean.span(d)]),
-        Cross => add_scaled(&mut out[..d * d], couplings.cross_from_square, &earlier[Square.span(d)]),
+        Sum => dim.add(&mut out[..d], couplings.sum_from_mean, &earlier[Mean.span(d)]),
+        Cross => dim.add(&mut out[..d * d], couplings.cross_from_square, &earlier[Square.span(d)]),
         SumSquare => {
             let (out, cross) = (&mut out[..d * d], &earlier[Cross.span(d)]);
-            add_scaled(out, -couplings.sum_square_from_square, &earlier[Square.span(d)]);
-            for i in 0..d {
-                (0..d).for_each(|j| {
-                    out[i * d + j] += couplings.sum_square_from_cross * (cross[i * d + j] + cross[j * d + i])
-                });
-            }
+            dim.add(out, -couplings.sum_square_from_square, &earlier[Square.span(d)]);
+            dim.each(
+                #[inline(always)]
+                |i| {
+                    dim.each(
+                        #[inline(always)]
+                        |j| out[i * d + j] += couplings.sum_square_from_cross * (cross[i * d + j] + cross[j * d + i]),
+                    );
+                },
+            );
         }
         Mean | Square => {}
     }
 }
 
 #[inline(always)]
-fn transpose(d: usize, out: &mut [f64], matrix: &[f64]) {
-    for i in 0..d {
-        (0..d).for_each(|j| out[i * d + j] = matrix[j * d + i]);
-    }
+fn transpose(dim: impl Dimension, out: &mut [f64], matrix: &[f64]) {
+    let d = dim.get();
+    dim.each(
+        #[inline(always)]
+        |i| {
+            dim.each(
+                #[inline(always)]
+                |j| out[i * d + j] = matrix[j * d + i],
+            );
+        },
+    );
 }

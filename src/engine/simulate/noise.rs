@@ -4,6 +4,7 @@ use crate::engine::{Setup, problem::Problem};
 use crate::math::random::{BitSampler, Sampler, Stream, pick};
 use crate::math::steps::ROUND;
 use crate::model::family::batch::PAIRS;
+use wide::u32x4;
 
 /// The runs that a stepping kernel takes at once.
 pub const GROUP: usize = 2 * PAIRS;
@@ -40,8 +41,16 @@ impl Noise {
     /// Fills `steps` from `paths`, for a kernel that does not read bits.
     pub fn unpack(&mut self) {
         self.steps.resize(ROUND, [0; GROUP]);
-        for (step, states) in self.steps.iter_mut().enumerate() {
-            states.iter_mut().zip(&self.paths).for_each(|(state, path)| *state = (path >> step) as u32 & 1);
+        for (four, paths) in self.paths.chunks(4).enumerate().take(GROUP / 4) {
+            for (half, steps) in self.steps.chunks_mut(32).enumerate() {
+                let mut bits = u32x4::from(std::array::from_fn::<_, 4, _>(|run| {
+                    paths.get(run).map_or(0, |path| (path >> (32 * half)) as u32)
+                }));
+                for states in steps {
+                    states.as_chunks_mut().0[four] = (bits & u32x4::splat(1)).to_array();
+                    bits = bits >> 1;
+                }
+            }
         }
     }
 }

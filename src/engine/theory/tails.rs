@@ -100,11 +100,11 @@ impl MomentMap<'_> {
         let (d, size) = (self.linear.dim, self.tensor_size());
         let (mut out, mut tensor, mut moved) = (vec![0.0; tensors.len()], vec![0.0; size], vec![0.0; size]);
         for state in &self.linear.states {
-            state.gather(&mut tensor, tensors, size);
+            state.gather(d, &mut tensor, tensors, size);
             // Acts on the first index, then rotates it to the back.
             for _ in 0..self.order {
                 moved.copy_from_slice(&tensor);
-                state.add_product(&mut moved, alpha, &tensor, size / d);
+                state.add_product(d, &mut moved, alpha, &tensor, size / d);
                 for (i, row) in moved.chunks(size / d).enumerate() {
                     row.iter().enumerate().for_each(|(rest, &value)| tensor[rest * d + i] = value);
                 }

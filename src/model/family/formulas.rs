@@ -117,6 +117,8 @@ impl Formulas {
                     .map_err(|cause| InputError::new("f", format!("formula {}: {cause}", i + 1)))?,
             );
         }
+        // θ is updated in place, so no coordinate of f may be θ's own register.
+        field.iter_mut().filter(|register| **register < dim).for_each(|register| *register = tape.copy(*register));
         // Rows with the same registers are the same for every θ, and so form a class.
         let marks = entries
             .iter()
@@ -188,19 +190,40 @@ impl Formulas {
     /// Each run's next state under P(θ), as `pick` would choose it. A run whose row is no distribution gets NaN.
     fn sample(&self, registers: &[f64x2], class: &[f64x2], draws: &[f64x2], states: &mut [f64x2]) {
         let width = states.len();
-        for (((pair, state), class), draw) in states.iter_mut().enumerate().zip(class).zip(draws) {
-            let draw = *draw * (1.0 / DRAWS);
-            for (index, row) in self.rows.iter().enumerate() {
-                let (mut total, mut least, mut picked) = (f64x2::ZERO, f64x2::ZERO, f64x2::ZERO);
-                for &(next, register) in row {
-                    let chance = registers[register * width + pair];
-                    picked = picked.fast_max(draw.simd_ge(total) & f64x2::splat(next as f64));
-                    (total, least) = (total + chance, least.fast_min(chance));
+        for (index, row) in self.rows.iter().enumerate() {
+            let entry = |&(next, register): &(usize, usize)| {
+                (f64x2::splat(next as f64), &registers[register * width..][..width])
+            };
+            match &row[..] {
+                [first, second] => {
+                    sample_row([entry(first), entry(second)].as_slice(), true, index, class, draws, states)
                 }
-                let invalid = !((total - 1.0).abs() - least).simd_le(f64x2::splat(ROW_TOLERANCE));
-                *state = class.simd_eq(f64x2::splat(index as f64)).select(picked | invalid, *state);
+                _ => sample_row(&row.iter().map(entry).collect::<Vec<_>>(), false, index, class, draws, states),
             }
         }
+    }
+}
+
+/// Samples the runs of class `index` from a row of next states and their chances. Rows of two are written out.
+#[inline(always)]
+fn sample_row(
+    row: &[(f64x2, &[f64x2])],
+    is_pair: bool,
+    index: usize,
+    class: &[f64x2],
+    draws: &[f64x2],
+    states: &mut [f64x2],
+) {
+    let (class, draws, index) = (&class[..states.len()], &draws[..states.len()], f64x2::splat(index as f64));
+    for pair in 0..states.len() {
+        let (draw, (mut picked, first)) = (draws[pair] * (1.0 / DRAWS), row[0]);
+        let (mut total, mut least) = (first[pair], first[pair].fast_min(f64x2::ZERO));
+        for (next, chances) in if is_pair { &row[1..2] } else { &row[1..] } {
+            picked = picked.fast_max(draw.simd_ge(total) & *next);
+            (total, least) = (total + chances[pair], least.fast_min(chances[pair]));
+        }
+        let invalid = !((total - 1.0).abs() - least).simd_le(f64x2::splat(ROW_TOLERANCE));
+        states[pair] = class[pair].simd_eq(index).select(picked | invalid, states[pair]);
     }
 }
 
@@ -217,7 +240,6 @@ impl Batched for Formulas {
             .zip(&tile.theta)
             .for_each(|(register, theta)| register.copy_from_slice(&theta[..width]));
         let mut sampled = [f64x2::ZERO; PAIRS];
-        let mut change = vec![f64x2::ZERO; dim * width];
         // By column, then by state; a last entry stands for a run that has no state.
         let lookup =
             |value: &dyn Fn(usize) -> f64| (0..self.x.len()).map(value).chain([f64::NAN]).collect::<Vec<f64>>();
@@ -233,11 +255,9 @@ impl Batched for Formulas {
                 gather(register, column, if self.feedback { &sampled } else { noise });
             }
             self.tape.run(self.field_start..self.tape.end(), &mut registers, width);
-            for (change, &field) in change.chunks_mut(width).zip(&self.field) {
-                change.copy_from_slice(&registers[field * width..][..width]);
-            }
-            for ((theta, change), sum) in registers.chunks_mut(width).zip(change.chunks(width)).zip(&mut tile.sum) {
-                for ((theta, change), sum) in theta.iter_mut().zip(change).zip(sum) {
+            let (thetas, rest) = registers.split_at_mut(dim * width);
+            for ((theta, field), sum) in thetas.chunks_exact_mut(width).zip(&self.field).zip(&mut tile.sum) {
+                for ((theta, change), sum) in theta.iter_mut().zip(&rest[(field - dim) * width..]).zip(sum) {
                     *theta += *change * alpha;
                     *sum += *theta;
                 }
@@ -251,6 +271,12 @@ impl Batched for Formulas {
 
 /// Looks up each lane's state in `table`, taking the last entry for NaN.
 fn gather(out: &mut [f64x2], table: &[f64], states: &Lanes) {
+    if let [zero, one, _] = *table {
+        return out
+            .iter_mut()
+            .zip(states)
+            .for_each(|(out, states)| *out = (f64x2::ONE - *states) * zero + *states * one);
+    }
     // Adding 2⁵² leaves a small whole number in the low bits, without a conversion for each lane.
     let last = table.len() - 1;
     let no_state = f64x2::splat(last as f64);

@@ -115,6 +115,10 @@ impl Tape {
         self.push(Entry::Constant(value.to_bits()))
     }
 
+    pub fn copy(&mut self, register: usize) -> usize {
+        self.push(Entry::Result(Op::Max, register, register))
+    }
+
     fn operation(&mut self, op: Op, a: usize, b: usize) -> usize {
         match (op, self.constant(a), self.constant(b)) {
             (_, Some(a), Some(b)) => {

@@ -27,8 +27,8 @@ pub struct Frame {
 impl Frame {
     /// For a plot that fills `size` pixels from the height `top`. The margins do not depend on the data.
     pub fn new(plot: &Plot, top: f64, (width, height): Pixel) -> Self {
-        let em = (width / 42.0).min(height / 17.0).clamp(11.0, 19.0);
-        let right = width - em * if plot.heat.is_some() { 6.0 } else { 1.2 };
+        let em = (width / 42.0).min(height / 20.0).clamp(11.0, 19.0);
+        let right = width - em * if plot.heat.is_some() { 6.0 } else { 1.7 };
         Self {
             left: 5.2 * em,
             right,
@@ -73,8 +73,8 @@ impl Plot {
             return;
         }
         let mut labels = Labels::default();
-        self.draw_marks(pen, frame, palette, &mut labels);
         self.draw_axes(pen, frame, palette);
+        self.draw_marks(pen, frame, palette, &mut labels);
         if let Some(heat) = &self.heat {
             heat.draw(pen, frame, palette);
         }
@@ -90,7 +90,7 @@ impl Plot {
             let [from, to] = mark.span.map(|x| frame.pixel(x, self.y.range[0]));
             let (left, right) = (frame.inside(from).0, frame.inside(to).0);
             if mark.span[0] == mark.span[1] && frame.holds(from) {
-                pen.line(&[(left, frame.top), (left, frame.bottom)], (neutral, 0.9), 1.0, None);
+                pen.line(&[(left, frame.top), (left, frame.bottom)], (palette.text, 0.75), 1.2, None);
             } else if right > left {
                 pen.rectangle((left, frame.top), (right, frame.bottom), (neutral, 0.13));
             } else {

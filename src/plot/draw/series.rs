@@ -1,8 +1,8 @@
 //! Draws one series in its style.
 
-use super::{Frame, Labels, Palette, Pen, Pixel, clip};
+use super::{Align, Frame, Labels, Palette, Pen, Pixel, clip};
 use crate::plot::pen::Ink;
-use crate::plot::{Hue, Plot, Point, Series, Style};
+use crate::plot::{Plot, Point, Series, Style};
 
 /// The width of a style's line and its dashes, in twelfths of the text size. `None` if it has no line.
 fn stroke(style: Style) -> Option<(f64, Option<[f64; 2]>)> {
@@ -119,6 +119,16 @@ pub fn draw(plot: &Plot, series: &Series, pen: &mut dyn Pen, frame: &Frame, pale
     if series.stale || plot.planar || series.style == Style::Bars {
         return;
     }
+    // Rivals of one style are told apart by a number on the line, as well as by colour.
+    if let Some(number) = series.label.chars().next().filter(|first| is_line && ('①'..='⑨').contains(first)) {
+        let visible: Vec<Pixel> =
+            points.iter().map(|point| frame.pixel(point.x, point.y)).filter(|pixel| frame.holds(*pixel)).collect();
+        let place = visible.len() * (19 - 2 * (number as usize - '①' as usize)) / 20;
+        visible.get(place).inspect(|&&pixel| {
+            pen.disc(pixel, 0.65 * frame.em, (palette.paper, 1.0));
+            pen.text(&number.to_string(), pixel, Align::Centre, 1.25 * frame.em, colour);
+        });
+    }
     let mut excursions = if is_line {
         clip::excursions(frame, points)
     } else {
@@ -146,6 +156,6 @@ pub fn draw(plot: &Plot, series: &Series, pen: &mut dyn Pen, frame: &Frame, pale
             _ if is_line && value.is_finite() => format!("to {}", plot.y.show(value)),
             _ => plot.y.show(value),
         };
-        labels.add(text, (x, y + 0.6 * inward), palette.of(Hue::Ink));
+        labels.add(text, (x, y + 0.6 * inward), colour);
     }
 }

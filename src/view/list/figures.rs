@@ -29,7 +29,7 @@ fn render(study: &Study) -> Vec<Panel> {
         let other = study.vary(&vec![("a".into(), a.into())]).and_then(Result::ok);
         for (k, (name, statistic)) in [("Bias", Bias), ("Variance", Variance)].into_iter().enumerate() {
             let plot = other.as_ref().map_or_else(|| plot_over_rho(study, "", "", Axis::log("")), [final_bias, final_variance][k]);
-            rows[k].push(Plot { id: format!("{}-{a}", name.to_lowercase()), title: format!("{name} at $a = {a}$"), width: 2, ..plot });
+            rows[k].push(Plot { id: format!("{}-{a}", name.to_ascii_lowercase()), title: format!("{name} at $a = {a}$"), width: 2, ..plot });
             let Some((other, claims)) = other.as_ref().and_then(|other| Some((other, Claims::of(other)?))) else { continue };
             if statistic == Bias && !claims.has_bias() {
                 study.note(format!("At $a = {a}$ the theory's bias is zero, so there is no ratio to it."));

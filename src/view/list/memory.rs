@@ -2,7 +2,7 @@
 
 use crate::engine::query::Query;
 use crate::input::param::{Kind, Range};
-use crate::math::{evenly, steps::window, trace};
+use crate::math::{steps::window, trace};
 use crate::plot::{Axis, Hue, Plot, Series, Style};
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
@@ -33,7 +33,7 @@ fn render(study: &Study) -> Vec<Panel> {
     let (n, a) = (study.horizon(), study.scenario.values.number("a"));
     let window = window(study.setup.burn_in, n).log10();
     let (mut curves, mut pending) = (vec![Vec::new(); 5], false);
-    for a in evenly(2.0, 98.0, 25).map(|hundredths| hundredths.round() / 100.0).filter(|a| (range.min..=range.max).contains(a)) {
+    for a in (2..=98).filter(|k| k % 4 == 2 || (47..=53).contains(k)).map(|hundredths| f64::from(hundredths) / 100.0).filter(|a| (range.min..=range.max).contains(a)) {
         let Some(Ok(other)) = study.vary(&vec![("a".into(), a.into())]) else {
             pending = true;
             continue;
@@ -65,7 +65,7 @@ fn render(study: &Study) -> Vec<Panel> {
         point.points.iter_mut().for_each(|point| point.x = a);
         plot.add(point);
     }
-    let mut gap = start("gap", "Spectral gap: how fast the chain mixes", Axis::linear("$1 − |λ_2|$").over(0.0, 1.05));
+    let mut gap = start("gap", "Spectral gap of the chain", Axis::linear("$1 − |λ_2|$").over(0.0, 1.05));
     gap.add(Series::new("gap", "Exact", Style::Solid, Hue::Neutral, curves[4].clone()).pending(pending));
     plots.into_iter().map(|plot| plot.fit(&[], [1.0, 1.0])).chain([gap]).map(Panel::from).collect()
 }

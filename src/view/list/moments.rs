@@ -56,7 +56,12 @@ fn scaled_moment(study: &Study) -> Plot {
 
 fn rates(study: &Study) -> Plot {
     let mut plot = plot_over_rho(study, "rates", "Fitted rate over the last tenfold of steps", Axis::linear("Rate of decay of the MSE").over(-0.2, 1.6));
-    let (exact, runs) = (study.exact_over_rho(), study.runs_over_rho(study.sampling()));
+    let (mut exact, runs) = (study.exact_over_rho(), study.runs_over_rho(study.sampling()));
+    if let Some(risky) = risky_below(study) {
+        exact.retain(|answers| answers.steps.rho >= risky);
+        mark_risky_rhos(&mut plot, study);
+        study.note("Where the step is above the critical one at $N_0$, the exact MSE changes exponentially, so no power of $n$ is fitted to it.");
+    }
     for (estimator, id, name) in [(Iterate, "iterate", "$θ_n$"), (Average, "average", "$θ_n^{PR}$")] {
         let quantity = Quantity(estimator, Mse);
         if let Some(claims) = Claims::of(study) {

@@ -31,7 +31,7 @@ pub(super) fn final_bias(study: &Study) -> Plot {
     plot.add(quantity.simulated_over_rho(study, &study.runs_over_rho(study.sampling())));
     let anchors = claims.map(|claims| {
         let floor = noise_floor(study, claims);
-        [floor - 0.5, floor + 1.0, claims.at_rho(0.0).bias(n), claims.at_rho(0.9).bias(n)]
+        [floor - 0.5, floor + 1.0, claims.at_rho(0.0).bias(n), claims.at_rho(1.0).bias(n)]
     });
     plot.fit(anchors.as_ref().map_or(&[], |anchors| anchors), [0.5, 0.5])
 }
@@ -90,9 +90,9 @@ pub(super) fn average_error(study: &Study) -> Plot {
     let mut anchors = Vec::new();
     if let Some(claims) = claims {
         let (bound, split) = (theory_over_n(study, &plot, |n| claims.mse_bound(n)), theory_over_n(study, &plot, |n| claims.mse(n)));
-        plot.add(Series::new("theory", "(12)", Style::Dashed, Hue::Average, split).standing(claims.of_mse()));
-        plot.add(Series::new("bound", "(29b)", Style::ShortDashed, Hue::Neutral, bound).standing(claims.of_variance()));
-        anchors.extend([claims.variance(study.horizon()) - 0.3, trace(&claims.limits.sigma_pr).log10(), claims.at_rho(0.0).mse(study.horizon())]);
+        plot.add(Series::new("theory", "Theory (12)", Style::Dashed, Hue::Average, split).standing(claims.of_mse()));
+        plot.add(Series::new("bound", "Bound (29b)", Style::ShortDashed, Hue::Neutral, bound).standing(claims.of_variance()));
+        anchors.extend([claims.variance(study.horizon()) - 0.3, claims.variance(study.horizon()) + 2.0, claims.at_rho(0.0).mse(study.horizon())]);
     }
     plot.add(typical(Average, runs.as_ref()).map(|series| unless_misleading(series, study, study.setup.burn_in)));
     plot.add(quantity.exact(study.exact(Mode::Full).as_ref()));

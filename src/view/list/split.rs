@@ -39,7 +39,7 @@ fn split(study: &Study, estimator: Estimator) -> Plot {
     let runs = if exact.is_none() { study.runs(study.sampling()) } else { None };
     let layer = |quantity: Quantity| quantity.exact(exact.as_ref()).or_else(|| quantity.simulated(study, runs.as_ref()));
     if let [Some(bias), Some(variance)] = quantities.map(layer) {
-        let source = bias.label.to_lowercase();
+        let source = bias.label.to_ascii_lowercase();
         mark_crossings(&mut plot, &bias, &variance, exact.is_some());
         plot.add(bias.named("bias", &format!("Bias², {source}")));
         plot.add(variance.named("variance", &format!("Variance, {source}")));

@@ -2,13 +2,14 @@
 
 mod affine;
 mod nonlinear;
+mod sparse;
 mod tables;
 mod temporal;
 
 use super::noise::{GROUP, Noise};
 use crate::engine::problem::Problem;
 use crate::math::steps::ROUND;
-use crate::model::Form;
+use crate::model::{Form, MOST_DIMENSIONS};
 use std::ops::Range;
 use wide::f64x2;
 
@@ -45,33 +46,48 @@ impl Layout {
 
 /// The choice depends on the number of `runs` in the whole simulation, never on a shard's share of them.
 pub fn choose(problem: &Problem, runs: usize) -> (Box<dyn Kernel + '_>, Layout) {
-    let (dim, form) = (problem.dim(), problem.model.form());
+    let (dim, pairs) = (problem.dim(), problem.dim().div_ceil(2));
+    let layout = |pairs: usize, extra: usize| Layout { pairs, width: 2 * pairs + extra };
+    // The smallest of the listed sizes that holds the model.
     macro_rules! sized {
-        ($($pairs:literal)*) => {
-            match form {
-                Form::Affine(_) if dim <= 2 && problem.mixing.chain.states() == 2 => (Box::new(tables::Tables::new(problem, runs)), Layout { pairs: 1, width: 2 }),
-                Form::Nonlinear(field) => (Box::new(nonlinear::Nonlinear::new(problem, field)), Layout { pairs: dim.div_ceil(2), width: 2 * dim.div_ceil(2) + 1 }),
-                $(
-                    Form::Affine(_) if dim <= 2 * $pairs => (Box::new(affine::Affine::<$pairs>::new(problem)), Layout { pairs: $pairs, width: 2 * $pairs }),
-                    Form::Temporal(model) if dim <= 2 * $pairs => (Box::new(temporal::Temporal::<$pairs>::new(problem, model)), Layout { pairs: $pairs, width: 3 * $pairs }),
-                )*
-                _ => unreachable!("a model's dimension is at most 32"),
+        ($size:ident in $($value:literal)* => $choice:expr) => {
+            match dim {
+                $(_ if dim <= $value => { const $size: usize = $value; $choice })*
+                _ => { const $size: usize = MOST_DIMENSIONS; $choice }
             }
         };
     }
-    sized!(1 2 3 4 6 8 12 16)
+    match problem.model.form() {
+        Form::Nonlinear(field) => (Box::new(nonlinear::Nonlinear::new(problem, field)), layout(pairs, 1)),
+        Form::Affine(_) if dim <= 2 && problem.mixing.chain.states() == 2 => {
+            (Box::new(tables::Tables::new(problem, runs)), layout(1, 0))
+        }
+        Form::Affine(_) => {
+            sized!(D in 2 3 4 5 6 8 12 16 24 => (Box::new(affine::Affine::<{ D.div_ceil(2) }, D>::new(problem)), layout(D.div_ceil(2), 0)))
+        }
+        Form::Temporal(model) => {
+            if let Some(kernel) = sparse::Sparse::<2, 1>::new(problem, model).filter(|_| dim > 4) {
+                return (Box::new(kernel), layout(pairs, 0));
+            }
+            if let Some(kernel) = sparse::Sparse::<4, 2>::new(problem, model).filter(|_| dim > 6) {
+                return (Box::new(kernel), layout(pairs, 0));
+            }
+            sized!(D in 2 4 6 8 16 => (Box::new(temporal::Temporal::<{ D / 2 }>::new(problem, model)), layout(D / 2, D / 2)))
+        }
+    }
 }
 
-/// Values as `P` vectors, padded with zeros.
-fn packed<const P: usize>(values: &[f64]) -> [f64x2; P] {
-    let mut vectors = [f64x2::ZERO; P];
-    bytemuck::cast_slice_mut(&mut vectors)[..values.len()].copy_from_slice(values);
-    vectors
+/// Copies numbers to the start of some vectors.
+fn pack(vectors: &mut [f64x2], values: &[f64]) {
+    bytemuck::cast_slice_mut(vectors)[..values.len()].copy_from_slice(values);
 }
 
-/// The columns of A(state), and then g(state) = f(θ*, state).
-fn affine_columns<const P: usize>(problem: &Problem, state: usize) -> Vec<[f64x2; P]> {
+/// Writes g(state) = f(θ*, state) to `constant`, and each column of A(state) to as many vectors of `columns`.
+fn affine_columns(problem: &Problem, state: usize, columns: &mut [f64x2], constant: &mut [f64x2]) {
     let slope = problem.model.form().slope(state).unwrap_or_default();
-    let noise = problem.model.field(&problem.theta_star, state);
-    slope.as_slice().chunks(problem.dim()).chain([noise.as_slice()]).map(packed).collect()
+    columns
+        .chunks_mut(constant.len())
+        .zip(slope.as_slice().chunks(problem.dim()))
+        .for_each(|(column, values)| pack(column, values));
+    pack(constant, &problem.model.field(&problem.theta_star, state));
 }

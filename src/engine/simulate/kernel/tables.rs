@@ -10,105 +10,123 @@ use crate::unrolled;
 use std::ops::Range;
 use wide::f64x2;
 
-/// The most blocks of steps that a run takes while its record is in registers.
-const MOST_BLOCKS: usize = 6;
-const ENTRIES: usize = 1024;
+const LONGEST_BLOCK: usize = 8;
 
-/// What some steps do to the error, and what they add to the sum. Each has two columns and a constant.
+/// A 2×2 matrix and a constant. Holding the matrix by its two diagonals makes a product cost one shuffle, not two.
+#[derive(Clone, Copy, Default)]
+struct Affine {
+    diagonal: f64x2,
+    across: f64x2,
+    constant: f64x2,
+}
+
+/// What some steps do to the error, and what they add to the sum.
 #[derive(Clone, Copy, Default)]
 struct Map {
-    error: [f64x2; 3],
-    sum: [f64x2; 3],
+    error: Affine,
+    sum: Affine,
 }
 
-/// A vector with each of its coordinates spread over both lanes.
+const NO_STEPS: Map = Map {
+    error: Affine { diagonal: f64x2::ONE, across: f64x2::ZERO, constant: f64x2::ZERO },
+    sum: Affine { diagonal: f64x2::ZERO, across: f64x2::ZERO, constant: f64x2::ZERO },
+};
+
 #[inline(always)]
-fn spread(vector: f64x2) -> [f64x2; 2] {
+fn swapped(vector: f64x2) -> f64x2 {
     let [x, y] = vector.to_array();
-    [f64x2::splat(x), f64x2::splat(y)]
+    [y, x].into()
 }
+
+impl Affine {
+    #[inline(always)]
+    fn apply(&self, vector: f64x2) -> f64x2 {
+        (self.diagonal * vector + self.constant) + self.across * swapped(vector)
+    }
+}
+
+impl Map {
+    /// These steps, followed by one more.
+    #[inline(always)]
+    fn then(&self, step: &Affine) -> Self {
+        let Self { error, sum } = self;
+        let diagonal = step.diagonal * error.diagonal + step.across * swapped(error.across);
+        let across = step.diagonal * error.across + step.across * swapped(error.diagonal);
+        let constant = step.apply(error.constant);
+        Self {
+            error: Affine { diagonal, across, constant },
+            sum: Affine {
+                diagonal: sum.diagonal + diagonal,
+                across: sum.across + across,
+                constant: sum.constant + constant,
+            },
+        }
+    }
+}
+
+/// The tables of two blocks of steps. A run takes both while its record is in registers; with more, the compilers in
+/// browsers run out of registers.
+#[repr(align(64))]
+struct TablePair([Map; 2 << LONGEST_BLOCK]);
 
 pub struct Tables {
-    /// The columns of A and g, for each state.
-    fields: [[f64x2; 3]; 2],
-    /// How many blocks a round is cut into.
-    blocks: usize,
-    maps: Box<[Map; ENTRIES]>,
-    scratch: Vec<Map>,
+    /// A and g, for each state.
+    fields: [Affine; 2],
+    /// How many pairs of blocks a round is cut into.
+    passes: usize,
+    tables: Box<TablePair>,
 }
 
 impl Tables {
     pub fn new(problem: &Problem, runs: usize) -> Self {
         let fields = [0, 1].map(|state| {
-            let columns = affine_columns::<1>(problem, state);
-            [columns[0][0], if problem.dim() == 2 { columns[1][0] } else { f64x2::ZERO }, columns[problem.dim()][0]]
+            let (mut columns, mut constant) = ([f64x2::ZERO; 2], [f64x2::ZERO]);
+            affine_columns(problem, state, &mut columns, &mut constant);
+            let [[a, c], [b, d]] = columns.map(f64x2::to_array);
+            Affine { diagonal: [a, d].into(), across: [b, c].into(), constant: constant[0] }
         });
         // Longer blocks mean fewer look-ups but larger tables, which only many runs repay.
-        let blocks = match runs {
-            0..12 => 32,
-            12..60 => 22,
-            60..180 => 16,
-            180..700 => 12,
-            700..2500 => 10,
-            _ => 8,
+        let passes = match runs {
+            0..16 => 16,
+            16..64 => 11,
+            64..170 => 8,
+            170..520 => 6,
+            520..2200 => 5,
+            _ => 4,
         };
-        Self { fields, blocks, maps: Box::new([Map::default(); ENTRIES]), scratch: vec![Map::default(); 64] }
+        Self { fields, passes, tables: Box::new(TablePair([NO_STEPS; 2 << LONGEST_BLOCK])) }
     }
+}
 
-    #[inline(always)]
-    fn look_up<const BLOCKS: usize>(
-        &self,
-        records: &mut [f64x2],
-        paths: &[u64],
-        first: usize,
-        lengths: [usize; MOST_BLOCKS],
-    ) {
-        let (mut offsets, mut shifts, masks) =
-            ([0; MOST_BLOCKS], [0; MOST_BLOCKS], lengths.map(|length| (1 << length) - 1));
-        for block in 1..BLOCKS {
-            (offsets[block], shifts[block]) =
-                (offsets[block - 1] + masks[block - 1] + 1, shifts[block - 1] + lengths[block - 1]);
-        }
-        for (record, path) in records.as_chunks_mut::<2>().0.iter_mut().zip(paths) {
-            let ([mut error, mut sum], path) = (*record, (path >> first) as usize);
-            unrolled!(block < BLOCKS => {
-                let map = &self.maps[(offsets[block] + (path >> shifts[block] & masks[block])) % ENTRIES];
-                let [x, y] = spread(error);
-                sum += map.sum[0] * x + (map.sum[1] * y + map.sum[2]);
-                error = map.error[0] * x + (map.error[1] * y + map.error[2]);
-            });
-            *record = [error, sum];
+/// Fills `table` with the map of each path over the steps `alphas`, doubling it at each step.
+fn build([in_zero, in_one]: &[Affine; 2], alphas: &[f64], table: &mut [Map]) {
+    table[0] = NO_STEPS;
+    for (taken, &alpha) in alphas.iter().enumerate() {
+        let step = |field: &Affine| Affine {
+            diagonal: field.diagonal * alpha + 1.0,
+            across: field.across * alpha,
+            constant: field.constant * alpha,
+        };
+        let ((zeros, ones), to_zero, to_one) = (table.split_at_mut(1 << taken), step(in_zero), step(in_one));
+        for (zero, one) in zeros.iter_mut().zip(ones) {
+            let so_far = *zero;
+            *one = so_far.then(&to_one);
+            *zero = so_far.then(&to_zero);
         }
     }
 }
 
-/// Fills `table` with the map of each path over the steps `alphas`, by composing the tables of their two halves.
-fn build(fields: &[[f64x2; 3]; 2], alphas: &[f64], table: &mut [Map], scratch: &mut [Map]) {
-    if let [alpha] = *alphas {
-        for (map, field) in table.iter_mut().zip(fields) {
-            let error = [
-                field[0] * alpha + f64x2::from([1.0, 0.0]),
-                field[1] * alpha + f64x2::from([0.0, 1.0]),
-                field[2] * alpha,
-            ];
-            *map = Map { error, sum: error };
-        }
-        return;
-    }
-    let (early_steps, late_steps) = alphas.split_at(alphas.len() / 2);
-    let (early, scratch) = scratch.split_at_mut(1 << early_steps.len());
-    let (late, scratch) = scratch.split_at_mut(1 << late_steps.len());
-    build(fields, early_steps, early, scratch);
-    build(fields, late_steps, late, scratch);
-    for (first, &Map { error, sum }) in early.iter().enumerate() {
-        let columns = [spread(error[0]), spread(error[1]), spread(error[2])];
-        for (then, map) in late.iter().zip(table[first..].iter_mut().step_by(early.len())) {
-            unrolled!(k < 3 => {
-                let [x, y] = columns[k];
-                let (error, added) = (then.error[0] * x + then.error[1] * y, then.sum[0] * x + then.sum[1] * y + sum[k]);
-                (map.error[k], map.sum[k]) = if k == 2 { (error + then.error[2], added + then.sum[2]) } else { (error, added) };
-            });
-        }
+/// Takes each run through two blocks of `K` steps, whose states are in its path from bit `first` on.
+#[inline(never)]
+fn look_up<const K: usize>(tables: &TablePair, records: &mut [[f64x2; 2]], paths: &[u64], first: usize) {
+    for (record, path) in records.iter_mut().zip(paths) {
+        let ([mut error, mut sum], path) = (*record, (path >> first) as usize);
+        unrolled!(block < 2 => {
+            let map = &tables.0[(block << K) + (path >> (block * K)) % (1 << K)];
+            sum += map.sum.apply(error);
+            error = map.error.apply(error);
+        });
+        *record = [error, sum];
     }
 }
 
@@ -118,39 +136,32 @@ impl Kernel for Tables {
     }
 
     fn step_time(&self) -> f64 {
-        0.025 * self.blocks as f64
+        0.08 * self.passes as f64
     }
 
     fn prepare(&mut self, _noise: &mut Noise) {}
 
     fn advance(&mut self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
-        let (mut step, mut blocks_left) = (span.start, (span.len() * self.blocks).div_ceil(ROUND));
-        while blocks_left > 0 {
-            let (first, mut lengths, mut blocks, mut filled) = (step, [0; MOST_BLOCKS], 0, 0);
-            // A pass reads at most 32 bits of the paths, and its tables stay near the size of the fastest cache.
-            while blocks_left > 0 && blocks < MOST_BLOCKS {
-                let length = (span.end - step) / blocks_left;
-                if step + length - first > 32 || blocks >= 2 && filled + (1 << length) > 260 {
-                    break;
-                }
-                build(
-                    &self.fields,
-                    &alphas[step..step + length],
-                    &mut self.maps[filled..][..1 << length],
-                    &mut self.scratch,
-                );
-                lengths[blocks] = length;
-                (step, filled, blocks, blocks_left) =
-                    (step + length, filled + (1 << length), blocks + 1, blocks_left - 1);
-            }
-            match blocks {
-                1 => self.look_up::<1>(records, &noise.paths, first, lengths),
-                2 => self.look_up::<2>(records, &noise.paths, first, lengths),
-                3 => self.look_up::<3>(records, &noise.paths, first, lengths),
-                4 => self.look_up::<4>(records, &noise.paths, first, lengths),
-                5 => self.look_up::<5>(records, &noise.paths, first, lengths),
-                _ => self.look_up::<6>(records, &noise.paths, first, lengths),
-            }
+        const LOOK_UPS: [fn(&TablePair, &mut [[f64x2; 2]], &[u64], usize); LONGEST_BLOCK] = [
+            look_up::<1>,
+            look_up::<2>,
+            look_up::<3>,
+            look_up::<4>,
+            look_up::<5>,
+            look_up::<6>,
+            look_up::<7>,
+            look_up::<8>,
+        ];
+        let (mut first, mut passes) = (span.start, (span.len() * self.passes).div_ceil(ROUND));
+        while first < span.end {
+            let length = ((span.end - first) / (2 * passes.max(1))).max(1);
+            let (early, late) = alphas[first..span.end.min(first + 2 * length)].split_at(length);
+            // After an odd number of steps, the last block is empty.
+            self.tables.0[3] = NO_STEPS;
+            build(&self.fields, early, &mut self.tables.0);
+            build(&self.fields, late, &mut self.tables.0[1 << length..]);
+            LOOK_UPS[length - 1](&self.tables, records.as_chunks_mut().0, &noise.paths, first);
+            (first, passes) = (first + 2 * length, passes.saturating_sub(1));
         }
     }
 }

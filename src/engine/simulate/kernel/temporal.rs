@@ -1,6 +1,6 @@
 //! TD learning, whose matrices have rank one: a step is a scalar product and a scaled sum.
 
-use super::{Kernel, Noise, packed};
+use super::{Kernel, Noise, pack};
 use crate::engine::problem::Problem;
 use crate::math::steps::ROUND;
 use crate::model::family::temporal;
@@ -24,6 +24,11 @@ pub struct Temporal<const P: usize> {
 
 impl<const P: usize> Temporal<P> {
     pub fn new(problem: &Problem, model: &temporal::Temporal) -> Self {
+        let packed = |values: &[f64]| {
+            let mut vectors = [f64x2::ZERO; P];
+            pack(&mut vectors, values);
+            vectors
+        };
         let transition = |(state, t): (usize, &temporal::Transition)| Transition {
             gradient: packed(&model.gradient(state)),
             features: packed(&model.features[t.from]),

@@ -1,0 +1,61 @@
+// Measurements that run inside the app's page. Each function is self-contained.
+
+/**
+ * The milliseconds of one call of the script interface.
+ * @param {["exact" | "simulate" | "theory" | "tune", StepsizeLab.Scenario, StepsizeLab.Options]} call
+ */
+export async function timeCall([method, scenario, options]) {
+  const start = performance.now();
+  await StepsizeLab[method](scenario, options);
+  return performance.now() - start;
+}
+
+/**
+ * Makes each move, a slider's key and position or a view's name, and times what follows: the first drawing, the first
+ * with the exact curve or a map, the first with simulated points, the end of all work, and the longest task. With a
+ * `pace` the next move comes after that many milliseconds, as in a drag.
+ * @param {{ moves: (string | [string, number])[], pace?: number }} plan
+ */
+export async function timeMoves({ moves, pace }) {
+  const lab = /** @type {StepsizeLab.Element} */ (document.querySelector("stepsize-lab"));
+  const find = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (lab.shadowRoot?.getElementById(id));
+  const times = [];
+  let [last, longest, watching] = [performance.now(), 0, true];
+  const watch = () => {
+    longest = Math.max(longest, performance.now() - last);
+    last = performance.now();
+    if (watching) setTimeout(watch);
+  };
+  watch();
+  for (const move of moves) {
+    const [start, time] = [performance.now(), { exact: NaN, simulated: NaN, done: NaN }];
+    const listening = new AbortController();
+    const onDraw = () => {
+      const [elapsed, plot] = [performance.now() - start, lab.plots.find(({ id }) => id === "iterate" || id === "map")];
+      const has = (/** @type {string} */ name) => plot?.series.some(({ id, points }) => id === name && points.length > 0);
+      if (has("exact") || (plot?.map?.filter((node) => Number.isFinite(node[2])).length ?? 0) >= 20) time.exact ||= elapsed;
+      if (has("runs")) time.simulated ||= elapsed;
+    };
+    if (!pace) lab.addEventListener("change", () => lab.addEventListener("draw", onDraw, listening), listening);
+    if (typeof move === "string") {
+      find(`tab-${move}`).click();
+    } else {
+      find(`slider-${move[0]}`).value = String(move[1]);
+      find(`slider-${move[0]}`).dispatchEvent(new Event("input", { bubbles: true }));
+    }
+    await new Promise((resolve) => (pace ? setTimeout(resolve, pace) : lab.addEventListener("result", resolve, listening)));
+    listening.abort();
+    times.push({ ...time, done: performance.now() - start });
+  }
+  watching = false;
+  return { times, longest };
+}
+
+/** In a worker: records the size of the module's memory, which the glue writes each request into. */
+export function watchMemory() {
+  const set = Uint8Array.prototype.set;
+  Uint8Array.prototype.set = function (values, offset) {
+    Object.assign(self, { memoryBytes: this.buffer.byteLength });
+    set.call(this, values, offset);
+  };
+}

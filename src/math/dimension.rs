@@ -1,0 +1,63 @@
+//! Lets code be written once for any dimension, and also compiled for dimension 2 with its loops written out.
+
+use crate::unrolled;
+use wide::f64x2;
+
+pub trait Dimension: Copy {
+    const IS_TWO: bool = false;
+
+    fn get(self) -> usize;
+
+    /// Calls `body` with each coordinate.
+    fn each(self, body: impl FnMut(usize));
+
+    /// `target += factor * source`.
+    fn add(self, target: &mut [f64], factor: f64, source: &[f64]);
+}
+
+impl Dimension for usize {
+    fn get(self) -> usize {
+        self
+    }
+
+    #[inline(always)]
+    fn each(self, body: impl FnMut(usize)) {
+        (0..self).for_each(body);
+    }
+
+    #[inline(always)]
+    fn add(self, target: &mut [f64], factor: f64, source: &[f64]) {
+        if let [only] = target { *only += factor * source[0] } else { super::add_scaled(target, factor, source) }
+    }
+}
+
+/// For slices whose lengths the compiler knows, of at most 16 numbers.
+#[derive(Clone, Copy)]
+pub struct Two;
+
+impl Dimension for Two {
+    const IS_TWO: bool = true;
+
+    #[inline(always)]
+    fn get(self) -> usize {
+        2
+    }
+
+    #[inline(always)]
+    fn each(self, mut body: impl FnMut(usize)) {
+        body(0);
+        body(1);
+    }
+
+    #[inline(always)]
+    fn add(self, target: &mut [f64], factor: f64, source: &[f64]) {
+        let source = &source[..target.len()];
+        if let [only] = target {
+            *only += factor * source[0];
+        }
+        let (pairs, source) = (target.as_chunks_mut::<2>().0, source.as_chunks::<2>().0);
+        unrolled!(k < 8 => if k < pairs.len() {
+            pairs[k] = (f64x2::from(pairs[k]) + f64x2::from(source[k]) * factor).to_array();
+        });
+    }
+}
