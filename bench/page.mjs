@@ -32,8 +32,10 @@ export async function timeMoves({ moves, pace }) {
     const listening = new AbortController();
     const onDraw = () => {
       const [elapsed, plot] = [performance.now() - start, lab.plots.find(({ id }) => id === "iterate" || id === "map")];
-      const has = (/** @type {string} */ name) => plot?.series.some(({ id, points }) => id === name && points.length > 0);
-      if (has("exact") || (plot?.map?.filter((node) => Number.isFinite(node[2])).length ?? 0) >= 20) time.exact ||= elapsed;
+      const has = (/** @type {string} */ name) =>
+        plot?.series.some(({ id, points }) => id === name && points.length > 0);
+      if (has("exact") || (plot?.map?.filter((node) => Number.isFinite(node[2])).length ?? 0) >= 20)
+        time.exact ||= elapsed;
       if (has("runs")) time.simulated ||= elapsed;
     };
     if (!pace) lab.addEventListener("change", () => lab.addEventListener("draw", onDraw, listening), listening);
@@ -43,7 +45,9 @@ export async function timeMoves({ moves, pace }) {
       find(`slider-${move[0]}`).value = String(move[1]);
       find(`slider-${move[0]}`).dispatchEvent(new Event("input", { bubbles: true }));
     }
-    await new Promise((resolve) => (pace ? setTimeout(resolve, pace) : lab.addEventListener("result", resolve, listening)));
+    await new Promise((resolve) =>
+      pace ? setTimeout(resolve, pace) : lab.addEventListener("result", resolve, listening),
+    );
     listening.abort();
     times.push({ ...time, done: performance.now() - start });
   }

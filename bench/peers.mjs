@@ -26,14 +26,23 @@ export function peer({ kind, rho, alpha0, runs, horizon, centre, ...model }) {
   const start = performance.now();
   const [burnIn, d] = [2000, centre.length];
   const flat = (/** @type {(number[] | number[][])[] | undefined} */ rows) => Float64Array.from(rows?.flat(2) ?? []);
-  const [A, b, cumulative, moves, features] = [model.A, model.b, model.cumulative, model.moves, model.features].map(flat);
+  const [A, b, cumulative, moves, features] = [model.A, model.b, model.cumulative, model.moves, model.features].map(
+    flat,
+  );
   const width = model.cumulative?.[0].length ?? 0;
   const normal = () => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
   // A run's record is θ, its sum, and the state of a chain that depends on θ.
   const size = kind === "paper" ? 4 : 2 * d + 1;
-  const records = rho.map(() => Float64Array.from({ length: size * runs }, (_, k) => (k % size < d ? centre[k % size] + normal() : 0)));
+  const records = rho.map(() =>
+    Float64Array.from({ length: size * runs }, (_, k) => (k % size < d ? centre[k % size] + normal() : 0)),
+  );
   const seeds = Int32Array.from({ length: runs }, () => (Math.random() * 2 ** 32) | 1);
-  const [states, taken, draws, field] = [new Int32Array(runs), new Int32Array(runs), new Float64Array(4 * runs), new Float64Array(d)];
+  const [states, taken, draws, field] = [
+    new Int32Array(runs),
+    new Int32Array(runs),
+    new Float64Array(4 * runs),
+    new Float64Array(d),
+  ];
   const next = (/** @type {number} */ i) => {
     let s = seeds[i];
     s ^= s << 13;
@@ -86,7 +95,7 @@ export function peer({ kind, rho, alpha0, runs, horizon, centre, ...model }) {
     ],
     td: [
       () => {
-        for (let i = 0; i < runs; i++) taken[i] = 4 * (states[i] = moves[taken[i]], pick(i));
+        for (let i = 0; i < runs; i++) taken[i] = 4 * ((states[i] = moves[taken[i]]), pick(i));
       },
       (z, h, weight) => {
         for (let run = 0, at = 0; run < runs; run++, at += size) {
@@ -97,7 +106,8 @@ export function peer({ kind, rho, alpha0, runs, horizon, centre, ...model }) {
             z[at + from] += h * (moves[k + 1] + moves[k + 2] * z[at + to] - z[at + from]);
           } else if (moves[k + 3] !== 0) {
             let difference = moves[k + 1];
-            for (let i = 0; i < d; i++) difference += (moves[k + 2] * features[to * d + i] - features[from * d + i]) * z[at + i];
+            for (let i = 0; i < d; i++)
+              difference += (moves[k + 2] * features[to * d + i] - features[from * d + i]) * z[at + i];
             difference *= h * moves[k + 3];
             for (let i = 0; i < d; i++) z[at + i] += difference * features[from * d + i];
           }
@@ -127,12 +137,20 @@ export function peer({ kind, rho, alpha0, runs, horizon, centre, ...model }) {
           const low = Math.max(q[j], q[j + 1]);
           const gap = Math.max(q[j + 2], q[j + 3]) - low;
           if (model.policy === 2) {
-            for (let k = 0; k < 4; k++) q[j + k] += h * (+(k === 3) + 0.8 * (low + gap * +(draws[4 * i + k] < 0.2 + 0.6 * (k & 1))) - q[j + k]);
+            for (let k = 0; k < 4; k++)
+              q[j + k] += h * (+(k === 3) + 0.8 * (low + gap * +(draws[4 * i + k] < 0.2 + 0.6 * (k & 1))) - q[j + k]);
           } else {
             const state = q[j + 8] | 0;
             const lead = q[j + 2 * state] - q[j + 2 * state + 1];
             let first = lead >= 0 ? 0.8 : 0.2;
-            if (model.policy === 1) first = 1 / (1 + Math.exp((-6 * lead) / Math.sqrt(1 + q[j] * q[j] + q[j + 1] * q[j + 1] + q[j + 2] * q[j + 2] + q[j + 3] * q[j + 3])));
+            if (model.policy === 1)
+              first =
+                1 /
+                (1 +
+                  Math.exp(
+                    (-6 * lead) /
+                      Math.sqrt(1 + q[j] * q[j] + q[j + 1] * q[j + 1] + q[j + 2] * q[j + 2] + q[j + 3] * q[j + 3]),
+                  ));
             const action = +(draws[4 * i] >= first);
             const k = 2 * state + action;
             q[j + 8] = action ^ +(draws[4 * i + 1] < 0.2);

@@ -36,7 +36,11 @@ async function least(measure, tries = 5) {
 const median = (/** @type {number[]} */ values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** @type {(method: Parameters<typeof timeCall>[0][0], scenario: StepsizeLab.Scenario, workers?: number, tries?: number) => Promise<number>} */
-const app = (method, scenario, workers = 1, tries = 5) => least(() => page.evaluate(timeCall, /** @type {Parameters<typeof timeCall>[0]} */ ([method, scenario, { workers }])), tries);
+const app = (method, scenario, workers = 1, tries = 5) =>
+  least(
+    () => page.evaluate(timeCall, /** @type {Parameters<typeof timeCall>[0]} */ ([method, scenario, { workers }])),
+    tries,
+  );
 
 /** @typedef {import("./peers.mjs").Task} Task */
 /** @type {(size: typeof SWEEP) => Task} */
@@ -56,18 +60,36 @@ async function javascript(task) {
 /** @type {(tasks: Task[]) => { ms: number, mean: number }[]} */
 function numba(tasks) {
   const input = tasks.flatMap((task) => Array(3).fill(`${JSON.stringify(task)}\n`)).join("");
-  const lines = execFileSync("python", [fileURLToPath(new URL("peers.py", import.meta.url))], { input, encoding: "utf8" }).trim().split("\n");
-  return tasks.map((_, k) => lines.slice(3 * k, 3 * k + 3).map((line) => JSON.parse(line)).toSorted((a, b) => a.ms - b.ms)[0]);
+  const lines = execFileSync("python", [fileURLToPath(new URL("peers.py", import.meta.url))], {
+    input,
+    encoding: "utf8",
+  })
+    .trim()
+    .split("\n");
+  return tasks.map(
+    (_, k) =>
+      lines
+        .slice(3 * k, 3 * k + 3)
+        .map((line) => JSON.parse(line))
+        .toSorted((a, b) => a.ms - b.ms)[0],
+  );
 }
 
 const ms = (/** @type {number} */ time) => `${time.toFixed(time < 20 ? 1 : 0)} ms`;
 const row = (/** @type {string[]} */ ...cells) => console.log(`| ${cells.join(" | ")} |`);
 
 /** @type {(work: string, own: number, name: string, other: number, target: number) => void} */
-const faster = (work, own, name, other, target) => row(work, ms(own), `${(other / own).toFixed(2)}× ${name} (${ms(other)})`, `${target}×${other / own < target ? ", **missed**" : ""}`);
+const faster = (work, own, name, other, target) =>
+  row(
+    work,
+    ms(own),
+    `${(other / own).toFixed(2)}× ${name} (${ms(other)})`,
+    `${target}×${other / own < target ? ", **missed**" : ""}`,
+  );
 
 /** @type {(work: string, ratio: number, figure: string, own: string, target: number) => void} */
-const atMost = (work, ratio, figure, own, target) => row(work, own, `${ratio.toFixed(2)}× ${figure}`, `at most ${target}×${ratio > target ? ", **missed**" : ""}`);
+const atMost = (work, ratio, figure, own, target) =>
+  row(work, own, `${ratio.toFixed(2)}× ${figure}`, `at most ${target}×${ratio > target ? ", **missed**" : ""}`);
 
 /** @type {number | undefined} */
 let yardstick;
@@ -75,18 +97,37 @@ let yardstick;
 /** @type {(work: string, own: number, share?: number) => Promise<void>} */
 async function within(work, own, share) {
   yardstick ??= (await javascript(paperTask(SWEEP))).ms;
-  row(work, ms(own), `1/${(yardstick / own).toPrecision(3)} of the JavaScript sweep`, share ? `1/${share}${yardstick / own < share ? ", **missed**" : ""}` : "");
+  row(
+    work,
+    ms(own),
+    `1/${(yardstick / own).toPrecision(3)} of the JavaScript sweep`,
+    share ? `1/${share}${yardstick / own < share ? ", **missed**" : ""}` : "",
+  );
 }
 
 /** @type {Record<string, () => Promise<void>>} */
 const SECTIONS = {
   async sweep() {
-    const sizes = [[300, 300_000], [10_000, 30_000], [137, 654_321], [2311, 41_003]].map(([runs, horizon]) => ({ ...SWEEP, runs, horizon }));
+    const sizes = [
+      [300, 300_000],
+      [10_000, 30_000],
+      [137, 654_321],
+      [2311, 41_003],
+    ].map(([runs, horizon]) => ({ ...SWEEP, runs, horizon }));
     const peers = numba(sizes.map(paperTask));
     for (const [k, size] of sizes.entries()) {
-      faster(`Six ρ, ${size.runs.toLocaleString("en")} runs × ${size.horizon.toLocaleString("en")} steps`, await app("simulate", size), "tuned Numba", peers[k].ms, 2);
+      faster(
+        `Six ρ, ${size.runs.toLocaleString("en")} runs × ${size.horizon.toLocaleString("en")} steps`,
+        await app("simulate", size),
+        "tuned Numba",
+        peers[k].ms,
+        2,
+      );
     }
-    const [one, few] = [{ ...SWEEP, rho: [0.6] }, { ...SWEEP, runs: 30 }];
+    const [one, few] = [
+      { ...SWEEP, rho: [0.6] },
+      { ...SWEEP, runs: 30 },
+    ];
     faster("One ρ", await app("simulate", one), "JavaScript", (await javascript(paperTask(one))).ms, 4);
     faster("Six ρ, 30 runs", await app("simulate", few), "JavaScript", (await javascript(paperTask(few))).ms, 4);
     faster("Two workers, six ρ", await app("simulate", SWEEP, 2, 9), "one", await app("simulate", SWEEP), 1.8);
@@ -94,7 +135,11 @@ const SECTIONS = {
   },
 
   async models() {
-    const settings = (/** @type {string} */ name) => ({ ...SMALL, alpha0: name === "baird" ? 1e-4 : 0.25, horizon: name.includes("d = 16") ? 5000 : SMALL.horizon });
+    const settings = (/** @type {string} */ name) => ({
+      ...SMALL,
+      alpha0: name === "baird" ? 1e-4 : 0.25,
+      horizon: name.includes("d = 16") ? 5000 : SMALL.horizon,
+    });
     /** @type {Task[]} */
     const tasks = [];
     for (const { name, scenario, task } of MODELS) {
@@ -103,15 +148,30 @@ const SECTIONS = {
     }
     const peers = numba(tasks);
     for (const [k, { name, scenario }] of MODELS.entries()) {
-      const [own, script] = [await app("simulate", { ...scenario, ...settings(name) }, 1, 3), await javascript(tasks[k])];
+      const [own, script] = [
+        await app("simulate", { ...scenario, ...settings(name) }, 1, 3),
+        await javascript(tasks[k]),
+      ];
       // A peer that solved another problem would make the ratio meaningless.
-      for (const { mean } of [script, peers[k]]) if (!(Math.abs(mean - tasks[k].centre[0]) < 0.3)) throw new Error(`A peer of ${name} ends at ${mean}`);
+      for (const { mean } of [script, peers[k]])
+        if (!(Math.abs(mean - tasks[k].centre[0]) < 0.3)) throw new Error(`A peer of ${name} ends at ${mean}`);
       const ratios = [script.ms / own, peers[k].ms / own];
-      row(name, ms(own), `${ratios[0].toFixed(2)}× JavaScript, ${ratios[1].toFixed(2)}× plain Numba`, `2×${Math.min(...ratios) < 2 ? ", **missed**" : ""}`);
+      row(
+        name,
+        ms(own),
+        `${ratios[0].toFixed(2)}× JavaScript, ${ratios[1].toFixed(2)}× plain Numba`,
+        `2×${Math.min(...ratios) < 2 ? ", **missed**" : ""}`,
+      );
     }
     for (const [model, scenario] of Object.entries(FORMULAS)) {
       const own = await app("simulate", { ...scenario, ...SMALL });
-      atMost(`${model} as a formula`, own / (await app("simulate", { model, ...SMALL })), "the time built in", ms(own), 3);
+      atMost(
+        `${model} as a formula`,
+        own / (await app("simulate", { model, ...SMALL })),
+        "the time built in",
+        ms(own),
+        3,
+      );
     }
   },
 
@@ -120,7 +180,8 @@ const SECTIONS = {
     await within("Exact, ρ = 0.6, N = 3·10⁵", near, 100);
     atMost("The same at N = 10⁹", far / near, "that", ms(far), 3);
     await within("Exact, ρ = 0.15: 300,000 plain steps", await app("exact", { rho: 0.15 }));
-    for (const model of ["td", "boyan"]) await within(`Exact, ${model}, N = 10⁶`, await app("exact", { model, horizon: 1e6 }));
+    for (const model of ["td", "boyan"])
+      await within(`Exact, ${model}, N = 10⁶`, await app("exact", { model, horizon: 1e6 }));
     for (const { name, scenario } of [randomLinear(10, 5), randomLinear(64, 16)]) {
       await within(`Exact, ${name}, N = 10⁶`, await app("exact", { ...scenario, horizon: 1e6 }, 1, 1));
       await within(`Theory, ${name}`, await app("theory", scenario, 1, 1));
@@ -131,30 +192,67 @@ const SECTIONS = {
   async page() {
     let longest = 0;
     /** @type {[string, number[]][]} */
-    const sliders = [["rho", [0.52, 0.23, 0.71, 0.38, 0.86, 0.64, 0.47]], ["a", [0.62, 0.35, 0.74, 0.21, 0.56, 0.68, 0.43]], ["horizon", [5.1, 5.7, 4.4, 5.3, 6, 4.9, 5.5]]];
+    const sliders = [
+      ["rho", [0.52, 0.23, 0.71, 0.38, 0.86, 0.64, 0.47]],
+      ["a", [0.62, 0.35, 0.74, 0.21, 0.56, 0.68, 0.43]],
+      ["horizon", [5.1, 5.7, 4.4, 5.3, 6, 4.9, 5.5]],
+    ];
     for (const [key, positions] of sliders) {
       const fresh = await open();
       const moves = positions.map((position) => /** @type {[string, number]} */ ([key, position]));
       const stepped = await fresh.evaluate(timeMoves, { moves });
       await within(`Slider ${key}: theory and exact drawn`, median(stepped.times.map(({ exact }) => exact)), 50);
-      await within(`Slider ${key}: first simulated points`, median(stepped.times.map(({ simulated }) => simulated)), 15);
-      const drag = Array.from({ length: 120 }, (_, k) => /** @type {[string, number]} */ ([key, positions[0] + (positions[1] - positions[0]) * Math.sin(k / 12)]));
-      longest = Math.max(longest, stepped.longest, (await fresh.evaluate(timeMoves, { moves: drag, pace: 16 })).longest);
+      await within(
+        `Slider ${key}: first simulated points`,
+        median(stepped.times.map(({ simulated }) => simulated)),
+        15,
+      );
+      const drag = Array.from(
+        { length: 120 },
+        (_, k) =>
+          /** @type {[string, number]} */ ([key, positions[0] + (positions[1] - positions[0]) * Math.sin(k / 12)]),
+      );
+      longest = Math.max(
+        longest,
+        stepped.longest,
+        (await fresh.evaluate(timeMoves, { moves: drag, pace: 16 })).longest,
+      );
       await fresh.close();
     }
     await within("Longest main-thread task while dragging", longest, 50);
     const fresh = await open();
-    const views = ["tune", "split", "paths", "distribution", "bias", "cancel", "moments", "noise", "compare", "memory", "figures", "model"];
+    const views = [
+      "tune",
+      "split",
+      "paths",
+      "distribution",
+      "bias",
+      "cancel",
+      "moments",
+      "noise",
+      "compare",
+      "memory",
+      "figures",
+      "model",
+    ];
     const { times, longest: opening } = await fresh.evaluate(timeMoves, { moves: views });
     await within("Step-size map: first picture", times[0].exact, 10);
     await within("Step-size map: complete", times[0].done, 1);
-    const others = views.slice(1).map((view, k) => ({ view, time: times[k + 1].done })).toSorted((a, b) => b.time - a.time);
+    const others = views
+      .slice(1)
+      .map((view, k) => ({ view, time: times[k + 1].done }))
+      .toSorted((a, b) => b.time - a.time);
     await within(`Slowest other view (${others[0].view}), complete`, others[0].time);
     await within("Median other view, complete", median(others.map(({ time }) => time)));
     await within("Longest main-thread task while opening every view", opening, 50);
     await fresh.close();
     const size = gzipSync(readFileSync(APP), { level: 9 }).length / 1000;
-    row("Download", "", `one request, ${size.toFixed(0)} KB gzipped`, `at most 350 KB${size > 350 ? ", **missed**" : ""}`);
+    row(
+      "Download",
+      "",
+      `one request, ${size.toFixed(0)} KB gzipped`,
+      `at most 350 KB${size > 350 ? ", **missed**" : ""}`,
+    );
   },
 
   async scaling() {
@@ -167,14 +265,30 @@ const SECTIONS = {
     await Promise.all(fresh.workers().map((worker) => worker.evaluate(watchMemory)));
     /** @param {StepsizeLab.Scenario} scenario */
     const megabytes = async (scenario) => {
-      await fresh.evaluate(timeCall, /** @type {Parameters<typeof timeCall>[0]} */ (["simulate", scenario, { workers: 1 }]));
-      return Math.max(...(await Promise.all(fresh.workers().map((worker) => worker.evaluate("self.memoryBytes ?? 0"))))) / 1e6;
+      await fresh.evaluate(
+        timeCall,
+        /** @type {Parameters<typeof timeCall>[0]} */ (["simulate", scenario, { workers: 1 }]),
+      );
+      return (
+        Math.max(...(await Promise.all(fresh.workers().map((worker) => worker.evaluate("self.memoryBytes ?? 0"))))) /
+        1e6
+      );
     };
     const sizes = [await megabytes(SWEEP), await megabytes({ ...SWEEP, horizon: 3e6 })];
-    row("A worker's memory at N = 3·10⁵ and 3·10⁶", "", sizes.map((size) => `${size.toFixed(1)} MB`).join(" and "), "flat");
+    row(
+      "A worker's memory at N = 3·10⁵ and 3·10⁶",
+      "",
+      sizes.map((size) => `${size.toFixed(1)} MB`).join(" and "),
+      "flat",
+    );
     await megabytes({ rho: RHOS, runs: 100_000, horizon: 2000 });
     const most = await megabytes({ ...randomLinear(256, 32).scenario, rho: RHOS, runs: 12_500, horizon: 200 });
-    row("A worker's memory at the limits", "", `${most.toFixed(0)} MB`, `at most 100 MB${most > 100 ? ", **missed**" : ""}`);
+    row(
+      "A worker's memory at the limits",
+      "",
+      `${most.toFixed(0)} MB`,
+      `at most 100 MB${most > 100 ? ", **missed**" : ""}`,
+    );
     await fresh.close();
   },
 
@@ -183,12 +297,29 @@ const SECTIONS = {
     const other = await firefox.newPage();
     await other.goto(`${APP}#view=model`);
     /** @type {[string, Parameters<typeof timeCall>[0]][]} */
-    const calls = MODELS.map(({ name, scenario }) => [name, ["simulate", { ...scenario, ...SMALL, alpha0: 0.01, horizon: 5000 }, { workers: 1 }]]);
-    calls.unshift(["the paper's sweep", ["simulate", SWEEP, { workers: 1 }]], ["exact", ["exact", { rho: RHOS }, { workers: 1 }]]);
+    const calls = MODELS.map(({ name, scenario }) => [
+      name,
+      ["simulate", { ...scenario, ...SMALL, alpha0: 0.01, horizon: 5000 }, { workers: 1 }],
+    ]);
+    calls.unshift(
+      ["the paper's sweep", ["simulate", SWEEP, { workers: 1 }]],
+      ["exact", ["exact", { rho: RHOS }, { workers: 1 }]],
+    );
     const ratios = [];
-    for (const [name, call] of calls) ratios.push({ name, ratio: (await least(() => other.evaluate(timeCall, call), 3)) / (await least(() => page.evaluate(timeCall, call), 3)) });
+    for (const [name, call] of calls)
+      ratios.push({
+        name,
+        ratio:
+          (await least(() => other.evaluate(timeCall, call), 3)) /
+          (await least(() => page.evaluate(timeCall, call), 3)),
+      });
     const worst = ratios.toSorted((a, b) => b.ratio - a.ratio)[0];
-    row("Firefox", "", `${ratios[0].ratio.toFixed(2)}× Chromium's time on the sweep; at worst ${worst.ratio.toFixed(2)}× (${worst.name})`, "no cliff");
+    row(
+      "Firefox",
+      "",
+      `${ratios[0].ratio.toFixed(2)}× Chromium's time on the sweep; at worst ${worst.ratio.toFixed(2)}× (${worst.name})`,
+      "no cliff",
+    );
     await firefox.close();
   },
 };

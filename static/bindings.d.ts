@@ -13,7 +13,13 @@ interface Bindings {
   initSync(options: { module: WebAssembly.Module }): unknown;
   useWorkers(spawn: () => Worker): void;
   work(request: Uint8Array): Uint8Array;
-  call(method: string, scenario: string, options: string, signal?: AbortSignal, onProgress?: (share: number) => void): Promise<unknown>;
+  call(
+    method: string,
+    scenario: string,
+    options: string,
+    signal?: AbortSignal,
+    onProgress?: (share: number) => void,
+  ): Promise<unknown>;
   Mounted: new (shadow: ShadowRoot, settings: string, isPage: boolean, address: string, script: string) => Mounted;
 }
 

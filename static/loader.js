@@ -1,10 +1,13 @@
 // Starts the WebAssembly module, and gives it its two public faces: <stepsize-lab> and StepsizeLab.
 // scripts/pack wraps this file in the function `stepsizeLab`, after `bindings` and `PACKED_MODULE`.
 
-const ADDRESS = (document.currentScript instanceof HTMLScriptElement && document.currentScript.src.replace(/[^/]*$/, "")) || location.href.replace(/[?#].*/, "");
+const ADDRESS =
+  (document.currentScript instanceof HTMLScriptElement && document.currentScript.src.replace(/[^/]*$/, "")) ||
+  location.href.replace(/[?#].*/, "");
 
 /** Attributes that belong to every element, or to a host's framework, and so are not settings. */
-const NOT_A_SETTING = /^(?:(?:data|aria|ng|v|x)-.*|on.*|[_:@].*|page|class|style|is|part|exportparts|item.*|xml.*|width|height|name)$/;
+const NOT_A_SETTING =
+  /^(?:(?:data|aria|ng|v|x)-.*|on.*|[_:@].*|page|class|style|is|part|exportparts|item.*|xml.*|width|height|name)$/;
 const GLOBAL_ATTRIBUTES = new Set();
 for (const property in HTMLElement.prototype) GLOBAL_ATTRIBUTES.add(property.toLowerCase());
 
@@ -13,7 +16,9 @@ let starting;
 
 async function start() {
   const packed = Uint8Array.from(atob(PACKED_MODULE), (character) => character.charCodeAt(0));
-  const bytes = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const bytes = await new Response(
+    new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip")),
+  ).arrayBuffer();
   const module = await WebAssembly.compile(bytes);
   const app = bindings();
   await app({ module_or_path: module });
@@ -29,7 +34,8 @@ async function start() {
 
 function started() {
   starting ??= start().catch((cause) => {
-    const advice = "It needs WebAssembly with SIMD. If this page has a Content-Security-Policy, its script-src must allow 'wasm-unsafe-eval'";
+    const advice =
+      "It needs WebAssembly with SIMD. If this page has a Content-Security-Policy, its script-src must allow 'wasm-unsafe-eval'";
     throw new Error(`Stepsize Lab could not start. ${advice}. The browser said: ${cause}`);
   });
   return starting;
@@ -58,7 +64,8 @@ function serve(app) {
 function toJson(value) {
   const replace = (/** @type {string} */ _key, /** @type {unknown} */ item) => {
     if (ArrayBuffer.isView(item)) return Array.from(/** @type {Float64Array} */ (item));
-    const isUnwritable = typeof item === "bigint" || typeof item === "function" || (typeof item === "number" && !Number.isFinite(item));
+    const isUnwritable =
+      typeof item === "bigint" || typeof item === "function" || (typeof item === "number" && !Number.isFinite(item));
     return isUnwritable ? String(item) : item;
   };
   return JSON.stringify(value ?? {}, replace);
@@ -105,9 +112,18 @@ class StepsizeLabElement extends HTMLElement {
       if (!this.isConnected || this.#mounted) return;
       const settings = toJson(this.#kept ?? this.#settings());
       this.#kept = undefined;
-      this.#mounted = new app.Mounted(this.#shadow, settings, this.hasAttribute("page"), ADDRESS, `(${stepsizeLab})();`);
+      this.#mounted = new app.Mounted(
+        this.#shadow,
+        settings,
+        this.hasAttribute("page"),
+        ADDRESS,
+        `(${stepsizeLab})();`,
+      );
     } catch (error) {
-      const message = Object.assign(document.createElement("p"), { role: "alert", textContent: error instanceof Error ? error.message : String(error) });
+      const message = Object.assign(document.createElement("p"), {
+        role: "alert",
+        textContent: error instanceof Error ? error.message : String(error),
+      });
       this.#shadow.replaceChildren(message);
       this.dataset.state = "failed";
     }
@@ -141,6 +157,13 @@ class StepsizeLabElement extends HTMLElement {
 
 // A notebook or course page may load the script once for each figure; the first copy serves them all.
 if (!customElements.get("stepsize-lab")) {
-  Object.assign(globalThis, { StepsizeLab: { theory: method("theory"), exact: method("exact"), simulate: method("simulate"), tune: method("tune") } });
+  Object.assign(globalThis, {
+    StepsizeLab: {
+      theory: method("theory"),
+      exact: method("exact"),
+      simulate: method("simulate"),
+      tune: method("tune"),
+    },
+  });
   customElements.define("stepsize-lab", StepsizeLabElement);
 }

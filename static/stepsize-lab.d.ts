@@ -99,6 +99,8 @@ declare namespace StepsizeLab {
     alpha0: number[];
     /** A row for each α₀. Infinity where the last step is above the critical one; NaN where it would take too long. */
     log10_ratio: Matrix;
+    /** The runs at each point, if the model is nonlinear or too large for an exact map. */
+    runs: number | null;
     log10_optimum: number;
     alpha_critical: number | null;
   }
@@ -135,8 +137,16 @@ declare namespace StepsizeLab {
     scenario: Scenario;
     /** The numbers behind the plots on show. */
     readonly plots: Plot[];
-    addEventListener<Name extends keyof Events>(name: Name, listener: (event: Events[Name]) => void, options?: boolean | AddEventListenerOptions): void;
-    addEventListener(name: string, listener: EventListenerOrEventListenerObject, options?: boolean | AddEventListenerOptions): void;
+    addEventListener<Name extends keyof Events>(
+      name: Name,
+      listener: (event: Events[Name]) => void,
+      options?: boolean | AddEventListenerOptions,
+    ): void;
+    addEventListener(
+      name: string,
+      listener: EventListenerOrEventListenerObject,
+      options?: boolean | AddEventListenerOptions,
+    ): void;
   }
 
   function theory(scenario?: Scenario, options?: Options): Promise<Theory>;

@@ -65,6 +65,9 @@ impl Linearized {
                 "With λ above 0 the eligibility trace takes infinitely many values, so only simulation applies.".into(),
             );
         }
+        if !problem.is_smooth() {
+            return Err(super::problem::NOT_SMOOTH.into());
+        }
         if problem.mixing.chain.states() * dim * dim > MOST_ENTRIES {
             return Err("This model has too many transitions for its dimension: their matrices would exceed two million entries.".into());
         }

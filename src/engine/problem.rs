@@ -8,6 +8,9 @@ use crate::model::Model;
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+pub const NOT_SMOOTH: &str =
+    "The mean field has a kink or a jump at θ*, so it has no slope A* there and only simulation applies.";
+
 pub struct Problem {
     pub model: Box<dyn Model>,
     /// θ*, or the model's hint where there is no isolated root.
@@ -80,6 +83,21 @@ impl Problem {
         let mut weights = self.mixing.law.of_state.iter().enumerate();
         let given = weights.try_fold(zero, |sum, (state, &weight)| Some(sum + form.slope(state)? * weight));
         given.unwrap_or_else(|| self.jacobian(theta, &|at| self.mean_field(at)))
+    }
+
+    /// Whether the slope at a root predicts the mean field on both sides of it, ten times as far out as it was measured.
+    pub fn is_smooth(&self) -> bool {
+        let (theta, slope) = (&self.theta_star, self.mean_slope(&self.theta_star));
+        let agrees = |(j, side): (usize, f64)| {
+            let (mut moved, shift) = (theta.clone(), side * 1e-4 * (1.0 + theta[j].abs()));
+            moved[j] += shift;
+            let mut change = self.mean_field(&moved);
+            add_scaled(&mut change, -shift, &slope.as_slice()[j * theta.len()..]);
+            norm(&change) <= 0.02 * shift.abs() * slope.norm()
+        };
+        !self.has_root
+            || self.model.form().is_linear()
+            || (0..theta.len()).flat_map(|j| [(j, 1.0), (j, -1.0)]).all(agrees)
     }
 
     /// The model's linear part at θ*, or why it cannot be had.

@@ -91,7 +91,7 @@ macro_rules! unrolled {
     }};
     (@each $index:ident, $count:expr, $body:expr, $($value:literal)*) => {$(
         let $index: usize = std::convert::identity($value);
-        if const { ($value as usize + 1) <= $count } {
+        if const { std::convert::identity::<usize>($value) < $count } {
             $body;
         }
     )*};

@@ -37,6 +37,9 @@ impl Spec {
     }
 }
 
+/// Which of (A2) to (A5) the shape of f or P breaks, by number, and why.
+pub type Broken = &'static [(usize, &'static str)];
+
 pub trait Model {
     fn dim(&self) -> usize;
 
@@ -67,8 +70,8 @@ pub trait Model {
         vec![0.0; self.dim()]
     }
 
-    /// Which of (A2) to (A5) the shape of f or P breaks, by number, and why. `None` if that cannot be checked.
-    fn broken_assumptions(&self) -> Option<&[(usize, &'static str)]> {
+    /// `None` if the assumptions cannot be checked.
+    fn broken_assumptions(&self) -> Option<Broken> {
         Some(&[])
     }
 

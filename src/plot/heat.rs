@@ -11,6 +11,8 @@ const LEVELS: [f64; 10] = [1.02, 1.05, 1.1, 1.2, 1.5, 2.0, 4.0, 10.0, 100.0, 1e4
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heat {
     pub label: String,
+    /// How the values were found.
+    pub source: &'static str,
     /// The nodes on each axis, evenly spaced from end to end.
     pub side: usize,
     /// log₁₀ of the ratio, by rows from the bottom; NaN where it is not known, and infinite where it is unstable.

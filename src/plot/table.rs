@@ -38,7 +38,13 @@ impl Plot {
         };
         let mut rows = vec![[vec!["series".into(), name(&self.x), name(&self.y)], last].concat()];
         for (across, up, value) in self.heat.iter().flat_map(|heat| heat.nodes(self)) {
-            rows.push(vec!["Exact".into(), x(across), y(up), number(true, value), number(false, value)]);
+            rows.push(vec![
+                self.heat.as_ref().map_or("", |heat| heat.source).into(),
+                x(across),
+                y(up),
+                number(true, value),
+                number(false, value),
+            ]);
         }
         for series in self.series.iter().filter(|series| !series.stale) {
             for point in series.points.iter().filter(|point| !point.y.is_nan()) {

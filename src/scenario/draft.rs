@@ -46,7 +46,10 @@ impl Draft {
                         self.refused.extend(waiting.pop());
                     }
                     self.refused.extend(refused);
-                    if !self.errors.contains(&error) {
+                    // A model's other settings may only seem wrong because its matrices were set aside.
+                    let follows = self.errors.iter().any(|earlier| earlier.key != "a" && is_matrix_key(&earlier.key))
+                        && self.scenario.spec.params.iter().any(|param| param.key == error.key);
+                    if !follows && !self.errors.contains(&error) {
                         self.errors.push(error);
                     }
                     if self.errors.len() == MOST_ERRORS {

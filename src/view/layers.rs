@@ -95,7 +95,7 @@ impl Quantity {
         let series = Series::new("exact", "Exact", Style::Solid, self.hue(), self.over_rho(all));
         if let Some(skipped) = series.points.iter().rfind(|point| point.y.is_nan()) {
             study.note(format!(
-                "Up to $ρ = {}$ the exact second moment would have to be followed step by step for too long, so the curve leaves it out. Move the slider there to have it computed.",
+                "The exact curve has gaps, the last at $ρ = {}$, where the second moment would take too long to follow step by step. It is always computed at the slider's $ρ$.",
                 skipped.x
             ));
         }
@@ -119,7 +119,7 @@ impl Quantity {
                 study.note(format!("At $ρ = {}$, {diverged} of {runs} runs diverged: they {cause} by step {n}. Means over the runs are then infinite; the median still counts every run.", answers.steps.rho));
             }
         }
-        if matches!(study.tails, Some(Ok(_)))
+        if all.iter().any(|answers| answers.kurtosis.is_some())
             && series.points.iter().any(|point| point.range.is_none() && point.y.is_finite())
         {
             study.note("Bars and bands are 95% intervals. Hollow points, and lines without a band, have none: there the model's tails are too heavy, for this many runs, for an interval to hold.");

@@ -100,7 +100,7 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
     })
 }
 
-/// Applies the settings `plots` and `toggle`.
+/// Applies the settings `plots` and `toggle`, and gives a plot that came out empty its reason.
 fn select(panels: &mut Vec<Panel>, scenario: &Scenario, study: &Study) {
     let listed = |key: &str, id: &str| scenario.values.text(key).split([',', ' ']).any(|listed| listed == id);
     let wanted = |panel: &Panel| matches!(panel, Panel::Plot(plot) if listed("plots", &plot.id));
@@ -113,6 +113,11 @@ fn select(panels: &mut Vec<Panel>, scenario: &Scenario, study: &Study) {
     for panel in panels {
         let Panel::Plot(plot) = panel else { continue };
         plot.width = [plot.width, 6, 3][if count < 3 { count } else { 0 }];
+        let has_values =
+            plot.series.iter().any(|series| series.pending || series.points.iter().any(|point| !point.y.is_nan()));
+        if !has_values && !plot.series.is_empty() {
+            plot.excuse = Some("There is nothing to draw: the runs diverged, are too few or too short, or have not reached the horizon.".into());
+        }
         for series in &mut plot.series {
             series.hidden ^= listed("toggle", &format!("{}.{}", plot.id, series.id));
         }

@@ -68,7 +68,8 @@ fn outlook(study: &Study, claims: Claims) -> String {
         _ if claims.has_bias() && rho < 0.5 => format!("in the end it falls only like $n^{{−{}}}$", short(2.0 * rho)),
         _ => "in the end it falls like $1/n$".into(),
     };
-    format!("At step {} {leader} its mean squared error of {}; {future}.", count(n as f64), short_from_log(mse))
+    let source = if exact.is_some() { "" } else { ", by the theory," };
+    format!("At step {}{source} {leader} its mean squared error of {}; {future}.", count(n as f64), short_from_log(mse))
 }
 
 fn rare_paths(study: &Study) -> Option<String> {

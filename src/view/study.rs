@@ -108,6 +108,11 @@ impl<'a> Study<'a> {
         self.scenario.model.form().is_linear()
     }
 
+    /// Whether exact answers take longer than simulation. A periodic chain's moments are never smooth enough to leap.
+    pub fn is_heavy(&self) -> bool {
+        self.theory.states * self.theory.theta_star.len().pow(2) > if self.theory.period > 1 { 50 } else { 600 }
+    }
+
     /// The critical step of a linear model whose θ* attracts.
     pub fn critical(&self) -> Option<f64> {
         let tails = self.tails.as_ref()?.as_ref().ok().filter(|_| self.is_linear() && self.theory.limits.is_ok())?;
@@ -172,7 +177,8 @@ impl<'a> Study<'a> {
         let pass =
             |offset: u8, stride: usize| (offset..=100).step_by(stride).rev().filter(|rho| !FIRST_RHOS.contains(rho));
         let rest: Vec<u8> = pass(0, 8).chain(pass(4, 8)).chain(pass(2, 4)).collect();
-        let mut curve = [sweep(&FIRST_RHOS, Urgency::Immediate), sweep(&rest, Urgency::Later)].concat();
+        let [first, then] = if self.is_heavy() { [Urgency::Last; 2] } else { [Urgency::Immediate, Urgency::Later] };
+        let mut curve = [sweep(&FIRST_RHOS, first), sweep(&rest, then)].concat();
         curve.extend(self.exact(Mode::Full).filter(|own| own.track.done));
         by_rho(curve)
     }
@@ -210,7 +216,7 @@ impl<'a> Study<'a> {
         let others = if given.len() > 1 { &given[1..given.len().min(13)] } else { &PAPER_RHOS };
         let own = self.runs(sampling);
         let mut all =
-            self.simulate(others.iter().map(|&rho| Steps { rho, ..self.steps }).collect(), sampling, Urgency::Last);
+            self.simulate(others.iter().map(|&rho| Steps { rho, ..self.steps }).collect(), sampling, Urgency::Later);
         all.extend(own.filter(|own| own.track.done || !others.contains(&own.steps.rho)));
         by_rho(all)
     }

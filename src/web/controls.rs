@@ -11,6 +11,8 @@ pub struct Controls {
     pub main: El,
     pub fold: El,
     pub editor: El,
+    /// Brings back a model that a copy or a file has replaced.
+    pub restore: El,
     folded: El,
     notices: El,
     widgets: Vec<Widget>,
@@ -22,7 +24,15 @@ impl Controls {
         let buttons = el("div.buttons").holding(&[&button("", "Reset to the paper’s settings", "reset")]);
         let fold = el("details").holding(&[&el("summary").with_text("More settings"), &folded, &buttons]);
         let (main, editor) = (el("div.controls"), el("section.card.editor").with("aria-label", "Model editor"));
-        Self { main, fold, editor, folded, notices: el("p.notice").with("role", "status"), widgets: Vec::new() }
+        Self {
+            main,
+            fold,
+            editor,
+            restore: button("", "Swap with your earlier model", "restore"),
+            folded,
+            notices: el("p.notice").with("role", "status"),
+            widgets: Vec::new(),
+        }
     }
 
     pub fn widget(&mut self, key: &str) -> Option<&mut Widget> {
@@ -43,7 +53,7 @@ impl Controls {
             .into_iter()
             .chain(own(false))
             .chain(["horizon"])
-            .chain(view.controls.iter().copied())
+            .chain(view.controls.iter().copied().filter(|key| *key != "coordinate" || scenario.model.dim() > 1))
             .collect();
         let minor = FOLDED.into_iter().filter(|key| !upfront.contains(key));
         let (main, folded): (Vec<&str>, Vec<&str>) = if all {
@@ -67,8 +77,11 @@ impl Controls {
         for (parent, keys) in [(&self.main, main), (&self.folded, folded), (&self.editor, written)] {
             parent.rebuild(&format!("{} {}", spec.id, keys.join(" ")), |parent| {
                 if *parent == self.editor {
-                    let files = el("div.buttons")
-                        .holding(&[&button("", "Open a file…", "open"), &button("", "Save as a file", "save")]);
+                    let files = el("div.buttons").holding(&[
+                        &self.restore,
+                        &button("", "Open a file…", "open"),
+                        &button("", "Save as a file", "save"),
+                    ]);
                     parent.add(&el("div.heading").holding(&[&el("h2").with_text(spec.title), &files]));
                     parent.add(&el("p.rule-of-signs").with_markup(&format!(
                         "${}$. {} Paste from NumPy, MATLAB or a spreadsheet.",

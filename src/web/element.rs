@@ -1,7 +1,7 @@
 //! Ties a `Lab` to its `<stepsize-lab>` element: listeners, observers, frames and events.
 
 use super::dom::{El, window};
-use super::events::{EVENTS, handle};
+use super::events::{EVENTS, dismiss, handle};
 use super::lab::Lab;
 use crate::scenario::{Entries, file, same_key};
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
@@ -169,6 +169,7 @@ impl Mounted {
             .map(|name| mount.on(&root.0, name, |mount, lab, event| _ = handle(mount, lab, event)))
             .collect();
         listeners.extend(mount.on_media("(prefers-color-scheme: dark)"));
+        listeners.push(mount.on(&window(), "keydown", |_, lab, event| dismiss(lab, event)));
         listeners.push(mount.on(&window(), "resize", |_, lab, _| lab.dirty = true));
         listeners.extend(is_page.then(|| {
             mount.on(&window(), "popstate", |_, lab, _| {

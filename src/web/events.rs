@@ -103,15 +103,19 @@ fn press(lab: &mut Lab, event: &KeyboardEvent, target: &El, on_stage: bool) -> O
         event.stop_propagation();
     }
     match key.as_str() {
-        "Escape" => {
-            lab.tooltip.hide();
-            lab.panels.plots.iter_mut().for_each(|panel| panel.point(None));
-        }
         "Enter" | " " if on_stage && adopt(lab, target).is_some() => event.prevent_default(),
         _ if on_stage && lab.panels.around(target)?.press(&key) => event.prevent_default(),
         _ => {}
     }
     Some(())
+}
+
+/// Escape dismisses tips and read-outs wherever the focus is, since hovering does not move it.
+pub fn dismiss(lab: &mut Lab, event: &Event) {
+    if event.dyn_ref::<KeyboardEvent>().is_some_and(|event| event.key() == "Escape") {
+        lab.tooltip.hide();
+        lab.panels.plots.iter_mut().for_each(|panel| panel.point(None));
+    }
 }
 
 fn adopt(lab: &mut Lab, target: &El) -> Option<()> {
@@ -179,6 +183,10 @@ fn act(mount: &Rc<Mount>, lab: &mut Lab, action: &str, source: &El) -> Option<()
             lab.shell.lesson.find(".outcome")?.focus();
         }
         "try" => lab.change(lab.lesson.as_ref()?.lesson.tries.get(index?)?.1.clone()),
+        "save" | "share" if !lab.draft.refused.is_empty() => lab.refuse(InputError::new(
+            verb,
+            "a setting has not been applied, and would be left out; mend or dismiss it first",
+        )),
         "share" => {
             let share = Share::open(&lab.dialog, &lab.draft.scenario, &lab.page, &mount.origin.address);
             mount.observe(&share.preview);
@@ -186,6 +194,7 @@ fn act(mount: &Rc<Mount>, lab: &mut Lab, action: &str, source: &El) -> Option<()
         }
         "tick" => lab.share.as_ref()?.tick_all(argument.split(' ').next()?, argument.ends_with("all")),
         "save-page" => lab.share.as_ref()?.save_page(&mount.origin.script.as_string()?),
+        "restore" => lab.restore(),
         "save" => download_text(
             &format!("{}.json", lab.draft.scenario.spec.id),
             "application/json",
@@ -193,7 +202,9 @@ fn act(mount: &Rc<Mount>, lab: &mut Lab, action: &str, source: &El) -> Option<()
         ),
         "open" => {
             close(lab);
-            lab.shell.file.html().click();
+            // Clicking from within this handler would enter it again.
+            let input = lab.shell.file.clone();
+            Timeout::new(0, move || input.html().click()).forget();
         }
         "export" => {
             let status = lab.results.status();

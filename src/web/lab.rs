@@ -46,7 +46,7 @@ pub struct Lab {
     pub playing: Option<f64>,
     /// Changes that wait for the next frame.
     waiting: Entries,
-    /// What was written for the editable models that are not on show.
+    /// What was written for each editable model when it last left the page.
     shelf: Vec<(&'static str, Entries)>,
     /// Results have arrived, or settings changed, since the plots were last made.
     pub dirty: bool,
@@ -67,7 +67,7 @@ impl Lab {
         let (controls, panels, tooltip, dialog) = (Controls::new(), Panels::new(), Tooltip::new(), Dialog::new());
         let shell = Shell::new(is_page, &controls, &panels.root);
         shell.root.flag("data-window", is_page && !super::address::is_framed());
-        shell.root.add(&tooltip.root);
+        shell.root.find(".body").inspect(|body| body.add(&tooltip.root));
         shell.root.add(&dialog.root);
         Self {
             host,
@@ -152,13 +152,10 @@ impl Lab {
             self.shelve();
             self.controls.forget();
             self.address.iter_mut().for_each(|address| address.keep(&self.draft.scenario));
-            changes.extend(
-                self.shelf
-                    .iter()
-                    .filter(|(id, _)| *id == model && changes.len() == 1)
-                    .flat_map(|(_, kept)| kept.clone())
-                    .collect::<Entries>(),
-            );
+            // A model that is chosen by name comes back as it was left. Otherwise that version waits to be restored.
+            if changes.len() == 1 {
+                changes.extend(self.unshelve(&model));
+            }
         }
         self.draft.change(changes);
         self.address.iter_mut().for_each(|address| address.write_soon(&self.draft.scenario));
@@ -174,10 +171,23 @@ impl Lab {
                 .given_in_order()
                 .filter(|(key, _)| is_own(key))
                 .map(|(key, value)| (key.into(), value.to_text().into()));
-            let kept = accepted.chain(refused.iter().filter(|(key, _)| is_own(key)).cloned()).collect();
-            self.shelf.retain(|(id, _)| *id != scenario.spec.id);
-            self.shelf.push((scenario.spec.id, kept));
+            let kept: Entries = accepted.chain(refused.iter().filter(|(key, _)| is_own(key)).cloned()).collect();
+            self.shelf.retain(|(id, _)| *id != scenario.spec.id || kept.is_empty());
+            self.shelf.extend((!kept.is_empty()).then_some((scenario.spec.id, kept)));
         }
+    }
+
+    fn unshelve(&mut self, model: &str) -> Entries {
+        self.shelf.iter().position(|(id, _)| *id == model).map(|index| self.shelf.remove(index).1).unwrap_or_default()
+    }
+
+    /// Swaps the model on show with its version on the shelf.
+    pub fn restore(&mut self) {
+        let spec = self.draft.scenario.spec;
+        let earlier = self.unshelve(spec.id);
+        self.shelve();
+        let cleared = spec.params.iter().filter(|param| earlier.iter().all(|(key, _)| !same_key(key, param.key)));
+        self.change(cleared.map(|param| (param.key.into(), serde_json::Value::Null)).chain(earlier.clone()).collect());
     }
 
     /// Shows the new settings, and starts on their results.
@@ -186,6 +196,7 @@ impl Lab {
         let messages = self.controls.sync(&self.draft);
         let scenario = &self.draft.scenario;
         self.shell.show_scenario(scenario, &messages);
+        self.controls.restore.show(self.shelf.iter().any(|(id, _)| *id == scenario.spec.id));
         self.results.restart();
         view::render(scenario, &self.results);
         (self.dirty, self.announced, self.changed_at) = (true, false, now());

@@ -12,7 +12,7 @@ use crate::input::{Checked, InputError};
 use crate::math::steps::{Steps, in_order};
 use crate::scenario::{Scenario, file};
 use crate::view::results::{Results, Urgency};
-use crate::view::tuning::{Best, SIDE, Tuning, best_of};
+use crate::view::tuning::{Best, SIDE, Tuning};
 use crate::view::{display::DISPLAY, lesson, study::Study};
 use gloo_events::EventListener;
 use js_sys::{Error, Function};
@@ -168,14 +168,14 @@ impl Call {
                     ("log10_mse", (ratio + tuning.optimum).into()),
                 ])
             };
-            let nodes: Vec<Steps> =
-                (0..SIDE).map(|index| Tuning::steps(tuning.alpha_range, index as f64, index as f64)).collect();
+            let nodes: Vec<Steps> = (0..SIDE).map(|index| tuning.steps(index as f64, index as f64)).collect();
             object(&[
                 ("best", nullable(tuning.best.map(best))),
-                ("best_rho", nullable(best_of(&study.exact_over_rho(), tuning.optimum).map(best))),
+                ("best_rho", nullable(tuning.best_of(&tuning.slice).map(best))),
                 ("rho", list(&mut nodes.iter().map(|steps| steps.rho.into()))),
                 ("alpha0", list(&mut nodes.iter().map(|steps| steps.alpha0.into()))),
                 ("log10_ratio", list(&mut tuning.ratios.chunks(SIDE).map(vector))),
+                ("runs", nullable(tuning.runs)),
                 ("log10_optimum", tuning.optimum.into()),
                 ("alpha_critical", nullable(study.critical())),
             ])

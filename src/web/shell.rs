@@ -73,7 +73,8 @@ impl Shell {
         let file = el("input").with("type", "file").with("accept", ".json,application/json").with("hidden", "");
         let body = tag("main.body", "div.body").holding(&[&el("div.column").holding(&[&side, &story]), &content]);
         let root = el("div.app").with("lang", "en").with("dir", "ltr").holding(&[&header, &tabs, &body, &file]);
-        root.flag("data-introducing", is_page && !known);
+        // In a frame the host page does the introducing, and the height is fixed.
+        root.flag("data-introducing", is_page && !known && !super::address::is_framed());
         Self {
             root,
             lesson,

@@ -18,17 +18,30 @@ export async function serve() {
   const server = createServer(async (request, response) => {
     const path = new URL(request.url, "http://localhost").pathname;
     const [body, headers] = [pages.get(path) ?? (await readFile(new URL(`.${path}`, ROOT)).catch(() => null))].flat();
-    response.writeHead(body === null ? 404 : 200, { "content-type": `${TYPES[extname(path)] ?? "text/html"}; charset=utf-8`, ...headers });
+    response.writeHead(body === null ? 404 : 200, {
+      "content-type": `${TYPES[extname(path)] ?? "text/html"}; charset=utf-8`,
+      ...headers,
+    });
     response.end(body);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const origin = `http://127.0.0.1:${server.address().port}`;
   const host = (body, headers) => {
     const path = `/host-${pages.size}.html`;
-    pages.set(path, [`<!doctype html><html lang="en"><title>Host</title><link rel="icon" href="data:,">${body}`, headers]);
+    pages.set(path, [
+      `<!doctype html><html lang="en"><title>Host</title><link rel="icon" href="data:,">${body}`,
+      headers,
+    ]);
     return origin + path;
   };
-  return { origin, app: `${origin}/dist/index.html`, script: `<script src="${origin}/dist/stepsize-lab.js"></script>`, pages, host, close: () => server.close().closeAllConnections() };
+  return {
+    origin,
+    app: `${origin}/dist/index.html`,
+    script: `<script src="${origin}/dist/stepsize-lab.js"></script>`,
+    pages,
+    host,
+    close: () => server.close().closeAllConnections(),
+  };
 }
 
 export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM });
@@ -37,7 +50,11 @@ export const launch = () => chromium.launch({ executablePath: process.env.CHROMI
 export function suite() {
   const shared = {
     async open(test, url, options = {}) {
-      const context = await shared.browser.newContext({ viewport: { width: 1366, height: 768 }, reducedMotion: "reduce", ...options });
+      const context = await shared.browser.newContext({
+        viewport: { width: 1366, height: 768 },
+        reducedMotion: "reduce",
+        ...options,
+      });
       const page = await context.newPage();
       const errors = [];
       page.on("pageerror", (error) => errors.push(error.message));
@@ -60,10 +77,12 @@ export function suite() {
   return shared;
 }
 
-export const settled = (page, state = "done", selector = "stepsize-lab") => page.locator(`${selector}[data-state=${state}]`).first().waitFor({ timeout: 120_000, state: "attached" });
+export const settled = (page, state = "done", selector = "stepsize-lab") =>
+  page.locator(`${selector}[data-state=${state}]`).first().waitFor({ timeout: 120_000, state: "attached" });
 export const plots = (page) => page.evaluate(() => document.querySelector("stepsize-lab").plots);
 export const settings = (page) => page.evaluate(() => document.querySelector("stepsize-lab").scenario);
-export const points = (all, plot, series) => all.find(({ id }) => id === plot).series.find(({ id }) => id === series).points;
+export const points = (all, plot, series) =>
+  all.find(({ id }) => id === plot).series.find(({ id }) => id === series).points;
 
 export function close(actual, expected, tolerance = 1e-9) {
   assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not within ${tolerance} of ${expected}`);
@@ -80,5 +99,8 @@ export async function download(page, name) {
 }
 
 export async function upload(page, name, contents) {
-  await page.locator("input[type=file]").first().setInputFiles({ name, mimeType: "application/json", buffer: Buffer.from(contents) });
+  await page
+    .locator("input[type=file]")
+    .first()
+    .setInputFiles({ name, mimeType: "application/json", buffer: Buffer.from(contents) });
 }

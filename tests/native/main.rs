@@ -4,6 +4,16 @@
 mod support;
 
 mod exact;
+mod export;
+mod formulas;
+mod fuzz;
 mod intervals;
+mod lessons;
+mod pages;
+mod pasting;
+mod reference;
+mod released;
+mod scenarios;
 mod simulation;
 mod theory;
+mod views;

@@ -86,6 +86,9 @@ fn says_what_is_lost() {
     assert!(baird.limits.unwrap_err().contains("singular") && (baird.eigenvalues[0][0] - 0.239).abs() < 5e-4);
     assert!(theory(json!({"model": "linear", "P": 1, "A": 1, "b": 1})).limits.unwrap_err().contains("not negative"));
     assert!(theory(json!({"model": "formula", "f": "1 + theta^2"})).limits.unwrap_err().contains("No simple root"));
+    for f in ["-sign(theta) + x - 0.5", "-theta - abs(theta)/2 + x - 0.5"] {
+        assert!(theory(json!({"model": "formula", "f": f})).limits.unwrap_err().contains("kink or a jump"), "{f}");
+    }
     assert!(theory(json!({"a": 1})).limits.unwrap_err().contains("never leaves"));
 }
 

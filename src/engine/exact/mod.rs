@@ -106,8 +106,10 @@ impl ExactRun {
             let stop = if moments.averaging { self.setup.end() } else { self.setup.burn_in.min(self.setup.end()) };
             let length = self.stride.max(shortest).min(0.5 * self.n as f64).min((stop - self.n) as f64);
             if can_leap && self.n >= self.next_try && length >= shortest && self.n as f64 >= 3.0 * shortest {
-                spent += leap_time;
+                let before = self.n;
                 self.try_leap(linear, &mut moments, length as u64, shortest, &mut rows);
+                // A leap that fails has often iterated to its limit.
+                spent += if self.n > before { leap_time } else { 3.0 * leap_time };
                 continue;
             }
             // Stretches end on a fixed grid, so that neither the budget nor the reports change the result.

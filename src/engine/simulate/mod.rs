@@ -152,7 +152,7 @@ impl Shard {
     /// rounds, ever more thinly.
     fn sample_target(&mut self, problem: &Problem, layout: Layout) -> bool {
         let gap = ROUND as u64 * (self.n / 8192 + 1).next_power_of_two();
-        if self.targets.0.is_empty() || self.n < self.setup.burn_in || self.n % gap != 0 {
+        if self.targets.0.is_empty() || self.n < self.setup.burn_in || !self.n.is_multiple_of(gap) {
             return false;
         }
         let sums = self.targets.0.iter_mut().flat_map(|sums| sums.chunks_mut(problem.dim()));

@@ -48,7 +48,7 @@ impl Noise {
                 }));
                 for states in steps {
                     states.as_chunks_mut().0[four] = (bits & u32x4::splat(1)).to_array();
-                    bits = bits >> 1;
+                    bits >>= 1;
                 }
             }
         }

@@ -46,6 +46,7 @@ pub fn check(problem: &Problem, hurwitz: bool) -> Vec<Assumption> {
         4 if period > 1 => Some(format!(
             "The chain has period {period}. The formulas can still be evaluated, but the paper's proofs do not cover them."
         )),
+        5 if !problem.is_smooth() => Some("The mean field has a kink or a jump at θ*.".into()),
         5 if !hurwitz || !problem.has_root => Some("A* is not Hurwitz.".into()),
         _ => model
             .broken_assumptions()?

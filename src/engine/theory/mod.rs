@@ -40,6 +40,7 @@ pub struct Theory {
     pub hurwitz: bool,
     pub noise_class: NoiseClass,
     pub spectral_gap: Option<f64>,
+    pub states: usize,
     pub period: usize,
     pub assumptions: Vec<Assumption>,
     /// The limits, or why there are none.
@@ -80,12 +81,21 @@ impl Theory {
         let hurwitz = eigenvalues.first().is_some_and(|rightmost| rightmost[0] < 0.0);
         let (noise_class, chain) = (classify(problem), &problem.mixing.chain);
         let limits = match spectrum {
+            _ if !problem.has_root
+                && problem.model.form().is_linear()
+                && eigenvalues.iter().any(|[re, _]| *re > 0.0) =>
+            {
+                Err(
+                    "A* has an eigenvalue with a positive real part, so the estimates grow without bound at any step size. A* is singular too: there is no single θ*, and errors are measured from θ = 0.",
+                )
+            }
             _ if !problem.has_root && problem.model.form().is_linear() => {
                 Err("A* is singular, so there is no single θ* to converge to. Errors are measured from θ = 0.")
             }
             _ if !problem.has_root => Err(
                 "No simple root of the mean field was found. Errors are measured from the point where the search began.",
             ),
+            _ if !problem.is_smooth() => Err(super::problem::NOT_SMOOTH),
             _ if !hurwitz => Err(
                 "A* has an eigenvalue whose real part is not negative, so θ* does not attract and the limits do not exist.",
             ),
@@ -107,6 +117,7 @@ impl Theory {
             hurwitz,
             noise_class,
             spectral_gap: chain.spectral_gap(),
+            states: chain.states(),
             period: chain.period(),
             assumptions: assumptions::check(problem, hurwitz),
             limits: limits.map_err(String::from),

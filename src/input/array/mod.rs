@@ -54,18 +54,18 @@ impl Array {
         Self { shape: vec![rows.len(), rows[0].len()], data: rows.concat() }
     }
 
-    /// `wrapped` admits a single list that runs over several lines, as NumPy prints a long vector.
-    pub fn read(json: &Json, wrapped: bool) -> Result<Self, String> {
+    /// `may_be_vector` admits a single list that runs over several lines, as NumPy prints a long one.
+    pub fn read(json: &Json, may_be_vector: bool) -> Result<Self, String> {
         let Json::String(text) = json else { return Self::from_node(&from_json(json, &mut Tally::default())?) };
         check_size(text.len())?;
         let text = without_comments(&plain(text))?;
         if !text.contains(['[', '{']) && !text.trim_start().starts_with('(') {
-            return Self::from_node(&table::read(&text)?);
+            return Self::from_node(&table::read(&text, may_be_vector)?);
         }
         let array = Self::from_node(&brackets::read(&text)?);
-        array.or_else(
-            |cause| if wrapped { Self::from_node(&brackets::read(&text.replace('\n', " "))?) } else { Err(cause) },
-        )
+        array.or_else(|cause| {
+            if may_be_vector { Self::from_node(&brackets::read(&text.replace('\n', " "))?) } else { Err(cause) }
+        })
     }
 
     fn from_node(node: &Node) -> Result<Self, String> {

@@ -4,9 +4,9 @@ use super::{Node, Tally};
 
 type Row = Vec<String>;
 
-pub fn read(text: &str) -> Result<Node<'static>, String> {
+pub fn read(text: &str, may_be_vector: bool) -> Result<Node<'static>, String> {
     let is_data = |line: &&str| {
-        line.split([' ', '\t', ',', ';']).filter(|cell| !cell.is_empty()).last().is_some_and(|cell| !is_label(cell))
+        line.split([' ', '\t', ',', ';']).rfind(|cell| !cell.is_empty()).is_some_and(|cell| !is_label(cell))
     };
     let data: Vec<&str> = text.lines().filter(is_data).collect();
     let spaced = |line: &str| {
@@ -14,13 +14,20 @@ pub fn read(text: &str) -> Result<Node<'static>, String> {
     };
     // “1 2; 3 4” on one line is MATLAB's matrix without its brackets.
     if matches!(data[..], [line] if line.contains(';') && (spaced(line) || line.contains(", "))) {
-        return read(&text.replace(';', "\n"));
+        return read(&text.replace(';', "\n"), may_be_vector);
+    }
+    if data.is_empty() {
+        return Err("holds no numbers; paste the entries themselves".into());
     }
     let any = |test: &dyn Fn(&str) -> bool| data.iter().any(|line| test(line));
     let delimiter = match () {
         () if any(&|line| line.trim().contains('\t')) => Some(b'\t'),
         () if any(&|line| line.trim_end().trim_end_matches(';').contains(';')) => Some(b';'),
         () if any(&spaced) => None,
+        () if data.len() == 1 || any(&|line| line.matches(',').count() > 1 || line.contains(['.', ' '])) => Some(b','),
+        // At most one comma a line, between digits: a column with decimal commas, or two columns.
+        () if any(&|line| !line.contains(',')) => None,
+        () if may_be_vector => return Err("could be one column with decimal commas, or two columns; write decimals with a point, or put a space after each comma".into()),
         () => Some(b','),
     };
     let mut tally = Tally::default();

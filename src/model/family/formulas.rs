@@ -4,7 +4,7 @@ use super::batch::{Batched, Lanes, PAIRS, Tile};
 use super::{checks, expression, tape::Tape};
 use crate::input::{Checked, InputError, array::Array, excerpt, number, param::Value, plain};
 use crate::math::{Rows, all_finite, chain::Chain, random::DRAWS};
-use crate::model::{Form, Model};
+use crate::model::{Broken, Form, Model};
 use wide::f64x2;
 
 /// How far a row of P(θ) may sum from 1.
@@ -24,7 +24,7 @@ pub struct Formulas {
     texts: [String; 2],
     notices: Vec<String>,
     /// What a built-in model adds: a faster kernel than the tape, and the assumptions that it breaks.
-    built_in: Option<(Box<dyn Batched>, &'static [(usize, &'static str)])>,
+    built_in: Option<(Box<dyn Batched>, Broken)>,
 }
 
 /// Splits at any of `marks` outside parentheses, dropping empty parts.
@@ -137,7 +137,7 @@ impl Formulas {
         Ok(model)
     }
 
-    pub fn built_in(self, kernel: impl Batched + 'static, broken: &'static [(usize, &'static str)]) -> Box<dyn Model> {
+    pub fn built_in(self, kernel: impl Batched + 'static, broken: Broken) -> Box<dyn Model> {
         Box::new(Self { built_in: Some((Box::new(kernel), broken)), ..self })
     }
 
@@ -316,7 +316,7 @@ impl Model for Formulas {
         self.hint.clone()
     }
 
-    fn broken_assumptions(&self) -> Option<&[(usize, &'static str)]> {
+    fn broken_assumptions(&self) -> Option<Broken> {
         self.built_in.as_ref().map(|(_, broken)| *broken)
     }
 

@@ -119,18 +119,29 @@ impl Temporal {
         let gamma = self.transitions.iter().map(|t| t.discount).fold(0.0, f64::max);
         let ends = |t: &&Transition| t.discount != gamma;
         let restart = self.transitions.iter().find(ends).map(|t| t.to);
-        let (mut p, mut rewards) = (vec![vec![0.0; states]; states], vec![None; states]);
+        let (mut p, mut rewards) = (vec![vec![0.0; states]; states], vec![vec![None; states]; states]);
         for t in &self.transitions {
-            if t.weight != 1.0 || *rewards[t.from].get_or_insert(t.reward) != t.reward {
+            if t.weight != 1.0 || *rewards[t.from][t.to].get_or_insert(t.reward) != t.reward {
                 return None;
             }
             p[t.from][t.to] += if ends(&t) { 0.0 } else { significant(t.chance, 15) };
         }
+        let by_state = |row: &Vec<Option<f64>>| {
+            row.iter().flatten().next().copied().filter(|first| row.iter().flatten().all(|reward| reward == first))
+        };
+        let by_transition = || {
+            Array::matrix(&rewards.iter().map(|row| row.iter().map(|reward| reward.unwrap_or(0.0)).collect()).collect())
+        };
         Some(vec![
             ("model", Value::Text("custom-td".into())),
             ("P", Value::Array(Array::matrix(&p))),
             ("features", Value::Array(Array::matrix(&self.features))),
-            ("rewards", Value::Array(Array::vector(rewards.into_iter().flatten().collect()))),
+            (
+                "rewards",
+                Value::Array(
+                    rewards.iter().map(by_state).collect::<Option<_>>().map_or_else(by_transition, Array::vector),
+                ),
+            ),
             ("gamma", Value::Number(gamma)),
             ("restart", Value::Number(restart.map_or(0.0, |state| state as f64 + 1.0))),
             ("lambda", Value::Number(self.lambda)),

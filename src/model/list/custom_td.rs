@@ -14,7 +14,7 @@ pub static SPEC: Spec = Spec {
     equation: EQUATION,
     about: "Policy evaluation with your chain, features and rewards.",
     params: &[
-        Param { default: "0.8 0.1 0.1\n0.1 0.8 0.1\n0.1 0.1 0.8", ..TRANSITIONS },
+        Param { help: "Row i holds the chances of moving from state i. With a restart state, a row may sum to less than 1: the episode ends with the rest.", default: "0.8 0.1 0.1\n0.1 0.8 0.1\n0.1 0.1 0.8", ..TRANSITIONS },
         Param {
             key: "features",
             symbol: "φ",
@@ -34,7 +34,7 @@ pub static SPEC: Spec = Spec {
         Param {
             key: "restart",
             symbol: "",
-            label: "Restart in state",
+            label: "Restart state (from 1; 0 for none)",
             help: "For episodes: where a row of P sums to less than 1, the rest is the chance that the episode ends and \
                    restarts in this state, counted from 1. With 0 there are no episodes.",
             kind: Kind::Number(Range::whole(0.0, MOST_STATES as f64, Slider::None)),

@@ -4,7 +4,7 @@ use crate::input::param::{Kind, Param, Range, Values};
 use crate::input::{Checked, array::Array};
 use crate::math::random::DRAWS;
 use crate::model::family::{batch::Field, formulas::Formulas, temporal::GAMMA};
-use crate::model::{Model, Spec};
+use crate::model::{Broken, Model, Spec};
 use wide::f64x2;
 
 /// The chance that action u leads to state 0 and to state 1.
@@ -87,7 +87,7 @@ fn trajectory(
     gamma: f64,
     first: [String; 2],
     chance: impl Fn(f64x2, [f64x2; 4]) -> f64x2 + 'static,
-    broken: &'static [(usize, &'static str)],
+    broken: Broken,
 ) -> Checked<Box<dyn Model>> {
     let f: Vec<_> = (0..4).map(|pair| format!("x{}*({})", pair + 1, difference(pair, gamma, "x5"))).collect();
     let entry = |s: usize, to: usize| match (to >> 2 == s, to >> 1 & 1) {

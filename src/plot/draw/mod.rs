@@ -7,7 +7,7 @@ mod series;
 pub use series::swatch;
 
 use super::palette::{Hue, Palette};
-use super::pen::{Align, Pen, Pixel};
+use super::pen::{Align, Pen, Pixel, text_width};
 use super::{Plot, markup};
 use labels::Labels;
 
@@ -105,7 +105,8 @@ impl Plot {
         for (tick, label) in self.x.ticks((right - left) / (4.2 * em)) {
             let x = frame.pixel(tick, 0.0).0;
             pen.line(&[(x, top), (x, bottom)], (palette.grid, 1.0), 1.0, None);
-            pen.text(&label, (x, bottom + em), Align::Centre, em, palette.text);
+            let within = x.min(right + 1.6 * em - text_width(&label, em) / 2.0);
+            pen.text(&label, (within, bottom + em), Align::Centre, em, palette.text);
         }
         for (tick, label) in self.y.ticks((bottom - top) / (2.0 * em)) {
             let y = frame.pixel(0.0, tick).1;
@@ -114,7 +115,7 @@ impl Plot {
                 &label,
                 (left - 0.45 * em, y),
                 Align::Right,
-                em.min(3.4 * em * em / super::pen::text_width(&label, em)),
+                em.min(3.4 * em * em / text_width(&label, em)),
                 palette.text,
             );
         }

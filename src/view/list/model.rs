@@ -91,7 +91,7 @@ fn advice(study: &Study) -> Vec<(String, String, Rows)> {
         (true, true) => "Keep $ρ$ above ½: the noise’s memory leaves a bias in proportion to the step, which otherwise outlasts the variance.",
         (true, false) => "Keep $ρ$ above ½. The noise alone would allow less, but curvature leaves a bias in proportion to the step.",
     };
-    let mut facts = vec![fact("On $ρ$", rho), fact("At $ρ = 1$", format!("Take $α_0$ above {}, or the error falls more slowly than $1/n$.", short(0.5 / study.theory.slowest_rate())))];
+    let mut facts = vec![fact("On $ρ$", format!("{rho} That is for long runs; “Choose a step” finds the best for this $N$.")), fact("At $ρ = 1$", format!("Take $α_0$ above {}, or the error falls more slowly than $1/n$.", short(0.5 / study.theory.slowest_rate())))];
     if let Some(critical) = study.critical().filter(|&critical| critical > 0.0) {
         let until = study.steps.falls_to(critical);
         let state = match until {

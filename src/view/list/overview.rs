@@ -11,7 +11,7 @@ use crate::view::{Panel, View, study::Study};
 pub static VIEW: View = View {
     id: "overview",
     title: "Overview",
-    about: "The paper’s Figs. 1 and 2: how the final average depends on $ρ$, and how the error falls with and without averaging.",
+    about: "How the final average depends on $ρ$, and how the error falls with and without averaging, as in the paper’s Figs. 1 and 2.",
     controls: &[],
     render,
 };

@@ -22,6 +22,9 @@ const SHOWN: usize = 4;
 /// A run's error at some steps.
 type Path = Vec<(u64, Vec<f64>)>;
 
+/// Where the error at a step lies in a plot.
+type Place<'a> = &'a dyn Fn(u64, &[f64]) -> (f64, f64);
+
 fn render(study: &Study) -> Vec<Panel> {
     let (runs, i, star) = (study.scenario.runs().min(SHOWN), study.coordinate(), &study.theory.theta_star);
     let experiment = study.experiment(log_spaced(60, study.setup.burn_in, study.horizon()));
@@ -48,7 +51,7 @@ fn render(study: &Study) -> Vec<Panel> {
     ];
     let now = (study.horizon() as f64).powf(study.scenario.values.number("time")).round() as u64;
     // Paths of one kind form one series, with a break between them.
-    let draw = |plot: &mut Plot, from: u64, place: &dyn Fn(u64, &[f64]) -> (f64, f64)| {
+    let draw = |plot: &mut Plot, from: u64, place: Place| {
         for (series, paths) in &kinds {
             let shown = |path: &'_ Path| path.iter().filter(|(n, _)| (from..=now).contains(n)).map(|(n, error)| place(*n, error)).chain([(0.0, f64::NAN)]).collect::<Vec<_>>();
             plot.add(Series { points: paths.iter().flat_map(shown).map(Into::into).collect(), ..series.clone() });
@@ -64,7 +67,7 @@ fn render(study: &Study) -> Vec<Panel> {
     let reach = 1.5 * crate::math::statistics::band(&mut { sizes })[2];
     trace.y.cover(Some([star[i] - reach, star[i] + reach]));
 
-    let mut distance = plot_over_n(study, "distance", "Distance from the answer", Axis::log("$‖θ − θ^*‖$"), Estimator::Iterate);
+    let mut distance = plot_over_n(study, "distance", if study.theory.has_root { "Distance from the answer" } else { "Distance from the origin of errors" }, Axis::log("$‖θ − θ^*‖$"), Estimator::Iterate);
     mark_critical_steps(&mut distance, study);
     draw(&mut distance, 0, &|n, error| (log(n), norm(error).log10()));
     distance.y = distance.y.covering(kinds[..2].iter().flat_map(|(_, paths)| paths).flatten().map(|(_, error)| norm(error).log10()));
@@ -77,7 +80,7 @@ fn render(study: &Study) -> Vec<Panel> {
         let axis = |k: usize| Axis::linear(&name(k)).covering(all_errors().filter(|(n, _)| (now / 10..=now).contains(n)).map(|(_, error)| star[k] + error[k]).chain([star[k]]));
         plane = Plot { planar: true, ..Plot::new("plane", &title, axis(i), axis(j)) };
         draw(&mut plane, now / 10, &|_, error| (star[i] + error[i], star[j] + error[j]));
-        plane.add(Series::new("root", "$θ^*$", Style::Cross, Hue::Ink, [(star[i], star[j])]));
+        plane.add(Series::new("root", if study.theory.has_root { "$θ^*$" } else { "Origin of errors" }, Style::Cross, Hue::Ink, [(star[i], star[j])]));
     }
     vec![trace.into(), plane.into(), distance.into()]
 }

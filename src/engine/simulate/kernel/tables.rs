@@ -116,6 +116,8 @@ fn build([in_zero, in_one]: &[Affine; 2], alphas: &[f64], table: &mut [Map]) {
     }
 }
 
+type LookUp = fn(&TablePair, &mut [[f64x2; 2]], &[u64], usize);
+
 /// Takes each run through two blocks of `K` steps, whose states are in its path from bit `first` on.
 #[inline(never)]
 fn look_up<const K: usize>(tables: &TablePair, records: &mut [[f64x2; 2]], paths: &[u64], first: usize) {
@@ -142,7 +144,7 @@ impl Kernel for Tables {
     fn prepare(&mut self, _noise: &mut Noise) {}
 
     fn advance(&mut self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
-        const LOOK_UPS: [fn(&TablePair, &mut [[f64x2; 2]], &[u64], usize); LONGEST_BLOCK] = [
+        const LOOK_UPS: [LookUp; LONGEST_BLOCK] = [
             look_up::<1>,
             look_up::<2>,
             look_up::<3>,

@@ -1,0 +1,56 @@
+use crate::support::*;
+use serde_json::json;
+
+#[test]
+fn formulas_mean_what_they_do_on_paper() {
+    let t = 1.5f64;
+    for (f, expected) in [
+        ("-theta^2", -t * t),
+        ("(-theta)^2", t * t),
+        ("2^-theta^2", 2f64.powf(-t * t)),
+        ("2^3^2 + 0*theta", 512.0),
+        ("(2^3)^2 - theta", 64.0 - t),
+        ("1 - theta - 2 - x", -t - 2.0),
+        ("12/theta/2*3", 12.0),
+        ("2 - -theta * -3", 2.0 - 3.0 * t),
+        ("-sin(theta)^2 + cos(θ)**2", (2.0 * t).cos()),
+        ("max(theta, min(4, 3, 7), 2) + max(1, max(x, -1))", 4.0),
+        ("f = −θ² × √(1 + θ₁) · π  # a comment", -t * t * 2.5f64.sqrt() * std::f64::consts::PI),
+        ("1e-3*np.exp(theta_1) + 2.5E+1 - e", 1e-3 * t.exp() + 25.0 - std::f64::consts::E),
+        ("step(theta - 1.5) + sign(-theta) + abs(-x) + tanh(theta) + log(1 + theta)", 1.0 + t.tanh() + 2.5f64.ln()),
+        ("theta", t),
+    ] {
+        let value = scenario(json!({"model": "formula", "f": f, "near": 1})).model.field(&[t], 1)[0];
+        assert!((value - expected).abs() < 1e-13 * (1.0 + expected.abs()), "{f}: {value}");
+    }
+}
+
+#[test]
+fn a_bad_formula_names_its_place_and_cause() {
+    for (settings, message) in [
+        (json!({"f": "-theta + y"}), "f: formula 1: “y” is not known; the variables are theta and x"),
+        (json!({"f": "-theta1\n-theta3"}), "formula 2: “theta3” is not known; the variables are theta1 to theta2"),
+        (json!({"f": "2theta"}), "an operator, such as *, is missing before “theta”"),
+        (json!({"f": "alert(1)"}), "“alert” is not a function"),
+        (json!({"f": "0,5*theta"}), "write decimals with a point"),
+        (json!({"f": "(theta"}), "not a complete formula"),
+        (json!({"f": "* 2 3"}), "a value is missing"),
+        (json!({"f": "log(theta)"}), "set “near”"),
+        (json!({"f": "(".repeat(5000)}), "2,000 characters"),
+        (json!({"P": "0.5 + theta, 0.5\n0.5, 0.5"}), "P: row 1 sums to 1.01, not 1, at θ = (0.01)"),
+        (json!({"P": "x*theta, 1\n0.5, 0.5"}), "P: row 1, column 1: “x” is not known"),
+    ] {
+        let error = checked(with(json!({"model": "formula"}), settings)).err().unwrap().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_run_that_takes_the_chain_out_of_its_domain_is_counted_as_diverged() {
+    let scenario = scenario(
+        json!({"model": "formula", "f": "1", "P": "0.5 + theta/100, 0.5 - theta/100; 0.5, 0.5", "rho": 0, "alpha0": 1, "horizon": 200, "spread": 0}),
+    );
+    let diverged =
+        simulate(&scenario, &[40, 200]).remove(0).rows.into_iter().map(|row| row.iterate.sample.unwrap().diverged);
+    assert_eq!(diverged.collect::<Vec<_>>(), [0, 300]);
+}
