@@ -58,6 +58,34 @@ export function randomLinear(states, dim) {
   return linear(`linear, ${states} states, d = ${dim}`, { model: "linear", P, A, b }, P, A, b);
 }
 
+/** The 19-state random walk, as a user would enter it. */
+function longWalk() {
+  const moves = list(19, (s) => [
+    s === 0 ? [9, -1, 0, 1] : [s - 1, 0, 1, 1],
+    s === 18 ? [9, 1, 0, 1] : [s + 1, 0, 1, 1],
+  ]);
+  const [P, features] = [1, 0].map((gap) =>
+    list(19, (i) => list(19, (j) => Number(Math.abs(i - j) === gap) / (1 + gap))),
+  );
+  const scenario = {
+    model: "custom-td",
+    P,
+    features,
+    rewards: list(19, (s) => (Number(s === 18) - Number(s === 0)) / 2),
+    gamma: 1,
+    restart: 10,
+  };
+  return {
+    ...td(
+      "custom-td, 19 states",
+      list(19, () => [0.5, 0.5]),
+      moves,
+      [[]],
+    ),
+    scenario,
+  };
+}
+
 const POINTS = [
   [-1, 0],
   [0, 2],
@@ -142,6 +170,7 @@ export const MODELS = [
       }),
   ),
   { name: "feedback", scenario: { model: "feedback" }, task: { kind: "scalar", feedback: true } },
+  longWalk(),
   randomLinear(10, 5),
   randomLinear(64, 16),
 ];

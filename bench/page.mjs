@@ -58,7 +58,10 @@ export async function timeMoves({ moves, pace }) {
 /** In a worker: records the size of the module's memory, which the glue writes each request into. */
 export function watchMemory() {
   const set = Uint8Array.prototype.set;
-  Uint8Array.prototype.set = function (values, offset) {
+  Uint8Array.prototype.set = function (
+    /** @type {ArrayLike<number>} */ values,
+    /** @type {number | undefined} */ offset,
+  ) {
     Object.assign(self, { memoryBytes: this.buffer.byteLength });
     set.call(this, values, offset);
   };

@@ -18,7 +18,7 @@ BURN_IN = 2000
 
 @njit(fastmath=True)
 def draw_flips(state: Array, phi: Array) -> None:
-    cut = uint64(0.7 * 2.0**64)
+    cut = np.uint64(0.7 * 2.0**64)
     for i in range(len(phi)):
         s = state[i]
         s ^= s << uint64(13)

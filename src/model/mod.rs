@@ -25,6 +25,8 @@ pub struct Spec {
     /// A sentence or two, with formulas between dollar signs.
     pub about: &'static str,
     pub params: &'static [Param],
+    /// Settings that matter only when another has a certain value: the key, the other key, and that value.
+    pub only_with: &'static [(&'static str, &'static str, &'static str)],
     /// Defaults for the general settings, where they differ from the paper's.
     pub defaults: &'static [(&'static str, &'static str)],
     pub build: fn(&Values) -> Checked<Box<dyn Model>>,

@@ -33,7 +33,9 @@ fn flow(widths: impl Iterator<Item = f64>) -> impl Iterator<Item = (f64, usize)>
 impl<'a> Figure<'a> {
     pub fn new(plot: &'a Plot, caption: &str) -> Self {
         let named = plot.current().filter(|series| !series.label.is_empty());
-        let places = flow(named.clone().map(|series| text_width(&series.name(), LEGEND_SIZE) + 3.4 * LEGEND_SIZE));
+        let places = flow(
+            named.clone().map(|series| text_width(&series.numbered(&series.name()), LEGEND_SIZE) + 3.4 * LEGEND_SIZE),
+        );
         let legend = named.zip(places).map(|(series, (left, row))| (series, left, row)).collect();
         let (words, mut lines) = (caption.split_inclusive(' '), Vec::<String>::new());
         for (word, (_, row)) in words.clone().zip(flow(words.map(|word| text_width(word, CAPTION_SIZE)))) {
@@ -58,7 +60,7 @@ impl<'a> Figure<'a> {
         for &(series, left, row) in &self.legend {
             let y = 47.0 + 20.0 * row as f64;
             swatch(pen, series, (left + 0.9 * LEGEND_SIZE, y), LEGEND_SIZE, &LIGHT);
-            pen.text(&series.name(), (left + 2.2 * LEGEND_SIZE, y), Align::Left, LEGEND_SIZE, ink);
+            pen.text(&series.numbered(&series.name()), (left + 2.2 * LEGEND_SIZE, y), Align::Left, LEGEND_SIZE, ink);
         }
         let current = Plot { series: self.plot.current().cloned().collect(), ..self.plot.clone() };
         current.draw(pen, &Frame::new(&current, self.plot_top(), (WIDTH - 6.0, PLOT_HEIGHT)), &LIGHT);

@@ -80,6 +80,8 @@ pub struct Series {
     pub hue: Hue,
     pub points: Vec<Point>,
     pub standing: Option<Standing>,
+    /// A circled digit, where only colour would otherwise tell it from another series.
+    pub number: Option<char>,
     /// More points are on their way.
     pub pending: bool,
     pub hidden: bool,
@@ -106,6 +108,7 @@ impl Series {
             hue,
             points,
             standing: None,
+            number: None,
             pending: false,
             hidden: false,
             stale: false,
@@ -122,6 +125,11 @@ impl Series {
 
     pub fn hidden(self) -> Self {
         Self { hidden: true, ..self }
+    }
+
+    /// The label as it stands in a legend.
+    pub fn numbered(&self, label: &str) -> String {
+        self.number.map_or(label.into(), |number| format!("{number} {label}"))
     }
 
     /// The label without markup, with the standing.
@@ -201,6 +209,23 @@ impl Plot {
     pub fn fit_all(mut self) -> Self {
         self.y.cover(axis::extent(self.current().flat_map(|series| &series.points).map(|point| point.y)));
         self
+    }
+
+    /// Numbers the series that share a style, one number for each colour.
+    pub fn number_lookalikes(&mut self) {
+        let named = || self.current().filter(|series| !series.label.is_empty() && series.standing.is_none());
+        let mut hues = Vec::new();
+        for series in
+            named().filter(|series| named().any(|other| other.style == series.style && other.hue != series.hue))
+        {
+            hues.extend((!hues.contains(&series.hue)).then_some(series.hue));
+        }
+        for series in self.series.iter_mut().filter(|series| !series.label.is_empty() && series.standing.is_none()) {
+            series.number = hues
+                .iter()
+                .position(|hue| *hue == series.hue)
+                .and_then(|index| char::from_u32('①' as u32 + index as u32));
+        }
     }
 
     /// Keeps, faintly, what `earlier` showed for the series that are still on their way.

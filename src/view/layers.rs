@@ -56,7 +56,7 @@ impl Quantity {
     /// The 95% interval, where the model says that it can be trusted.
     fn interval(self, answers: &Answers, row: &Row) -> Option<[f64; 2]> {
         let (estimate, kurtosis) =
-            (self.0.of(row)?, &answers.kurtosis.as_ref()?[usize::from(self.0 == Estimator::Extrapolated)]);
+            (self.0.of(row)?, answers.kurtosis.as_ref()?.get(usize::from(self.0 == Estimator::Extrapolated))?);
         let kurtosis =
             if self.0 == Estimator::Iterate { kurtosis.of_iterate(row.n) } else { kurtosis.of_average(row.n) };
         let trust = Trust::new(kurtosis, estimate.sample.as_ref()?.runs);

@@ -121,6 +121,7 @@ fn select(panels: &mut Vec<Panel>, scenario: &Scenario, study: &Study) {
         for series in &mut plot.series {
             series.hidden ^= listed("toggle", &format!("{}.{}", plot.id, series.id));
         }
+        plot.number_lookalikes();
     }
 }
 

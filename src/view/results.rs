@@ -1,9 +1,10 @@
 //! The queries that are running or answered, kept for as long as something asks for them and a little longer.
 
+use crate::engine::intervals::Kurtosis;
 use crate::engine::job::Outcome;
 use crate::engine::query::{Executor, Live, Query};
 use futures::future::LocalBoxFuture;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::task::{Context, Poll};
 
@@ -24,10 +25,14 @@ pub enum Urgency {
     Last,
 }
 
+/// For each step size of a simulation, once it has been worked out: too slow to repeat at each redraw.
+type Kurtoses = Rc<[OnceCell<Rc<[Kurtosis]>>]>;
+
 struct Entry {
     query: Query,
     urgency: Urgency,
     live: Rc<Live>,
+    kurtoses: Kurtoses,
     running: Option<LocalBoxFuture<'static, Outcome<()>>>,
     error: Option<String>,
     wanted: bool,
@@ -50,6 +55,7 @@ impl Entry {
 
 pub struct Found {
     pub live: Rc<Live>,
+    pub kurtoses: Kurtoses,
     /// More is on its way.
     pub pending: bool,
     pub error: Option<String>,
@@ -105,11 +111,17 @@ impl Results {
                     let running = Some(Box::pin(query.clone().run((self.executor)(urgency), live.clone())) as _);
                     let allowance =
                         if self.stopped.get() && !matches!(query, Query::Single { .. }) { -1.0 } else { ALLOWANCE };
-                    Entry { query, urgency, live, running, error: None, wanted: true, allowance }
+                    let kurtoses = query.steps().iter().map(|_| OnceCell::new()).collect();
+                    Entry { query, urgency, live, kurtoses, running, error: None, wanted: true, allowance }
                 },
             );
         entry.wanted = true;
-        let found = Found { live: entry.live.clone(), pending: entry.is_active(), error: entry.error.clone() };
+        let found = Found {
+            live: entry.live.clone(),
+            kurtoses: entry.kurtoses.clone(),
+            pending: entry.is_active(),
+            error: entry.error.clone(),
+        };
         entries.push(entry);
         found
     }

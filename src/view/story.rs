@@ -68,8 +68,12 @@ fn outlook(study: &Study, claims: Claims) -> String {
         _ if claims.has_bias() && rho < 0.5 => format!("in the end it falls only like $n^{{−{}}}$", short(2.0 * rho)),
         _ => "in the end it falls like $1/n$".into(),
     };
-    let source = if exact.is_some() { "" } else { ", by the theory," };
-    format!("At step {}{source} {leader} its mean squared error of {}; {future}.", count(n as f64), short_from_log(mse))
+    let size = match exact {
+        Some(_) => format!(" of {}", short_from_log(mse)),
+        None if start.log10() > mse - 1.0 => String::new(),
+        None => format!(", which theory puts at {}", short_from_log(mse)),
+    };
+    format!("At step {} {leader} its mean squared error{size}; {future}.", count(n as f64))
 }
 
 fn rare_paths(study: &Study) -> Option<String> {

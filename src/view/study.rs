@@ -38,8 +38,8 @@ pub struct Answers {
     pub steps: Steps,
     pub track: Rc<Track>,
     pub pending: bool,
-    /// For a simulation, where its tails can be judged.
-    pub kurtosis: Option<Rc<[Kurtosis; 2]>>,
+    /// For a simulation, where its tails can be judged: its own, and then its twin's if it has one.
+    pub kurtosis: Option<Rc<[Kurtosis]>>,
 }
 
 impl Answers {
@@ -142,18 +142,28 @@ impl<'a> Study<'a> {
 
     /// The answers to a query, one for each of its step sizes.
     pub fn ask(&self, query: Query, urgency: Urgency) -> Outcome<Vec<Answers>> {
-        let steps = query.steps().to_vec();
-        if !matches!(query, Query::Simulate { .. }) && !self.is_linear() {
+        let (steps, sampling) =
+            (query.steps().to_vec(), if let Query::Simulate { sampling, .. } = query { Some(sampling) } else { None });
+        if sampling.is_none() && !self.is_linear() {
             return Err(crate::engine::exact::NOT_LINEAR.into());
         }
-        let Found { live, pending, error } = self.results.get(query, urgency);
-        let answers = |(track, steps): (&Rc<Track>, Steps)| Answers {
-            steps,
-            track: track.clone(),
-            pending: pending && !track.done,
-            kurtosis: None,
+        let Found { live, kurtoses, pending, error } = self.results.get(query, urgency);
+        let answers = |(index, track): (usize, &Rc<Track>)| {
+            let judged = sampling
+                .zip(self.tails.iter().flatten().next())
+                .filter(|(sampling, _)| !track.rows.is_empty() && !sampling.paths);
+            let kurtosis = judged.map(|(sampling, tails)| {
+                let tracks =
+                    [steps[index], steps[index].doubled()].into_iter().take(1 + usize::from(sampling.extrapolate));
+                kurtoses[index]
+                    .get_or_init(|| {
+                        tracks.map(|steps| Kurtosis::new(tails, &self.theory.theta_star, &self.setup, steps)).collect()
+                    })
+                    .clone()
+            });
+            Answers { steps: steps[index], track: track.clone(), pending: pending && !track.done, kurtosis }
         };
-        error.map_or_else(|| Ok(live.tracks.borrow().iter().zip(steps).map(answers).collect()), Err)
+        error.map_or_else(|| Ok(live.tracks.borrow().iter().enumerate().map(answers).collect()), Err)
     }
 
     fn or_note(&self, what: &str, answers: Outcome<Vec<Answers>>) -> Vec<Answers> {
@@ -185,20 +195,10 @@ impl<'a> Study<'a> {
 
     pub fn simulate(&self, steps: Vec<Steps>, sampling: Sampling, urgency: Urgency) -> Vec<Answers> {
         let query = Query::Simulate { experiment: self.experiment(self.setup.at.clone()), steps, sampling };
-        let mut all = self.or_note("No simulation.", self.ask(query, urgency));
-        for answers in all.iter_mut().filter(|answers| !answers.track.rows.is_empty()) {
-            match &self.tails {
-                Some(Ok(tails)) => {
-                    let kurtosis = |steps| Kurtosis::new(tails, &self.theory.theta_star, &self.setup, steps);
-                    answers.kurtosis = Some([answers.steps, answers.steps.doubled()].map(kurtosis).into());
-                }
-                Some(Err(why)) => {
-                    self.note(format!("No error bars, since the tails of the error cannot be judged. {why}"))
-                }
-                None => {}
-            }
+        if let Some(Err(why)) = &self.tails {
+            self.note(format!("No error bars, since the tails of the error cannot be judged. {why}"));
         }
-        all
+        self.or_note("No simulation.", self.ask(query, urgency))
     }
 
     pub fn sampling(&self) -> Sampling {

@@ -111,15 +111,17 @@ impl Tuning {
         };
         let stable = |steps: &Steps| steps.at(study.horizon() as f64) < study.critical().unwrap_or(f64::INFINITY);
         let coarseness = |index: &usize| ((index % SIDE) | (index / SIDE) | 4).trailing_zeros();
-        let order =
-            [2, 1, 0].into_iter().flat_map(|level| (0..SIDE * SIDE).filter(move |index| coarseness(index) == level));
-        let (order, nodes): (Vec<usize>, Vec<Steps>) = order
-            .map(|index| (index, self.steps((index % SIDE) as f64, (index / SIDE) as f64)))
-            .filter(|(_, steps)| stable(steps))
-            .unzip();
-        let mut tried = self.ask(study, nodes)?;
-        for (index, answers) in order.into_iter().zip(&tried) {
-            self.ratios[index] = self.ratio(answers);
+        let mut tried = Vec::new();
+        for level in [2, 1, 0] {
+            let nodes = (0..SIDE * SIDE)
+                .filter(|index| coarseness(index) == level)
+                .map(|index| (index, self.steps((index % SIDE) as f64, (index / SIDE) as f64)));
+            let (indices, nodes): (Vec<usize>, Vec<Steps>) = nodes.filter(|(_, steps)| stable(steps)).unzip();
+            let answers = if all_done(&tried) && !nodes.is_empty() { self.ask(study, nodes)? } else { Vec::new() };
+            for (k, index) in indices.into_iter().enumerate() {
+                self.ratios[index] = answers.get(k).map_or(f64::NAN, |answers| self.ratio(answers));
+            }
+            tried.extend(answers);
         }
         // A simulated map is too noisy to gain from a finer search.
         for reach in REFINEMENTS.into_iter().filter(|_| self.runs.is_none()) {

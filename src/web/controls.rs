@@ -49,9 +49,12 @@ impl Controls {
         let own = |written: bool| {
             spec.params.iter().filter(move |param| param.is_written() == written).map(|param| param.key)
         };
+        let matters = |key: &&str| {
+            spec.only_with.iter().all(|(own, other, value)| own != key || scenario.values.text(other) == *value)
+        };
         let upfront: Vec<&str> = ["model", "rho"]
             .into_iter()
-            .chain(own(false))
+            .chain(own(false).filter(matters))
             .chain(["horizon"])
             .chain(view.controls.iter().copied().filter(|key| *key != "coordinate" || scenario.model.dim() > 1))
             .collect();

@@ -114,7 +114,7 @@ impl Panel {
             .map(|series| {
                 format!(
                     "{} {} {};",
-                    series.name(),
+                    series.numbered(&series.name()),
                     series.hidden,
                     series.points.iter().any(|point| point.range.is_some())
                 )
@@ -123,7 +123,7 @@ impl Panel {
         self.legend.rebuild(&format!("{content} {} {}", look.palette.paper[0], look.density), |legend| {
             for series in named() {
                 let (entry, sample) = (
-                    button("", &series.label, &format!("toggle {}", series.id)),
+                    button("", &series.numbered(&series.label), &format!("toggle {}", series.id)),
                     el("canvas").with("aria-hidden", "true"),
                 );
                 paint(&sample, (24.0, 14.0), 2.0 * look.density, &mut |pen| {

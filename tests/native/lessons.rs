@@ -79,7 +79,7 @@ fn one_over_n_needs_a_large_first_step() {
     assert!((slope(&pages[1], "iterate", "exact") + 1.0).abs() < 0.01 && slope(&pages[2], "average", "exact") < -0.95);
 }
 
-/// Seeded. The closest comparison is over 5 standard errors wide: a false alarm less than once in 100,000 seeds.
+/// Seeded. The closest comparison is over 4 standard errors wide: a false alarm less than once in 10,000 seeds.
 #[test]
 fn curvature_biases_sgd() {
     let pages = pages("curvature");
@@ -87,7 +87,7 @@ fn curvature_biases_sgd() {
     assert!(lead(&pages[0]) > 0.3 && lead(&pages[1]) < -1.0 && lead(&pages[2]) < -1.0);
 }
 
-/// Seeded. The sample's MSE is heavy-tailed, and we put the chance of its leaving these bounds at about 1 in 20 seeds.
+/// Seeded. The sample is heavy-tailed, so the false-alarm rate was tried: none of 60 seeds left these bounds.
 #[test]
 fn three_hundred_runs_mislead() {
     let pages = pages("rare-paths");
@@ -105,7 +105,7 @@ fn bias_spoils_intervals_and_extrapolation_restores_them() {
     assert!(coverage(&pages[0], "extrapolated") > 88.0 && near(&pages[2], "coverage", "runs", 0.7).y > 88.0);
 }
 
-/// Seeded. The biased forms stand over 20 standard errors clear, so false alarms are negligible.
+/// Seeded. Each comparison is over 5 standard errors wide: a false alarm less than once in 100,000 seeds.
 #[test]
 fn trajectories_bias_learning_and_fresh_samples_do_not() {
     let bias: Vec<f64> = pages("exploration").iter().map(|page| near(page, "bias", "runs", 0.3).y).collect();

@@ -1,6 +1,6 @@
 //! Nonlinear models, given by formulas for f(θ, x) and for the entries of P(θ).
 
-use super::batch::{Batched, Lanes, PAIRS, Tile};
+use super::batch::{Batched, Lanes, PAIRS, Tile, held};
 use super::{checks, expression, tape::Tape};
 use crate::input::{Checked, InputError, array::Array, excerpt, number, param::Value, plain};
 use crate::math::{Rows, all_finite, chain::Chain, random::DRAWS};
@@ -215,14 +215,15 @@ fn sample_row(
     states: &mut [f64x2],
 ) {
     let (class, draws, index) = (&class[..states.len()], &draws[..states.len()], f64x2::splat(index as f64));
+    let (one, per_draw, tolerance) = (held(1.0), held(1.0 / DRAWS), held(ROW_TOLERANCE));
     for pair in 0..states.len() {
-        let (draw, (mut picked, first)) = (draws[pair] * (1.0 / DRAWS), row[0]);
+        let (draw, (mut picked, first)) = (draws[pair] * per_draw, row[0]);
         let (mut total, mut least) = (first[pair], first[pair].fast_min(f64x2::ZERO));
         for (next, chances) in if is_pair { &row[1..2] } else { &row[1..] } {
             picked = picked.fast_max(draw.simd_ge(total) & *next);
             (total, least) = (total + chances[pair], least.fast_min(chances[pair]));
         }
-        let invalid = !((total - 1.0).abs() - least).simd_le(f64x2::splat(ROW_TOLERANCE));
+        let invalid = !((total - one).fast_max(one - total) - least).simd_le(tolerance);
         states[pair] = class[pair].simd_eq(index).select(picked | invalid, states[pair]);
     }
 }
@@ -272,10 +273,8 @@ impl Batched for Formulas {
 /// Looks up each lane's state in `table`, taking the last entry for NaN.
 fn gather(out: &mut [f64x2], table: &[f64], states: &Lanes) {
     if let [zero, one, _] = *table {
-        return out
-            .iter_mut()
-            .zip(states)
-            .for_each(|(out, states)| *out = (f64x2::ONE - *states) * zero + *states * one);
+        let [zero, one, unit] = [held(zero), held(one), held(1.0)];
+        return out.iter_mut().zip(states).for_each(|(out, states)| *out = (unit - *states) * zero + *states * one);
     }
     // Adding 2⁵² leaves a small whole number in the low bits, without a conversion for each lane.
     let last = table.len() - 1;

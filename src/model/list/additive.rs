@@ -11,6 +11,7 @@ pub static SPEC: Spec = Spec {
     equation: "f = A^*(θ − θ^*) + f_{paper}(θ^*, Φ)",
     about: "The paper’s noise, no longer multiplying $θ$. The optimal covariance is the same, and the Markov bias is gone.",
     params: &[paper::STAY],
+    only_with: &[],
     defaults: &[],
     build,
 };

@@ -11,6 +11,7 @@ pub static SPEC: Spec = Spec {
     equation: "f = 7·[s′ = 7]\\,φ(s)(γφ(s′)^⊤θ − φ(s)^⊤θ)",
     about: "Seven states visited uniformly, while importance weights evaluate a policy that always goes to the seventh. All rewards are 0.",
     params: &[Param { default: "0.99", ..GAMMA }, SAMPLING],
+    only_with: &[],
     defaults: &[("alpha0", "0.01"), ("rho", "0"), ("horizon", "1000"), ("spread", "0"), ("theta0", "1 1 1 1 1 1 10 1")],
     build,
 };

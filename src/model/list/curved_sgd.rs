@@ -2,7 +2,10 @@
 
 use crate::input::param::{Kind, Param, Range, Values};
 use crate::input::{Checked, array::Array};
-use crate::model::family::{batch::Field, formulas::Formulas};
+use crate::model::family::{
+    batch::{Field, held, nothing_ahead},
+    formulas::Formulas,
+};
 use crate::model::{Model, Spec};
 use wide::f64x2;
 
@@ -31,6 +34,7 @@ pub static SPEC: Spec = Spec {
             default: "2",
         },
     ],
+    only_with: &[],
     defaults: &[("horizon", "100000"), ("spread", "1")],
     build,
 };
@@ -39,9 +43,9 @@ fn build(values: &Values) -> Checked<Box<dyn Model>> {
     let (kappa, sigma) = (values.number("kappa"), values.number("sigma"));
     let f = format!("-theta - {kappa}*(sqrt(1 + theta^2) - 1) + x");
     let formulas = Formulas::new(&f, "0.5 0.5\n0.5 0.5", Some(&Array::vector(vec![-sigma, sigma])), None)?;
-    let [offset, swing, kappa] = [kappa - sigma, 2.0 * sigma, kappa].map(f64x2::splat);
-    let field = move |[theta]: [f64x2; 1], _: &mut f64x2, state: f64x2| {
-        [state * swing + offset - theta - kappa * (theta * theta + 1.0).sqrt()]
+    let [offset, swing, kappa, one] = [kappa - sigma, 2.0 * sigma, kappa, 1.0].map(held);
+    let field = move |[theta]: [f64x2; 1], _: &mut f64x2, state: f64x2, _| {
+        [state * swing + offset - theta - kappa * (theta * theta + one).sqrt()]
     };
-    Ok(formulas.built_in(Field(field), &[]))
+    Ok(formulas.built_in(Field { ahead: nothing_ahead, field }, &[]))
 }

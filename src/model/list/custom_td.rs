@@ -14,7 +14,11 @@ pub static SPEC: Spec = Spec {
     equation: EQUATION,
     about: "Policy evaluation with your chain, features and rewards.",
     params: &[
-        Param { help: "Row i holds the chances of moving from state i. With a restart state, a row may sum to less than 1: the episode ends with the rest.", default: "0.8 0.1 0.1\n0.1 0.8 0.1\n0.1 0.1 0.8", ..TRANSITIONS },
+        Param {
+            help: "Row i holds the chances of moving from state i. With a restart state, a row may sum to less than 1: the episode ends with the rest.",
+            default: "0.8 0.1 0.1\n0.1 0.8 0.1\n0.1 0.1 0.8",
+            ..TRANSITIONS
+        },
         Param {
             key: "features",
             symbol: "φ",
@@ -44,6 +48,7 @@ pub static SPEC: Spec = Spec {
         LAMBDA,
         SAMPLING,
     ],
+    only_with: &[],
     defaults: &[("horizon", "100000"), ("spread", "1")],
     build,
 };
@@ -67,13 +72,18 @@ fn build(values: &Values) -> Checked<Box<dyn Model>> {
     let rewards = values.array("rewards")?;
     let by_transition = states > 1 && rewards.shape == [states, states];
     if !by_transition && rewards.data.len() != states {
-        let cause = format!("is {}, but it needs a list of {states} or a {states}×{states} matrix, to match P", rewards.size());
+        let cause =
+            format!("is {}, but it needs a list of {states} or a {states}×{states} matrix, to match P", rewards.size());
         return Err(InputError::new("rewards", cause));
     }
     let mut transitions = Vec::new();
     for (from, row) in p.iter_mut().enumerate() {
         let reward = |to: usize| rewards.data[if by_transition { from * states + to } else { from }];
-        transitions.extend(row.iter().enumerate().map(|(to, &chance)| Transition::new(from, to, chance, reward(to), values.number("gamma"))));
+        transitions.extend(
+            row.iter()
+                .enumerate()
+                .map(|(to, &chance)| Transition::new(from, to, chance, reward(to), values.number("gamma"))),
+        );
         let ending = 1.0 - row.iter().sum::<f64>();
         if let Some(to) = restart.filter(|_| ending > 1e-12) {
             transitions.push(Transition::new(from, to, ending, reward(to), 0.0));

@@ -4,7 +4,10 @@ use super::{curved_sgd::KAPPA, paper::STAY};
 use crate::input::param::{Kind, Param, Range, Values};
 use crate::input::{Checked, array::Array};
 use crate::math::random::DRAWS;
-use crate::model::family::{batch::Field, formulas::Formulas};
+use crate::model::family::{
+    batch::{Field, held, nothing_ahead},
+    formulas::Formulas,
+};
 use crate::model::{Model, Spec};
 use wide::f64x2;
 
@@ -25,6 +28,7 @@ pub static SPEC: Spec = Spec {
             default: "-0.5",
         },
     ],
+    only_with: &[],
     defaults: &[("horizon", "100000"), ("spread", "1")],
     build,
 };
@@ -35,14 +39,14 @@ fn build(values: &Values) -> Checked<Box<dyn Model>> {
     let stay = format!("{a} + 0.2*theta/sqrt(1 + theta^2)");
     let p = format!("{stay}, 1 - ({stay})\n1 - ({stay}), {stay}");
     let formulas = Formulas::new(&f, &p, Some(&Array::vector(vec![-1.0, 1.0])), None)?;
-    let [a, kappa, c] = [a, kappa, c].map(f64x2::splat);
-    let field = move |[theta]: [f64x2; 1], class: &mut f64x2, draw: f64x2| {
-        let root = (theta * theta + 1.0).sqrt();
+    let [a, kappa, c, one, per_draw, pull] = [a, kappa, c, 1.0, 1.0 / DRAWS, 0.2].map(held);
+    let field = move |[theta]: [f64x2; 1], class: &mut f64x2, draw: f64x2, _| {
+        let root = (theta * theta + one).sqrt();
         // The draw is compared with the chance of x = −1, multiplied through by the root to spare a division.
-        let sign = f64x2::ONE - *class - *class;
-        let positive = (((draw * (1.0 / DRAWS) - *class) - sign * a) * root).simd_ge(sign * theta * 0.2);
-        *class = positive & f64x2::ONE;
-        [(*class + *class - 1.0) * (c * theta + 1.0) - theta - kappa * (root - 1.0)]
+        let sign = one - *class - *class;
+        let positive = (((draw * per_draw - *class) - sign * a) * root).simd_ge(sign * theta * pull);
+        *class = positive & one;
+        [(*class + *class - one) * (c * theta + one) - theta - kappa * (root - one)]
     };
-    Ok(formulas.built_in(Field(field), &[]))
+    Ok(formulas.built_in(Field { ahead: nothing_ahead, field }, &[]))
 }

@@ -41,6 +41,7 @@ pub static SPEC: Spec = Spec {
             default: "",
         },
     ],
+    only_with: &[],
     defaults: &[("horizon", "100000"), ("spread", "1")],
     build: |values| {
         let (x, near) = (values.array("x").ok(), values.array("near").ok());

@@ -1,7 +1,7 @@
 //! Stochastic gradient descent (3) for a straight line through four points.
 
-use crate::input::param::{Kind, Param, Range, Values};
 use crate::input::Checked;
+use crate::input::param::{Kind, Param, Range, Values};
 use crate::math::{Matrix, chain::Chain};
 use crate::model::{Model, Spec, family::affine::Affine};
 
@@ -20,6 +20,7 @@ pub static SPEC: Spec = Spec {
         kind: Kind::Number(Range::linear(0.0, 3.0, 0.05)),
         default: "1",
     }],
+    only_with: &[],
     defaults: &[("alpha0", "0.25"), ("horizon", "100000"), ("spread", "1")],
     build,
 };

@@ -30,8 +30,16 @@ pub static SPEC: Spec = Spec {
             kind: Kind::Matrix,
             default: "-4 0\n2 -4\n\n2 0\n-2 2",
         },
-        Param { key: "b", symbol: "b", label: "Vectors", help: "A row for each state.", kind: Kind::Matrix, default: "0 0\n-2 -2" },
+        Param {
+            key: "b",
+            symbol: "b",
+            label: "Vectors",
+            help: "A row for each state.",
+            kind: Kind::Matrix,
+            default: "0 0\n-2 -2",
+        },
     ],
+    only_with: &[],
     defaults: &[],
     build,
 };
@@ -44,7 +52,8 @@ fn build(values: &Values) -> Checked<Box<dyn Model>> {
     let (a, dim) = (values.array("A")?, checks::dimension("b", b[0].len())?);
     let scalars = dim == 1 && a.as_vector().is_some_and(|entries| entries.len() == states);
     if !(scalars || a.shape == [states, dim, dim] || a.shape == [states * dim, dim]) {
-        let cause = format!("is {}, but it needs a {dim}×{dim} matrix, to match b, for each of P's {states} states", a.size());
+        let cause =
+            format!("is {}, but it needs a {dim}×{dim} matrix, to match b, for each of P's {states} states", a.size());
         return Err(InputError::new("A", cause));
     }
     let a = a.data.chunks(dim * dim).map(|rows| Matrix::from_row_slice(dim, dim, rows)).collect();

@@ -19,6 +19,7 @@ pub static SPEC: Spec = Spec {
     equation: "f = A(Φ)θ − b(Φ)",
     about: "A two-state chain switches between a matrix that pulls $θ$ in and one that pushes it out. On average the pull wins.",
     params: &[STAY],
+    only_with: &[],
     defaults: &[],
     build: |values| Ok(Box::new(model(values.number("a")))),
 };

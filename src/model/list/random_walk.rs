@@ -11,6 +11,7 @@ pub static SPEC: Spec = Spec {
     equation: EQUATION,
     about: "Sutton and Barto’s five states, with a value for each and $γ = 1$. Leaving on the right pays 1; episodes restart in the centre.",
     params: &[LAMBDA, SAMPLING],
+    only_with: &[],
     defaults: &[("horizon", "100000"), ("spread", "1"), ("rho", "0.45")],
     build,
 };

@@ -11,7 +11,13 @@ pub static SPEC: Spec = Spec {
     title: "TD: three states",
     equation: EQUATION,
     about: "Learns the values of three states from two features. The state stays put with probability $a$, and the third pays 1.",
-    params: &[Param { kind: Kind::Number(Range::linear(0.0, 0.99, 0.01)), default: "0.8", ..STAY }, GAMMA, LAMBDA, SAMPLING],
+    params: &[
+        Param { kind: Kind::Number(Range::linear(0.0, 0.99, 0.01)), default: "0.8", ..STAY },
+        GAMMA,
+        LAMBDA,
+        SAMPLING,
+    ],
+    only_with: &[],
     defaults: &[("horizon", "100000"), ("spread", "1")],
     build,
 };

@@ -37,7 +37,10 @@ impl Labels {
                 let clear = |[from, to, at]: &[f64; 3]| right < from || left > to || (y - at).abs() > 1.15 * size;
                 *left >= frame.left && *right <= frame.right + frame.em && taken.iter().all(clear)
             };
-            if let Some(place @ [left, right, y]) = places.find(free) {
+            if text.starts_with(|first| ('①'..='⑨').contains(&first)) {
+                pen.disc((*x, *y), 0.62 * frame.em, (palette.paper, 1.0));
+                pen.text(text, (*x, *y), Align::Centre, 1.3 * frame.em, *colour);
+            } else if let Some(place @ [left, right, y]) = places.find(free) {
                 pen.rectangle((left - 2.0, y - 0.6 * size), (right, y + 0.6 * size), (palette.paper, 0.72));
                 pen.text(text, (left, y), Align::Left, size, *colour);
                 taken.push(place);

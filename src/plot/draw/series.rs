@@ -1,6 +1,6 @@
 //! Draws one series in its style.
 
-use super::{Align, Frame, Labels, Palette, Pen, Pixel, clip};
+use super::{Frame, Labels, Palette, Pen, Pixel, clip};
 use crate::plot::pen::Ink;
 use crate::plot::{Plot, Point, Series, Style};
 
@@ -116,18 +116,18 @@ pub fn draw(plot: &Plot, series: &Series, pen: &mut dyn Pen, frame: &Frame, pale
             }
         }
     }
-    if series.stale || plot.planar || series.style == Style::Bars {
-        return;
-    }
-    // Rivals of one style are told apart by a number on the line, as well as by colour.
-    if let Some(number) = series.label.chars().next().filter(|first| is_line && ('①'..='⑨').contains(first)) {
+    if let Some(number) = series.number.filter(|_| !series.stale) {
+        // Each number sits at its own place along its series, so that close curves keep theirs apart.
         let visible: Vec<Pixel> =
             points.iter().map(|point| frame.pixel(point.x, point.y)).filter(|pixel| frame.holds(*pixel)).collect();
-        let place = visible.len() * (19 - 2 * (number as usize - '①' as usize)) / 20;
-        visible.get(place).inspect(|&&pixel| {
-            pen.disc(pixel, 0.65 * frame.em, (palette.paper, 1.0));
-            pen.text(&number.to_string(), pixel, Align::Centre, 1.25 * frame.em, colour);
-        });
+        let place = visible.len()
+            * (37 - 4 * (number as usize - '①' as usize) - usize::from(series.style == Style::Thin) * 2)
+            / 40;
+        let aside = if is_line { 0.0 } else { 1.1 * frame.em };
+        visible.get(place).inspect(|(x, y)| labels.add(number.to_string(), (x + aside, *y), colour));
+    }
+    if series.stale || plot.planar || series.style == Style::Bars {
+        return;
     }
     let mut excursions = if is_line {
         clip::excursions(frame, points)
@@ -135,7 +135,7 @@ pub fn draw(plot: &Plot, series: &Series, pen: &mut dyn Pen, frame: &Frame, pale
         points.chunks(1).flat_map(|point| clip::excursions(frame, point)).collect()
     };
     // A noisy line may leave many times: the farthest trip on each side speaks for the rest.
-    if excursions.len() > 2 && (is_line || points.len() > 12) {
+    if series.style == Style::Thin || excursions.len() > 2 && (is_line || points.len() > 12) {
         let farthest = |sign: f64| {
             excursions
                 .iter()

@@ -20,23 +20,49 @@ pub static VIEW: View = View {
 fn render(study: &Study) -> Vec<Panel> {
     let sampling = Sampling { extrapolate: true, ..study.sampling() };
     let (claims, exact, runs) = (Claims::of(study), study.exact(Mode::Extrapolated), study.runs(sampling));
-    if let Some(until) = study.critical().map(|critical| study.steps.doubled().falls_to(critical)).filter(|&until| until > study.setup.burn_in as f64 / 4.0) {
-        let stretch = if until < study.horizon() as f64 { format!("until step {}", short(until.ceil())) } else { "throughout".into() };
+    if let Some(until) = study
+        .critical()
+        .map(|critical| study.steps.doubled().falls_to(critical))
+        .filter(|&until| until > study.setup.burn_in as f64 / 4.0)
+    {
+        let stretch = if until < study.horizon() as f64 {
+            format!("until step {}", short(until.ceil()))
+        } else {
+            "throughout".into()
+        };
         study.note(format!("The doubled step is above the critical one {stretch}, so rare paths can make the extrapolation worse than the plain average."));
     }
     let plot = |id, title, label, statistic| {
         let mut plot = plot_over_n(study, id, title, Axis::log(label), Average);
         if let Some(claims) = claims.filter(|claims| statistic == Mse || claims.has_bias()) {
             plot.add(if statistic == Mse {
-                Series::new("theory", "Optimum (27)", Style::Dashed, Hue::Variance, theory_over_n(study, &plot, |n| claims.variance(n))).standing(claims.of_variance())
+                Series::new(
+                    "theory",
+                    "Optimum (27)",
+                    Style::Dashed,
+                    Hue::Variance,
+                    theory_over_n(study, &plot, |n| claims.variance(n)),
+                )
+                .standing(claims.of_variance())
             } else {
-                Series::new("theory", claims.bias_equation(), Style::Dashed, Hue::Bias, theory_over_n(study, &plot, |n| claims.bias(n))).standing(claims.of_bias())
+                Series::new(
+                    "theory",
+                    claims.bias_equation(),
+                    Style::Dashed,
+                    Hue::Bias,
+                    theory_over_n(study, &plot, |n| claims.bias(n)),
+                )
+                .standing(claims.of_bias())
             });
         }
         for (estimator, id, name) in [(Average, "average", "Average"), (Extrapolated, "extrapolated", "Extrapolated")] {
             let quantity = Quantity(estimator, statistic);
             plot.add(quantity.exact(exact.as_ref()).map(|series| series.named(id, &format!("{name}, exact"))));
-            plot.add(quantity.simulated(study, runs.as_ref()).map(|series| series.named(&format!("{id}-runs"), &format!("{name}, runs"))));
+            plot.add(
+                quantity
+                    .simulated(study, runs.as_ref())
+                    .map(|series| series.named(&format!("{id}-runs"), &format!("{name}, runs"))),
+            );
         }
         plot.fit(&[], [3.0, 1.5])
     };

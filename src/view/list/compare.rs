@@ -1,8 +1,8 @@
 //! Several schedules on the same noise.
 
 use crate::engine::exact::Mode;
-use crate::input::number::{exact, short};
 use crate::input::excerpt;
+use crate::input::number::{exact, short};
 use crate::math::significant;
 use crate::plot::{Axis, Hue, Series, Style};
 use crate::scenario::Entries;
@@ -26,13 +26,31 @@ type Rival = (String, usize, Entries);
 fn presets(study: &Study) -> Vec<Rival> {
     let Some(tails) = &study.tails else { return Vec::new() };
     // A quarter of the critical step is safely stable; 1/n needs a first step above half the slowest time constant.
-    let safe = tails.as_ref().ok().map(|tails| tails.second.critical / 4.0).filter(|&safe| safe > 0.0).unwrap_or(study.steps.alpha0 / 10.0);
-    let fast = Some(1.0 / study.theory.slowest_rate()).filter(|fast| fast.is_finite() && *fast > 0.0).unwrap_or(study.steps.alpha0);
-    let all = [("constant", "Constant", 0.0, safe), ("slow", "Slow decay", 0.3, 4.0 * safe), ("harmonic", "$1/n$", 1.0, fast)];
+    let safe = tails
+        .as_ref()
+        .ok()
+        .map(|tails| tails.second.critical / 4.0)
+        .filter(|&safe| safe > 0.0)
+        .unwrap_or(study.steps.alpha0 / 10.0);
+    let fast = Some(1.0 / study.theory.slowest_rate())
+        .filter(|fast| fast.is_finite() && *fast > 0.0)
+        .unwrap_or(study.steps.alpha0);
+    let all = [
+        ("constant", "Constant", 0.0, safe),
+        ("slow", "Slow decay", 0.3, 4.0 * safe),
+        ("harmonic", "$1/n$", 1.0, fast),
+    ];
     let rival = |(index, (id, name, rho, alpha0)): (usize, (&str, &str, f64, f64))| {
         let alpha0 = significant(alpha0, 1).clamp(1e-9, 1e6);
-        let label = if id == "slow" { format!("{name}, $ρ = {rho}$, $α_0$ = {}", short(alpha0)) } else { format!("{name}, $α_0$ = {}", short(alpha0)) };
-        study.scenario.includes("presets", id).then(|| (label, index + 1, vec![("rho".into(), rho.into()), ("alpha0".into(), alpha0.into())]))
+        let label = if id == "slow" {
+            format!("{name}, $ρ = {rho}$, $α_0$ = {}", short(alpha0))
+        } else {
+            format!("{name}, $α_0$ = {}", short(alpha0))
+        };
+        study
+            .scenario
+            .includes("presets", id)
+            .then(|| (label, index + 1, vec![("rho".into(), rho.into()), ("alpha0".into(), alpha0.into())]))
     };
     all.into_iter().enumerate().filter_map(rival).collect()
 }
@@ -40,22 +58,53 @@ fn presets(study: &Study) -> Vec<Rival> {
 /// Reads the setting `pins`, and offers to add to it or take from it.
 fn pins(study: &Study) -> Vec<Rival> {
     let scenario = &study.scenario;
-    let pins: Vec<&str> = scenario.values.text("pins").split(';').map(str::trim).filter(|pin| !pin.is_empty()).take(MOST_PINS).collect();
+    let pins: Vec<&str> =
+        scenario.values.text("pins").split(';').map(str::trim).filter(|pin| !pin.is_empty()).take(MOST_PINS).collect();
     let own = scenario.spec.params.iter().filter(|param| !param.is_written()).map(|param| param.key);
     let keys: Vec<&str> = ["rho", "alpha0"].into_iter().chain(own).collect();
-    let setting = |key: &&str| Some(format!("{key}={}", if *key == "rho" { exact(study.steps.rho) } else { scenario.values.get(key)?.to_text() }));
+    let setting = |key: &&str| {
+        Some(format!(
+            "{key}={}",
+            if *key == "rho" { exact(study.steps.rho) } else { scenario.values.get(key)?.to_text() }
+        ))
+    };
     let current = keys.iter().filter_map(setting).collect::<Vec<_>>().join(" ");
     if pins.len() < MOST_PINS && !pins.contains(&current.as_str()) {
-        study.offer("Pin the current settings", vec![("pins".into(), [&pins[..], &[&current]].concat().join("; ").into())]);
+        study.offer(
+            "Pin the current settings",
+            vec![("pins".into(), [&pins[..], &[&current]].concat().join("; ").into())],
+        );
     }
     let mut rivals = Vec::new();
     for (index, pin) in pins.iter().enumerate() {
-        study.offer(format!("Remove pin {}", index + 1), vec![("pins".into(), [&pins[..index], &pins[index + 1..]].concat().join("; ").into())]);
-        let change = |word: &str| word.split_once('=').filter(|(key, _)| keys.contains(key)).map(|(key, value)| (key.into(), value.into()));
-        let differing: Vec<&str> = pin.split_whitespace().filter(|word| word.starts_with("rho") || word.starts_with("alpha0") || !current.split(' ').any(|same| same == *word)).collect();
+        study.offer(
+            format!("Remove pin {}", index + 1),
+            vec![("pins".into(), [&pins[..index], &pins[index + 1..]].concat().join("; ").into())],
+        );
+        let change = |word: &str| {
+            word.split_once('=').filter(|(key, _)| keys.contains(key)).map(|(key, value)| (key.into(), value.into()))
+        };
+        let differing: Vec<&str> = pin
+            .split_whitespace()
+            .filter(|word| {
+                word.starts_with("rho") || word.starts_with("alpha0") || !current.split(' ').any(|same| same == *word)
+            })
+            .collect();
         match pin.split_whitespace().map(change).collect() {
-            Some(changes) => rivals.push((format!("Pin {}: {}", index + 1, differing.join(", ").replace("rho", "ρ").replace("alpha0", "α₀").replace('=', " = ")), index + 4, changes)),
-            None => study.note(format!("pins: “{}” cannot be read; a pin is a list of key=value, with keys from {}.", excerpt(pin), keys.join(", "))),
+            Some(changes) => rivals.push((
+                format!(
+                    "Pin {}: {}",
+                    index + 1,
+                    differing.join(", ").replace("rho", "ρ").replace("alpha0", "α₀").replace('=', " = ")
+                ),
+                index + 4,
+                changes,
+            )),
+            None => study.note(format!(
+                "pins: “{}” cannot be read; a pin is a list of key=value, with keys from {}.",
+                excerpt(pin),
+                keys.join(", ")
+            )),
         }
     }
     rivals
@@ -63,24 +112,46 @@ fn pins(study: &Study) -> Vec<Rival> {
 
 fn render(study: &Study) -> Vec<Panel> {
     let rivals = [vec![("Current".into(), 0, Entries::new())], presets(study), pins(study)].concat();
-    let mut plots = [(Iterate, "iterate", "Without averaging"), (Average, "average", "With averaging")]
-        .map(|(estimator, id, title)| (estimator, plot_over_n(study, id, title, Axis::log("Mean squared error"), estimator)));
+    let mut plots = [(Iterate, "iterate", "Without averaging"), (Average, "average", "With averaging")].map(
+        |(estimator, id, title)| (estimator, plot_over_n(study, id, title, Axis::log("Mean squared error"), estimator)),
+    );
     for (label, number, changes) in rivals {
-        let Some(rival) = study.vary(&changes).and_then(|rival| rival.map_err(|why| study.note(format!("{label} cannot be shown. {why}"))).ok()) else { continue };
+        let Some(rival) = study
+            .vary(&changes)
+            .and_then(|rival| rival.map_err(|why| study.note(format!("{label} cannot be shown. {why}"))).ok())
+        else {
+            continue;
+        };
         let (exact, runs) = (rival.exact(Mode::Full), rival.runs(rival.sampling()));
         for (estimator, plot) in &mut plots {
             let (quantity, hue) = (Quantity(*estimator, Mse), Hue::nth(number));
-            // One legend entry serves both layers. Each line is numbered, so that colour is not the only clue.
-            let mut label = format!("{} {label}", char::from_u32('①' as u32 + number as u32).unwrap_or(' '));
-            for (layer, series) in [("exact", quantity.exact(exact.as_ref())), ("runs", quantity.simulated(&rival, runs.as_ref()))] {
-                plot.add(series.map(|series| Series { hue, ..series.named(&format!("{layer}-{number}"), &std::mem::take(&mut label)) }));
+            // One legend entry names both layers.
+            let mut label = label.clone();
+            for (layer, series) in
+                [("exact", quantity.exact(exact.as_ref())), ("runs", quantity.simulated(&rival, runs.as_ref()))]
+            {
+                plot.add(series.map(|series| Series {
+                    hue,
+                    ..series.named(&format!("{layer}-{number}"), &std::mem::take(&mut label))
+                }));
             }
         }
     }
     let claims = Claims::of(study);
     let finish = |(estimator, mut plot): (Estimator, crate::plot::Plot)| {
-        let optimum = claims.map(|claims| theory_over_n(study, &plot, |n| if estimator == Average { claims.variance(n) } else { crate::math::trace(&claims.limits.sigma_pr).log10() - log(n) }));
-        plot.add(claims.zip(optimum).map(|(claims, curve)| Series::new("theory", "Optimum (27)", Style::Dashed, Hue::Neutral, curve).standing(claims.at_rho(0.5).of_variance())));
+        let optimum = claims.map(|claims| {
+            theory_over_n(study, &plot, |n| {
+                if estimator == Average {
+                    claims.variance(n)
+                } else {
+                    crate::math::trace(&claims.limits.sigma_pr).log10() - log(n)
+                }
+            })
+        });
+        plot.add(claims.zip(optimum).map(|(claims, curve)| {
+            Series::new("theory", "Optimum (27)", Style::Dashed, Hue::Neutral, curve)
+                .standing(claims.at_rho(0.5).of_variance())
+        }));
         plot.fit(&[], [1.0, 2.5]).into()
     };
     plots.map(finish).into()

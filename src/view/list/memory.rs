@@ -33,17 +33,31 @@ fn render(study: &Study) -> Vec<Panel> {
     let (n, a) = (study.horizon(), study.scenario.values.number("a"));
     let window = window(study.setup.burn_in, n).log10();
     let (mut curves, mut pending) = (vec![Vec::new(); 5], false);
-    for a in (2..=98).filter(|k| k % 4 == 2 || (47..=53).contains(k)).map(|hundredths| f64::from(hundredths) / 100.0).filter(|a| (range.min..=range.max).contains(a)) {
+    for a in (2..=98)
+        .filter(|k| k % 4 == 2 || (47..=53).contains(k))
+        .map(|hundredths| f64::from(hundredths) / 100.0)
+        .filter(|a| (range.min..=range.max).contains(a))
+    {
         let Some(Ok(other)) = study.vary(&vec![("a".into(), a.into())]) else {
             pending = true;
             continue;
         };
-        let exact = other.ask(Query::Sweep { experiment: other.experiment(vec![n]), steps: vec![study.steps] }, Urgency::Soon).ok().and_then(|mut all| all.pop());
+        let exact = other
+            .ask(Query::Sweep { experiment: other.experiment(vec![n]), steps: vec![study.steps] }, Urgency::Soon)
+            .ok()
+            .and_then(|mut all| all.pop());
         pending |= exact.as_ref().is_some_and(|exact| exact.pending);
-        let [bias, variance] = [Bias, Variance].map(|statistic| Quantity(Average, statistic).of(exact.as_ref()?.last()?));
+        let [bias, variance] =
+            [Bias, Variance].map(|statistic| Quantity(Average, statistic).of(exact.as_ref()?.last()?));
         let claims = Claims::of(&other);
         let theory = [claims.map(|claims| claims.bias(n)), claims.map(|claims| trace(&claims.limits.sigma_pr).log10())];
-        for (curve, value) in curves.iter_mut().zip([theory[0], theory[1], bias, variance.map(|variance| variance + window), other.theory.spectral_gap]) {
+        for (curve, value) in curves.iter_mut().zip([
+            theory[0],
+            theory[1],
+            bias,
+            variance.map(|variance| variance + window),
+            other.theory.spectral_gap,
+        ]) {
             curve.extend(value.map(|value| (a, value)));
         }
     }
@@ -52,15 +66,24 @@ fn render(study: &Study) -> Vec<Panel> {
         plot.mark(a, a, format!("$a = {a}$"));
         plot
     };
-    let mut plots = [start("bias", "Bias of the final average", Axis::log("$‖E[θ^{PR}] − θ^*‖$")), start("variance", "Its variance, times the window", Axis::log("$w\\,tr\\,Cov(θ^{PR})$"))];
+    let mut plots = [
+        start("bias", "Bias of the final average", Axis::log("$‖E[θ^{PR}] − θ^*‖$")),
+        start("variance", "Its variance, times the window", Axis::log("$w\\,tr\\,Cov(θ^{PR})$")),
+    ];
     let own = study.runs(study.sampling());
     for (k, (plot, statistic)) in plots.iter_mut().zip([Bias, Variance]).enumerate() {
         let quantity = Quantity(Average, statistic);
         if let Some(claims) = Claims::of(study) {
             let (label, standing) = [(claims.bias_equation(), claims.of_bias()), ("(27)", claims.of_variance())][k];
-            plot.add(Series::new("theory", label, Style::Dashed, quantity.hue(), curves[k].clone()).standing(standing).pending(pending));
+            plot.add(
+                Series::new("theory", label, Style::Dashed, quantity.hue(), curves[k].clone())
+                    .standing(standing)
+                    .pending(pending),
+            );
         }
-        plot.add(study.is_linear().then(|| Series::new("exact", "Exact", Style::Solid, quantity.hue(), curves[2 + k].clone()).pending(pending)));
+        plot.add(study.is_linear().then(|| {
+            Series::new("exact", "Exact", Style::Solid, quantity.hue(), curves[2 + k].clone()).pending(pending)
+        }));
         let mut point = quantity.simulated_over_rho(study, own.as_slice()).relative_to(|_| -window * k as f64);
         point.points.iter_mut().for_each(|point| point.x = a);
         plot.add(point);

@@ -23,7 +23,12 @@ fn numbers(label: &str, rows: &[Vec<f64>]) -> (String, String, Rows) {
 
 fn render(study: &Study) -> Vec<Panel> {
     offer_copy(study);
-    let cards = [("Advice", advice(study)), ("Assumptions", assumptions(study)), ("Dynamics", dynamics(study)), ("Noise and its effects", noise(study))];
+    let cards = [
+        ("Advice", advice(study)),
+        ("Assumptions", assumptions(study)),
+        ("Dynamics", dynamics(study)),
+        ("Noise and its effects", noise(study)),
+    ];
     cards.map(|(title, facts)| Panel::Card(Card { title: title.into(), facts })).into()
 }
 
@@ -32,26 +37,48 @@ fn offer_copy(study: &Study) {
     if scenario.spec.is_editable() {
         return;
     }
-    let Some(own) = scenario.model.editable() else { return study.note("None of the editable models can express this one with these settings.") };
-    let general = crate::scenario::general::GENERAL[1..].iter().filter(|param| param.key != "burn_in" || scenario.given.get("burn_in").is_some());
+    let Some(own) = scenario.model.editable() else {
+        return study.note("None of the editable models can express this one with these settings.");
+    };
+    let general = crate::scenario::general::GENERAL[1..]
+        .iter()
+        .filter(|param| param.key != "burn_in" || scenario.given.get("burn_in").is_some());
     let general = general.filter_map(|param| Some((param.key, scenario.values.get(param.key)?.clone())));
-    study.offer("Edit a copy of this model", own.into_iter().chain(general).map(|(key, value)| (key.into(), value.to_text().into())).collect());
+    study.offer(
+        "Edit a copy of this model",
+        own.into_iter().chain(general).map(|(key, value)| (key.into(), value.to_text().into())).collect(),
+    );
 }
 
 fn dynamics(study: &Study) -> Vec<(String, String, Rows)> {
     let theory = &study.theory;
-    let complex = |&[re, im]: &[f64; 2]| if im == 0.0 { rounded(re, 4) } else { format!("{} {} {}i", rounded(re, 4), if im < 0.0 { '−' } else { '+' }, rounded(im.abs(), 4)) };
+    let complex = |&[re, im]: &[f64; 2]| {
+        if im == 0.0 {
+            rounded(re, 4)
+        } else {
+            format!("{} {} {}i", rounded(re, 4), if im < 0.0 { '−' } else { '+' }, rounded(im.abs(), 4))
+        }
+    };
     let critical = match &study.tails {
         None => "Being computed…".into(),
         Some(Err(why)) => why.clone(),
         Some(Ok(tails)) if tails.second.critical == 0.0 => "None: the mean square shrinks at no step size.".into(),
         Some(Ok(tails)) => {
-            let fourth = tails.fourth.as_ref().map_or(String::new(), |fourth| format!(" The fourth moment grows above about {}.", rounded(fourth.critical, 2)));
-            format!("{}. Above it the mean square grows{}.{fourth}", rounded(tails.second.critical, 4), if study.is_linear() { "" } else { " near $θ^*$" })
+            let fourth = tails.fourth.as_ref().map_or(String::new(), |fourth| {
+                format!(" The fourth moment grows above about {}.", rounded(fourth.critical, 2))
+            });
+            format!(
+                "{}. Above it the mean square grows{}.{fourth}",
+                rounded(tails.second.critical, 4),
+                if study.is_linear() { "" } else { " near $θ^*$" }
+            )
         }
     };
     vec![
-        numbers(if theory.has_root { "Root $θ^*$" } else { "Errors are measured from" }, std::slice::from_ref(&theory.theta_star)),
+        numbers(
+            if theory.has_root { "Root $θ^*$" } else { "Errors are measured from" },
+            std::slice::from_ref(&theory.theta_star),
+        ),
         numbers("Slope $A^*$", &theory.a_star),
         fact("Its eigenvalues", theory.eigenvalues.iter().map(complex).collect::<Vec<_>>().join(", ")),
         fact("Spectral gap", theory.spectral_gap.map_or("Could not be found.".into(), |gap| rounded(gap, 4))),
@@ -68,8 +95,16 @@ fn noise(study: &Study) -> Vec<(String, String, Rows)> {
     let mut facts = vec![fact("Class", class)];
     match &study.theory.limits {
         Ok(limits) => {
-            facts.extend([numbers("Optimal covariance $Σ^{PR}$", &limits.sigma_pr), fact("Its trace", rounded(trace(&limits.sigma_pr), 4))]);
-            let vectors = [("Drift $Ῡ^*$", &limits.upsilon), ("Bias per unit step", &limits.bias_per_step), ("…from memory", &limits.bias_memory), ("…from curvature", &limits.bias_curvature)];
+            facts.extend([
+                numbers("Optimal covariance $Σ^{PR}$", &limits.sigma_pr),
+                fact("Its trace", rounded(trace(&limits.sigma_pr), 4)),
+            ]);
+            let vectors = [
+                ("Drift $Ῡ^*$", &limits.upsilon),
+                ("Bias per unit step", &limits.bias_per_step),
+                ("…from memory", &limits.bias_memory),
+                ("…from curvature", &limits.bias_curvature),
+            ];
             facts.extend(vectors.map(|(label, vector)| numbers(label, std::slice::from_ref(vector))));
         }
         Err(why) => facts.push(fact("No limits", why)),
@@ -84,14 +119,32 @@ fn assumptions(study: &Study) -> Vec<(String, String, Rows)> {
 
 fn advice(study: &Study) -> Vec<(String, String, Rows)> {
     let Ok(Limits { bias_per_step, bias_memory, .. }) = &study.theory.limits else {
-        return vec![fact("On $ρ$", "The theory does not apply to this model, so it gives no advice. The simulation still runs.")];
+        return vec![fact(
+            "On $ρ$",
+            "The theory does not apply to this model, so it gives no advice. The simulation still runs.",
+        )];
     };
     let rho = match (norm(bias_per_step) > 0.0, norm(bias_memory) > 0.0) {
-        (false, _) => "The average has no bias in proportion to the step, so any $ρ$ between 0 and 1 is optimal in the end. A small one forgets the start sooner.",
-        (true, true) => "Keep $ρ$ above ½: the noise’s memory leaves a bias in proportion to the step, which otherwise outlasts the variance.",
-        (true, false) => "Keep $ρ$ above ½. The noise alone would allow less, but curvature leaves a bias in proportion to the step.",
+        (false, _) => {
+            "The average has no bias in proportion to the step, so any $ρ$ between 0 and 1 is optimal in the end. A small one forgets the start sooner."
+        }
+        (true, true) => {
+            "Keep $ρ$ above ½: the noise’s memory leaves a bias in proportion to the step, which otherwise outlasts the variance."
+        }
+        (true, false) => {
+            "Keep $ρ$ above ½. The noise alone would allow less, but curvature leaves a bias in proportion to the step."
+        }
     };
-    let mut facts = vec![fact("On $ρ$", format!("{rho} That is for long runs; “Choose a step” finds the best for this $N$.")), fact("At $ρ = 1$", format!("Take $α_0$ above {}, or the error falls more slowly than $1/n$.", short(0.5 / study.theory.slowest_rate())))];
+    let mut facts = vec![
+        fact("On $ρ$", format!("{rho} That is for long runs; “Choose a step” finds the best for this $N$.")),
+        fact(
+            "At $ρ = 1$",
+            format!(
+                "Take $α_0$ above {}, or the error falls more slowly than $1/n$.",
+                short(0.5 / study.theory.slowest_rate())
+            ),
+        ),
+    ];
     if let Some(critical) = study.critical().filter(|&critical| critical > 0.0) {
         let until = study.steps.falls_to(critical);
         let state = match until {
@@ -99,7 +152,10 @@ fn advice(study: &Study) -> Vec<(String, String, Rows)> {
             _ if until > study.horizon() as f64 => "With these settings it never gets there.".into(),
             _ => format!("With these settings that happens at step {}.", short(until.ceil())),
         };
-        facts.push(fact("On $α_0$ and $N_0$", format!("Let the step fall below {} well before averaging begins. {state}", short(critical))));
+        facts.push(fact(
+            "On $α_0$ and $N_0$",
+            format!("Let the step fall below {} well before averaging begins. {state}", short(critical)),
+        ));
     }
     facts
 }

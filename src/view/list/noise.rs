@@ -19,12 +19,17 @@ fn render(study: &Study) -> Vec<Panel> {
     let answer = study.job(Job::Noise { setup: study.setup.clone(), steps: study.steps, seed: study.sampling().seed });
     let sums: &[Terms] = match answer.as_ref().map(|answer| answer.as_deref()) {
         Some(Ok(Answer::Noise(sums))) => sums,
-        Some(Err(why)) => return vec![Plot { width: 6, ..Plot::excused("sums", "Running sums of the noise", why) }.into()],
+        Some(Err(why)) => {
+            return vec![Plot { width: 6, ..Plot::excused("sums", "Running sums of the noise", why) }.into()];
+        }
         _ => &[],
     };
     let (i, end) = (study.coordinate(), sums.last().map_or(study.horizon().min(20_000), |last| last.n));
     if end < study.horizon() {
-        study.note(format!("Poisson’s equation is solved anew at every step, so this view follows the first run for {} steps.", count(end as f64)));
+        study.note(format!(
+            "Poisson’s equation is solved anew at every step, so this view follows the first run for {} steps.",
+            count(end as f64)
+        ));
     }
     if sums.last().is_some_and(|last| !last.noise[i].is_finite()) {
         study.note("This run diverged, so its sums end early.");
@@ -48,8 +53,18 @@ fn render(study: &Study) -> Vec<Panel> {
         plot.add(series("upsilon", "Drift $−αΥ$", Hue::Bias, from, |terms| &terms.upsilon));
     }
     if let Some(claims) = Claims::of(study) {
-        let drift = |terms: &Terms| (terms.n as f64, -claims.limits.upsilon[i] * study.steps.sum(sums[later].n + 1, terms.n));
-        small.add(Series::new("theory", "$−Ῡ^*$ times the steps (50)", Style::Dashed, Hue::Bias, sums[later..].iter().map(drift)).standing(claims.general()));
+        let drift =
+            |terms: &Terms| (terms.n as f64, -claims.limits.upsilon[i] * study.steps.sum(sums[later].n + 1, terms.n));
+        small.add(
+            Series::new(
+                "theory",
+                "$−Ῡ^*$ times the steps (50)",
+                Style::Dashed,
+                Hue::Bias,
+                sums[later..].iter().map(drift),
+            )
+            .standing(claims.general()),
+        );
     }
     vec![all.fit_all().into(), small.fit_all().into()]
 }

@@ -18,7 +18,12 @@ pub static VIEW: View = View {
 
 fn render(study: &Study) -> Vec<Panel> {
     note_resolution(study, Claims::of(study), study.exact(Mode::Full).as_ref());
-    vec![final_bias(study).into(), final_variance(study).into(), iterate_error(study).into(), average_error(study).into()]
+    vec![
+        final_bias(study).into(),
+        final_variance(study).into(),
+        iterate_error(study).into(),
+        average_error(study).into(),
+    ]
 }
 
 pub(super) fn final_bias(study: &Study) -> Plot {
@@ -39,12 +44,20 @@ pub(super) fn final_bias(study: &Study) -> Plot {
 pub(super) fn final_variance(study: &Study) -> Plot {
     let (quantity, claims, n) = (Quantity(Average, Variance), Claims::of(study), study.horizon());
     let window = claims.map_or(crate::math::steps::window(study.setup.burn_in, n), |claims| claims.window(n)).log10();
-    let mut plot = plot_over_rho(study, "variance", "Variance of the final average, times the window", Axis::log("$w\\,tr\\,Cov(θ^{PR})$"));
+    let mut plot = plot_over_rho(
+        study,
+        "variance",
+        "Variance of the final average, times the window",
+        Axis::log("$w\\,tr\\,Cov(θ^{PR})$"),
+    );
     mark_risky_rhos(&mut plot, study);
     let optimum = claims.map(|claims| trace(&claims.limits.sigma_pr).log10());
     if let (Some(claims), Some(optimum)) = (claims, optimum) {
         let curve = theory_over_rho(study, [0.0, 1.0], |_| optimum);
-        plot.add(Series::new("theory", "Optimum $tr\\,Σ^{PR}$ (27)", Style::Dashed, Hue::Variance, curve).standing(claims.at_rho(0.5).of_variance()));
+        plot.add(
+            Series::new("theory", "Optimum $tr\\,Σ^{PR}$ (27)", Style::Dashed, Hue::Variance, curve)
+                .standing(claims.at_rho(0.5).of_variance()),
+        );
     }
     plot.add(quantity.exact_over_rho(study, &study.exact_over_rho()).map(|series| series.relative_to(|_| -window)));
     plot.add(quantity.simulated_over_rho(study, &study.runs_over_rho(study.sampling())).relative_to(|_| -window));
@@ -53,7 +66,8 @@ pub(super) fn final_variance(study: &Study) -> Plot {
 
 fn iterate_error(study: &Study) -> Plot {
     let (quantity, claims, runs) = (Quantity(Iterate, Mse), Claims::of(study), study.runs(study.sampling()));
-    let mut plot = plot_over_n(study, "iterate", "Mean squared error without averaging", Axis::log("$E‖θ_n − θ^*‖^2$"), Iterate);
+    let mut plot =
+        plot_over_n(study, "iterate", "Mean squared error without averaging", Axis::log("$E‖θ_n − θ^*‖^2$"), Iterate);
     mark_critical_steps(&mut plot, study);
     let mut anchors = Vec::new();
     if let Some(claims) = claims {
@@ -68,12 +82,24 @@ fn iterate_error(study: &Study) -> Plot {
         }
         // These span every ρ, so that the axis holds still while that slider moves.
         let start = (alpha0 * trace(&claims.limits.sigma_alpha)).log10();
-        anchors.extend([start - 0.9 * log(study.horizon()), start.max((study.setup.spread.powi(2) * study.theory.theta_star.len() as f64).log10())]);
+        anchors.extend([
+            start - 0.9 * log(study.horizon()),
+            start.max((study.setup.spread.powi(2) * study.theory.theta_star.len() as f64).log10()),
+        ]);
         // Appendix G works out the constants of this bound for the paper's model alone.
         if study.scenario.spec.id == "paper" {
-            let bound = |n: u64, steps: Steps| (520.0 * alpha0 * (norm(&study.theory.theta_star) + 1.0).powi(2) * ((n as f64 / alpha0).ln() + 1.0) * steps.at(n as f64)).log10();
+            let bound = |n: u64, steps: Steps| {
+                (520.0
+                    * alpha0
+                    * (norm(&study.theory.theta_star) + 1.0).powi(2)
+                    * ((n as f64 / alpha0).ln() + 1.0)
+                    * steps.at(n as f64))
+                .log10()
+            };
             let curve = theory_over_n(study, &plot, |n| bound(n, study.steps));
-            plot.add(Series::new("bound", "Bound (21b)", Style::ShortDashed, Hue::Neutral, curve).standing(claims.general()));
+            plot.add(
+                Series::new("bound", "Bound (21b)", Style::ShortDashed, Hue::Neutral, curve).standing(claims.general()),
+            );
             anchors.push(bound(study.horizon(), Steps { alpha0, rho: 0.0 }));
         }
     }
@@ -85,14 +111,22 @@ fn iterate_error(study: &Study) -> Plot {
 
 pub(super) fn average_error(study: &Study) -> Plot {
     let (quantity, claims, runs) = (Quantity(Average, Mse), Claims::of(study), study.runs(study.sampling()));
-    let mut plot = plot_over_n(study, "average", "Mean squared error with averaging", Axis::log("$E‖θ_n^{PR} − θ^*‖^2$"), Average);
+    let mut plot =
+        plot_over_n(study, "average", "Mean squared error with averaging", Axis::log("$E‖θ_n^{PR} − θ^*‖^2$"), Average);
     mark_critical_steps(&mut plot, study);
     let mut anchors = Vec::new();
     if let Some(claims) = claims {
-        let (bound, split) = (theory_over_n(study, &plot, |n| claims.mse_bound(n)), theory_over_n(study, &plot, |n| claims.mse(n)));
+        let (bound, split) =
+            (theory_over_n(study, &plot, |n| claims.mse_bound(n)), theory_over_n(study, &plot, |n| claims.mse(n)));
         plot.add(Series::new("theory", "Theory (12)", Style::Dashed, Hue::Average, split).standing(claims.of_mse()));
-        plot.add(Series::new("bound", "Bound (29b)", Style::ShortDashed, Hue::Neutral, bound).standing(claims.of_variance()));
-        anchors.extend([claims.variance(study.horizon()) - 0.3, claims.variance(study.horizon()) + 2.0, claims.at_rho(0.0).mse(study.horizon())]);
+        plot.add(
+            Series::new("bound", "Bound (29b)", Style::ShortDashed, Hue::Neutral, bound).standing(claims.of_variance()),
+        );
+        anchors.extend([
+            claims.variance(study.horizon()) - 0.3,
+            claims.variance(study.horizon()) + 2.0,
+            claims.at_rho(0.0).mse(study.horizon()),
+        ]);
     }
     plot.add(typical(Average, runs.as_ref()).map(|series| unless_misleading(series, study, study.setup.burn_in)));
     plot.add(quantity.exact(study.exact(Mode::Full).as_ref()));
@@ -102,6 +136,7 @@ pub(super) fn average_error(study: &Study) -> Plot {
 
 /// The typical error is on show by itself where the mean is misleading for much of the plot that starts at `first`.
 fn unless_misleading(series: Series, study: &Study, first: u64) -> Series {
-    let misleading = study.critical().is_some_and(|critical| study.steps.falls_to(critical) > (first as f64 / 4.0).max(300.0));
+    let misleading =
+        study.critical().is_some_and(|critical| study.steps.falls_to(critical) > (first as f64 / 4.0).max(300.0));
     if misleading { series } else { series.hidden() }
 }

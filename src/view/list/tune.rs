@@ -18,22 +18,60 @@ pub static VIEW: View = View {
 const TITLE: &str = "Final error over the optimum $tr\\,Σ^{PR}/w$";
 
 fn render(study: &Study) -> Vec<Panel> {
-    let mut map = Plot { planar: true, picks: Some(["rho", "alpha0"]), ..Plot::new("map", TITLE, Axis::linear("Step-size decay $ρ$"), Axis::log("First step $α_0$")) };
+    let mut map = Plot {
+        planar: true,
+        picks: Some(["rho", "alpha0"]),
+        ..Plot::new("map", TITLE, Axis::linear("Step-size decay $ρ$"), Axis::log("First step $α_0$"))
+    };
     let tuning = match Tuning::of(study) {
         Some(Ok(tuning)) => tuning,
-        Some(Err(why)) => return vec![Plot { width: 6, ..Plot::excused("map", TITLE, &format!("{why} The Compare view tries step sizes by simulation.")) }.into()],
-        None => return vec![Plot::excused("map", TITLE, "Finding the critical step…").into(), Plot::excused("slice", "At this first step", "Finding the critical step…").into()],
+        Some(Err(why)) => {
+            return vec![
+                Plot {
+                    width: 6,
+                    ..Plot::excused("map", TITLE, &format!("{why} The Compare view tries step sizes by simulation."))
+                }
+                .into(),
+            ];
+        }
+        None => {
+            return vec![
+                Plot::excused("map", TITLE, "Finding the critical step…").into(),
+                Plot::excused("slice", "At this first step", "Finding the critical step…").into(),
+            ];
+        }
     };
     map.y.range = tuning.alpha_range;
-    let unstable = study.critical().map(|critical| [0.0, log(study.horizon())].map(|decades| critical.log10() + decades));
-    map.heat = Some(Heat { label: "MSE ÷ optimum".into(), source: if tuning.runs.is_some() { "Simulated" } else { "Exact" }, side: SIDE, values: tuning.ratios.clone(), unstable, stale: false });
+    let unstable =
+        study.critical().map(|critical| [0.0, log(study.horizon())].map(|decades| critical.log10() + decades));
+    map.heat = Some(Heat {
+        label: "MSE ÷ optimum".into(),
+        source: if tuning.runs.is_some() { "Simulated" } else { "Exact" },
+        side: SIDE,
+        values: tuning.ratios.clone(),
+        unstable,
+        stale: false,
+    });
     map.add(Series::new("current", "Current", Style::Cross, Hue::Ink, [(study.steps.rho, study.steps.alpha0.log10())]));
-    map.add(Series::new("best", if tuning.is_complete { "Best" } else { "Best so far" }, Style::Star, Hue::Ink, tuning.best.map(|(steps, _)| (steps.rho, steps.alpha0.log10()))));
+    map.add(Series::new(
+        "best",
+        if tuning.is_complete { "Best" } else { "Best so far" },
+        Style::Star,
+        Hue::Ink,
+        tuning.best.map(|(steps, _)| (steps.rho, steps.alpha0.log10())),
+    ));
     if let Some(best @ (steps, _)) = tuning.best.filter(|_| tuning.is_complete) {
-        study.offer(format!("Adopt the best: {}", describe(best)), vec![("rho".into(), steps.rho.into()), ("alpha0".into(), steps.alpha0.into())]);
+        study.offer(
+            format!("Adopt the best: {}", describe(best)),
+            vec![("rho".into(), steps.rho.into()), ("alpha0".into(), steps.alpha0.into())],
+        );
     }
     if let Some(runs) = tuning.runs {
-        let why = if study.is_linear() { "An exact map of so large a model would take minutes" } else { "A nonlinear model has no exact map" };
+        let why = if study.is_linear() {
+            "An exact map of so large a model would take minutes"
+        } else {
+            "A nonlinear model has no exact map"
+        };
         study.note(format!("{why}, so this one is simulated, with {runs} runs at each point. Its best point is uncertain by the sampling error, and it misses rare paths."));
     }
     if study.setup.spread == 0.0 && study.setup.centre.is_empty() {
@@ -52,10 +90,16 @@ fn slice(study: &Study, tuning: &Tuning) -> Plot {
     mark_risky_rhos(&mut plot, study);
     if let Some(claims) = Claims::of(study) {
         let theory = theory_over_rho(study, [0.0, 1.0], |rho| claims.at_rho(rho).mse(study.horizon()) - tuning.optimum);
-        plot.add(Series::new("theory", "Theory (12)", Style::Dashed, Hue::Average, theory).standing(claims.at_rho(0.5).of_mse()));
+        plot.add(
+            Series::new("theory", "Theory (12)", Style::Dashed, Hue::Average, theory)
+                .standing(claims.at_rho(0.5).of_mse()),
+        );
     }
     let curve = match tuning.runs {
-        Some(runs) => Some(Series { style: Style::Thin, ..quantity.simulated_over_rho(study, &tuning.slice).named("runs", &format!("{runs} runs")) }),
+        Some(runs) => Some(Series {
+            style: Style::Thin,
+            ..quantity.simulated_over_rho(study, &tuning.slice).named("runs", &format!("{runs} runs"))
+        }),
         None => quantity.exact_over_rho(study, &tuning.slice),
     };
     plot.add(curve.map(|series| series.relative_to(|_| tuning.optimum)));

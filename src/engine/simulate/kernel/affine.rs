@@ -38,7 +38,8 @@ impl<const P: usize, const D: usize> Kernel for Affine<P, D> {
             for ([error, sum], &state) in records.iter_mut().zip(states) {
                 let Field { columns, constant } = &self.0[state as usize];
                 let (mut field, coordinates): (_, &[f64]) = (*constant, bytemuck::cast_slice(error));
-                if D <= 6 {
+                // Written out for more, the products would not fit in registers.
+                if D <= 3 {
                     unrolled!(j < D => {
                         let (column, coordinate) = (&columns[j], f64x2::splat(coordinates[j]));
                         unrolled!(p < P => field[p] += column[p] * coordinate);
