@@ -160,27 +160,39 @@ async fn exact(
     patience: f64,
 ) -> Outcome<()> {
     let (next, setup) = (Cell::new(0), &experiment.setup);
+    // Says whether it reached the end.
+    let pass = async |index: usize, mode: Mode| -> Outcome<bool> {
+        let (mut run, mut reported) = (ExactRun::new(steps[index], setup.clone(), mode), 0);
+        while !run.is_done() && !run.has_stepped_for(patience) {
+            let Answer::Exact { run: advanced, rows, spent } =
+                ask(executor, &experiment.source, Job::Exact(run)).await?
+            else {
+                return Err(MISMATCH.into());
+            };
+            run = advanced;
+            live.update(index, spent, setup.end(), |track| {
+                for row in rows {
+                    match track.rows.get_mut(reported) {
+                        Some(known) if mode == Mode::Extrapolated => known.extrapolated = row.extrapolated,
+                        Some(_) => {}
+                        None => track.rows.push(row),
+                    }
+                    reported += 1;
+                }
+                track.n = track.n.max(run.n);
+            });
+        }
+        Ok(run.is_done())
+    };
     let lane = async || -> Outcome<()> {
         while next.get() < steps.len() {
             let index = next.replace(next.get() + 1);
-            for mode in [mode, Mode::Bias] {
-                let mut run = ExactRun::new(steps[index], setup.clone(), mode);
-                live.update(index, 0.0, setup.end(), |track| track.rows.clear());
-                while !run.is_done() && !run.has_stepped_for(patience) {
-                    let Answer::Exact { run: advanced, rows, spent } =
-                        ask(executor, &experiment.source, Job::Exact(run)).await?
-                    else {
-                        return Err(MISMATCH.into());
-                    };
-                    run = advanced;
-                    live.update(index, spent, setup.end(), |track| {
-                        track.rows.extend(rows);
-                        track.n = run.n;
-                    });
-                }
-                if run.is_done() {
-                    break;
-                }
+            // The twin can be so much larger that it drowns the plain recursion, which therefore gets its own pass.
+            if mode == Mode::Extrapolated {
+                pass(index, Mode::Full).await?;
+            }
+            if !pass(index, mode).await? {
+                pass(index, Mode::Bias).await?;
             }
             live.update(index, 0.0, setup.end(), |track| track.done = true);
         }

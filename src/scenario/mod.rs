@@ -202,8 +202,8 @@ fn is_blank(json: &Json) -> bool {
 }
 
 fn check_version(json: &Json) -> Checked<()> {
-    match json.as_u64().or_else(|| json.as_str()?.parse().ok()) {
-        Some(1..=VERSION) => Ok(()),
+    match json.as_f64().or_else(|| json.as_str()?.parse().ok()) {
+        Some(given) if (1..=VERSION).any(|known| known as f64 == given) => Ok(()),
         _ => Err(InputError::new(
             "version",
             format!("this release reads version {VERSION}; a newer one may read this scenario"),

@@ -125,6 +125,11 @@ impl El {
         let is_control = matches!(self.0.local_name().as_str(), "button" | "label");
         for node in &nodes {
             let Some(formula) = self.add_node(node) else { continue };
+            // MathML does not count towards a control's name.
+            if is_control {
+                formula.set("aria-hidden", "true");
+                self.add(&el("span.spoken").with_text(&node.plain()));
+            }
             let tip = glossary::explain(std::slice::from_ref(node)).join("\n");
             if !tip.is_empty() && !is_control {
                 formula.with("data-tip", &tip).set("tabindex", "0");

@@ -170,7 +170,8 @@ fn act(mount: &Rc<Mount>, lab: &mut Lab, action: &str, source: &El) -> Option<()
         "new-seed" => lab.change(vec![("seed".into(), getrandom::u32().ok()?.into())]),
         "reset" => lab.navigate(kept(lab, |key| ["view", "views", "controls", "parts", "theme"].contains(&key))),
         "dismiss" => {
-            lab.draft.refused.clear();
+            // What stands in a field stays refused, beside its message.
+            lab.draft.refused.retain(|(key, _)| lab.controls.widget(key).is_some());
             lab.change(Entries::new());
         }
         "play" => lab.toggle_playing(),
@@ -183,10 +184,9 @@ fn act(mount: &Rc<Mount>, lab: &mut Lab, action: &str, source: &El) -> Option<()
             lab.shell.lesson.find(".outcome")?.focus();
         }
         "try" => lab.change(lab.lesson.as_ref()?.lesson.tries.get(index?)?.1.clone()),
-        "save" | "share" if !lab.draft.refused.is_empty() => lab.refuse(InputError::new(
-            verb,
-            "a setting has not been applied, and would be left out; mend or dismiss it first",
-        )),
+        "save" | "share" if !lab.draft.refused.is_empty() => {
+            lab.refuse(InputError::new(verb, "a setting has not been applied, and would be left out; mend it first"))
+        }
         "share" => {
             let share = Share::open(&lab.dialog, &lab.draft.scenario, &lab.page, &mount.origin.address);
             mount.observe(&share.preview);

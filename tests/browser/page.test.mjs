@@ -144,6 +144,8 @@ test("neither a copy nor a save loses what was typed", async (t) => {
   await page.locator("#message-b:not(:empty)").waitFor();
   await page.getByRole("button", { name: "Save as a file" }).click();
   await page.getByText("save: a setting has not been applied").waitFor();
+  await page.getByRole("button", { name: "Dismiss" }).click();
+  assert.equal(await page.locator("#field-b").getAttribute("aria-invalid"), "true");
   const [chooser] = await Promise.all([
     page.waitForEvent("filechooser"),
     page.getByRole("button", { name: "Open a file" }).click(),

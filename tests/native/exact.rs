@@ -174,3 +174,11 @@ fn the_bias_alone_is_the_same_bias() {
         .map(|mode| exact(&scenario(json!({"rho": 0.15})), &[300_000], mode).remove(0).average.unwrap());
     assert!(distance(&full.bias, &alone.bias) < 1e-7 * norm(&full.bias) && alone.log10_mse.is_nan());
 }
+
+#[test]
+fn an_exploding_twin_leaves_the_plain_average_alone() {
+    let [plain, with_twin] = [Mode::Full, Mode::Extrapolated]
+        .map(|mode| exact(&scenario(json!({"a": 0.3, "rho": 0.1})), &[300_000], mode).remove(0));
+    assert_eq!(plain.average, with_twin.average);
+    assert!(with_twin.extrapolated.unwrap().log10_mse > 400.0 && plain.average.unwrap().log10_mse < 1.0);
+}

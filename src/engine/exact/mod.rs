@@ -27,7 +27,7 @@ pub enum Mode {
     Full,
     /// The bias alone, which stays smooth, and so cheap, where the second moment explodes.
     Bias,
-    /// Richardson-Romberg's estimator as well.
+    /// Richardson-Romberg's estimator. A run in this mode gives nothing else; a query adds the rest.
     Extrapolated,
     /// `Full` without leaping.
     Stepping,
@@ -113,8 +113,9 @@ impl ExactRun {
                 continue;
             }
             // Stretches end on a fixed grid, so that neither the budget nor the reports change the result.
-            let first = self.n / ROUND as u64 * ROUND as u64;
-            let end = stop.min(first + ROUND as u64);
+            let stretch = if step_time > 2e5 { 2 } else { ROUND as u64 };
+            let first = self.n / stretch * stretch;
+            let end = stop.min(first + stretch);
             let alphas = self.steps.round(first + 1);
             while self.setup.at[self.reported] < end {
                 let mut branch = moments.clone();
@@ -165,21 +166,18 @@ impl ExactRun {
     fn report(&mut self, linear: &Linearized, moments: &Moments) -> Row {
         let n = self.setup.at[self.reported];
         self.reported += 1;
-        let twinned = self.mode == Mode::Extrapolated;
-        let dim = linear.dim / (1 + usize::from(twinned));
-        let read = |blocks: [Block; 2], count: f64, weights: [f64; 2]| {
-            let readout =
-                Matrix::from_fn(dim, linear.dim, |i, j| if j % dim == i { weights[j / dim] / count } else { 0.0 });
-            estimate(linear, moments, blocks, &readout, count)
+        let average = |readout: Matrix| {
+            let count = window(self.setup.burn_in, n);
+            estimate(linear, moments, [Block::Sum, Block::SumSquare], &(readout / count), count)
         };
-        let average = |weights| read([Block::Sum, Block::SumSquare], window(self.setup.burn_in, n), weights);
-        Row {
-            n,
-            iterate: read([Block::Mean, Block::Square], 1.0, [1.0, 0.0]),
-            average: moments.averaging.then(|| average([1.0, 0.0])),
-            extrapolated: (moments.averaging && twinned).then(|| average([2.0, -1.0])),
-            target: None,
+        if self.mode == Mode::Extrapolated {
+            let dim = linear.dim / 2;
+            let readout = Matrix::from_fn(dim, linear.dim, |i, j| 2.0 * f64::from(j == i) - f64::from(j == dim + i));
+            return Row { n, extrapolated: moments.averaging.then(|| average(readout)), ..Row::default() };
         }
+        let whole = Matrix::identity(linear.dim, linear.dim);
+        let iterate = estimate(linear, moments, [Block::Mean, Block::Square], &whole, 1.0);
+        Row { n, iterate, average: moments.averaging.then(|| average(whole)), ..Row::default() }
     }
 }
 

@@ -180,14 +180,16 @@ fn has_decimal_comma(node: &Node) -> bool {
     }
 }
 
-/// Drops Python and MATLAB comments, and joins continued lines and spaced fractions.
+/// Drops Markdown fences and Python and MATLAB comments, and joins continued lines and spaced fractions.
 fn without_comments(text: &str) -> Result<String, String> {
     let mut kept = String::new();
-    for line in text.lines() {
+    for line in text.lines().filter(|line| !line.starts_with("```")) {
         let starts_comment = |&(at, mark): &(usize, &str)| {
             let after_number = line[..at].trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit());
             let ends_cell = line[at + 1..].trim_start_matches(' ').chars().next().is_none_or(|c| !c.is_alphabetic());
-            let spreadsheet_error = line[at + 1..].starts_with(|c: char| c.is_ascii_uppercase()) && at > 0;
+            let spreadsheet_error = ["DIV", "N/A", "NAME", "NULL", "NUM", "REF", "VALUE", "##"]
+                .iter()
+                .any(|error| line[at + 1..].starts_with(error));
             if mark == "%" { !(after_number && ends_cell) } else { !spreadsheet_error }
         };
         let line = &line[..line.match_indices(['#', '%']).find(starts_comment).map_or(line.len(), |(at, _)| at)];

@@ -4,11 +4,16 @@ use super::{Node, Tally};
 
 type Row = Vec<String>;
 
+const MARKS: [char; 4] = [' ', '\t', ',', ';'];
+
 pub fn read(text: &str, may_be_vector: bool) -> Result<Node<'static>, String> {
-    let is_data = |line: &&str| {
-        line.split([' ', '\t', ',', ';']).rfind(|cell| !cell.is_empty()).is_some_and(|cell| !is_label(cell))
-    };
-    let data: Vec<&str> = text.lines().filter(is_data).collect();
+    let is_number = |word: &str| !word.is_empty() && !is_label(word);
+    // Headers such as “State 1” hold numbers too, so lines that start with one say more about the delimiter.
+    let mut data: Vec<&str> =
+        text.lines().filter(|line| line.split(MARKS).find(|word| !word.is_empty()).is_some_and(is_number)).collect();
+    if data.is_empty() {
+        data = text.lines().filter(|line| line.split(MARKS).any(is_number)).collect();
+    }
     let spaced = |line: &str| {
         line.split([',', ';', '"']).any(|cell| cell.split_whitespace().filter(|word| !is_label(word)).count() > 1)
     };
