@@ -11,7 +11,7 @@ use crate::model::Source;
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
-/// The nominal nanoseconds of one job: short enough that new settings never wait long for a worker.
+/// The usual nominal nanoseconds of one job: short enough that new settings never wait long for a worker.
 pub const SLICE: f64 = 12e6;
 
 #[derive(Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub enum Job {
     Tails,
     Series,
     Exact(ExactRun),
-    Simulate { shard: Shard, peer_runs: usize },
+    Simulate { shard: Shard, peer_runs: usize, slice: f64 },
     Flow { setup: Setup, steps: Steps, seed: u64, run: usize },
     Noise { setup: Setup, steps: Steps, seed: u64 },
 }
@@ -87,8 +87,8 @@ impl Workbench {
                 let (rows, spent) = run.advance(problem, SLICE)?;
                 Answer::Exact { run, rows, spent }
             }
-            Job::Simulate { mut shard, peer_runs } => {
-                let (reports, spent) = shard.advance(problem, SLICE, peer_runs);
+            Job::Simulate { mut shard, peer_runs, slice } => {
+                let (reports, spent) = shard.advance(problem, slice, peer_runs);
                 Answer::Simulate { shard, reports, spent }
             }
             Job::Flow { setup, steps, seed, run } => Answer::Flow(paths::mean_flow(problem, &setup, steps, seed, run)),

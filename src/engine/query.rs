@@ -19,6 +19,11 @@ const MOST_POINT_TIME: f64 = 1.5e8;
 pub trait Executor {
     fn workers(&self) -> usize;
 
+    /// The nominal nanoseconds of one job of a simulation. Longer ones spend less on sending their state.
+    fn slice(&self) -> f64 {
+        job::SLICE
+    }
+
     /// Has a `Workbench` work on the request.
     fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>>;
 }
@@ -225,8 +230,9 @@ async fn simulate(
                 |start: usize| Shard::new(setup.clone(), sampling, steps, start..sampling.runs.min(start + peer_runs));
             let mut shards: Vec<Shard> = (0..sampling.runs).step_by(peer_runs).map(shard).collect();
             while !shards[0].is_done() {
-                let jobs =
-                    shards.drain(..).map(|shard| ask(executor, &experiment.source, Job::Simulate { shard, peer_runs }));
+                let jobs = shards.drain(..).map(|shard| {
+                    ask(executor, &experiment.source, Job::Simulate { shard, peer_runs, slice: executor.slice() })
+                });
                 let (mut merged, mut time): (Vec<Report>, f64) = (Vec::new(), 0.0);
                 for answer in try_join_all(jobs.collect::<Vec<_>>()).await? {
                     let Answer::Simulate { shard, reports, spent } = answer else { return Err(MISMATCH.into()) };

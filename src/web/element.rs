@@ -116,9 +116,7 @@ async fn compute(mount: Weak<Mount>) {
     std::future::poll_fn(|context| {
         let Some(mount) = mount.upgrade() else { return Poll::Ready(()) };
         mount.waker.set(Some(context.waker().clone()));
-        let mut lab = mount.lab.borrow_mut();
-        if !lab.is_hidden && lab.results.poll(context) {
-            lab.dirty = true;
+        if mount.lab.borrow_mut().poll(context) {
             mount.request_frame();
         }
         Poll::Pending

@@ -53,7 +53,9 @@ pub struct Lab {
     changed_at: f64,
     painted_at: f64,
     announced: bool,
-    pub is_hidden: bool,
+    /// The view has had its theory, and so has asked for the rest.
+    has_asked: bool,
+    is_hidden: bool,
     /// Events for the host, sent once the lab is no longer borrowed.
     pub outbox: Vec<(&'static str, JsValue)>,
 }
@@ -72,7 +74,7 @@ impl Lab {
         Self {
             host,
             draft: Draft::new(defaults()),
-            results: Results::new(|urgency| Rc::new(pool::Lane { urgency, workers: pool::size() })),
+            results: Results::new(|urgency| Rc::new(pool::Lane { urgency, workers: pool::size(), patient: false })),
             page: Page::default(),
             address: is_page.then(Address::default),
             shell,
@@ -90,6 +92,7 @@ impl Lab {
             changed_at: 0.0,
             painted_at: 0.0,
             announced: false,
+            has_asked: false,
             is_hidden: true,
             outbox: Vec::new(),
         }
@@ -198,7 +201,7 @@ impl Lab {
         self.shell.show_scenario(scenario, &messages);
         self.controls.restore.show(self.shelf.iter().any(|(id, _)| *id == scenario.spec.id));
         self.results.restart();
-        view::render(scenario, &self.results);
+        self.has_asked = view::render(scenario, &self.results).is_some();
         (self.dirty, self.announced, self.changed_at) = (true, false, now());
         self.host.set("data-state", "busy");
         self.outbox.push(("change", self.settings()));
@@ -208,6 +211,17 @@ impl Lab {
                 objects::object(&[("key", key.into()), ("message", format!("{key}: {cause}").into())]),
             ));
         }
+    }
+
+    /// Lets the queries proceed, and says whether any did.
+    pub fn poll(&mut self, context: &mut std::task::Context) -> bool {
+        let proceeded = !self.is_hidden && self.results.poll(context);
+        if proceeded && !self.has_asked {
+            self.has_asked = view::render(&self.draft.scenario, &self.results).is_some();
+            self.results.poll(context);
+        }
+        self.dirty |= proceeded;
+        proceeded
     }
 
     fn follow_lesson(&mut self) {
@@ -261,13 +275,6 @@ impl Lab {
         if repaint {
             self.dirty = false;
             match view::render(&self.draft.scenario, &self.results) {
-                // Theory has just arrived, and the view has only now asked for its quick layers.
-                Some(_) if self.results.status().immediate && time - self.changed_at <= GRACE => {
-                    return {
-                        self.dirty = true;
-                        true
-                    };
-                }
                 Some(page) => {
                     self.panels.show(&page, [view::chosen(&self.draft.scenario).id, self.draft.scenario.spec.id]);
                     self.shell.show_page(&page);

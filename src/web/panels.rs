@@ -1,6 +1,6 @@
 //! The grid of plots and cards.
 
-use super::dom::{El, el, math};
+use super::dom::{El, el, math, now};
 use super::panel::{Look, Panel};
 use crate::input::number::rounded;
 use crate::math::{Rows, largest};
@@ -8,6 +8,9 @@ use crate::view::{self, Card, Page};
 
 /// A larger matrix is cut short on a card; scripts get all of it.
 const MOST_SHOWN: usize = 8;
+
+/// In milliseconds a frame.
+const MOST_DRAWING: f64 = 12.0;
 
 pub struct Panels {
     pub root: El,
@@ -55,7 +58,12 @@ impl Panels {
     pub fn draw(&mut self, look: Look, relabel: bool) -> bool {
         self.plots.iter().enumerate().filter(|_| relabel).for_each(|(index, panel)| panel.label(look, index));
         let sizes: Vec<_> = self.plots.iter().map(Panel::size).collect();
-        self.plots.iter_mut().zip(sizes).fold(false, |moving, (panel, size)| panel.draw(look, size) | moving)
+        // Plots that do not fit in this frame's time are drawn in the next.
+        let start = now();
+        self.plots
+            .iter_mut()
+            .zip(sizes)
+            .fold(false, |more, (panel, size)| (now() - start > MOST_DRAWING || panel.draw(look, size)) | more)
     }
 
     /// The panel that an element lies in.

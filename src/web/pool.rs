@@ -2,7 +2,7 @@
 //! run on the main thread.
 
 use super::dom::{now, window};
-use crate::engine::job::{Outcome, Workbench};
+use crate::engine::job::{Outcome, SLICE, Workbench};
 use crate::engine::query::Executor;
 use crate::view::results::Urgency;
 use futures::{channel::oneshot, future::LocalBoxFuture};
@@ -47,11 +47,17 @@ pub fn size() -> usize {
 pub struct Lane {
     pub urgency: Urgency,
     pub workers: usize,
+    /// No slider waits on these jobs, so they may be longer, unless they have to run on the main thread.
+    pub patient: bool,
 }
 
 impl Executor for Lane {
     fn workers(&self) -> usize {
         self.workers
+    }
+
+    fn slice(&self) -> f64 {
+        if self.patient && POOL.with_borrow(|pool| pool.has_worked) { 5.0 * SLICE } else { SLICE }
     }
 
     fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>> {

@@ -95,7 +95,7 @@ impl Call {
         Ok(Self {
             scenario,
             options,
-            results: Results::new(move |_| Rc::new(Lane { urgency: Urgency::Soon, workers })),
+            results: Results::new(move |_| Rc::new(Lane { urgency: Urgency::Soon, workers, patient: true })),
         })
     }
 

@@ -107,8 +107,8 @@ impl Shard {
                 + peer_runs as f64 * machine.source.step_time()
                 + 20.0 * self.tracks.len() as f64);
         let (mut reports, mut spent) = (Vec::new(), 0.0);
-        // Sending the state costs about as much as a round, so a large one is not sent after each.
-        while !self.is_done() && spent < budget.max(8.0 * round_time).min(20.0 * budget) {
+        // Sending the state costs as much as a few rounds, so a large one is sent less often.
+        while !self.is_done() && spent < budget * (round_time / 4e5).clamp(1.0, 8.0) {
             let next = self.setup.at[self.reported];
             if next <= self.n + ROUND as u64 {
                 let mut branch = self.state.clone();
