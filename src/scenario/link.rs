@@ -81,6 +81,13 @@ fn unpack(text: &str) -> Checked<Entries> {
     file::read(PACKED, &String::from_utf8_lossy(&bytes))
 }
 
+/// Whether a link to the scenario stays under the million or so characters that browsers open.
+pub fn fits(scenario: &Scenario) -> bool {
+    scenario.source.0.len() <= 600_000
+}
+
+pub const TOO_LARGE: &str = "This model is too large for a link, so the address does not hold it. Keep it with “Save as a file”, or share it as one HTML file.";
+
 /// The fragment for a scenario, without its `#`.
 pub fn write(scenario: &Scenario) -> String {
     let pairs = scenario.given_in_order().map(|(key, value)| (key, value.to_text()));

@@ -19,7 +19,7 @@ pub use list::VIEWS;
 
 use crate::math::Rows;
 use crate::plot::Plot;
-use crate::scenario::{Entries, Scenario};
+use crate::scenario::{Entries, Scenario, link};
 use results::Results;
 use study::Study;
 
@@ -93,7 +93,8 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
                 });
             }
         };
-        let story = story::tell(&study);
+        let mut story = story::tell(&study);
+        story.extend((!link::fits(scenario)).then(|| link::TOO_LARGE.into()));
         let mut panels = (chosen(scenario).render)(&study);
         select(&mut panels, scenario, &study);
         Some(Page { panels, story, notes: study.notes.take(), actions: study.actions.take() })

@@ -67,7 +67,7 @@ pub fn is_framed() -> bool {
 /// A sandbox may refuse the write; the Share dialog still gives the link there.
 fn write(scenario: &Scenario, complete: bool, push: bool) {
     let (location, version) = (window().location(), format!("version={VERSION}"));
-    let settings = link::write(scenario);
+    let settings = if link::fits(scenario) { link::write(scenario) } else { String::new() };
     let fragment =
         [complete.then_some(version.as_str()), Some(settings.as_str()).filter(|settings| !settings.is_empty())]
             .into_iter()

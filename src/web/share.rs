@@ -5,14 +5,11 @@ use super::dom::{El, button, el};
 use super::widget::{checkboxes, tick, ticked};
 use crate::input::param::Kind;
 use crate::plot::markup;
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, link};
 use crate::view::{self, Page, embed};
 
 /// The width of a typical course page's column, at which the frame's height is measured.
 const PREVIEW_WIDTH: f64 = 900.0;
-
-/// Browsers do not open longer ones.
-const LONGEST_LINK: usize = 1_000_000;
 
 pub struct Share {
     scenario: Scenario,
@@ -135,13 +132,8 @@ impl Share {
             ("#share-iframe", embed::iframe(&scenario, &address, height as u32)),
             ("#share-element", embed::element(&scenario, &address)),
         ];
-        let is_too_long = snippets[0].1.len() > LONGEST_LINK;
         for (id, text) in snippets {
-            let text = if is_too_long && id != "#share-element" {
-                "This model is too large for a link. Share the HTML file instead.".into()
-            } else {
-                text
-            };
+            let text = if !link::fits(&scenario) && id != "#share-element" { link::TOO_LARGE.into() } else { text };
             self.root.find(id).filter(|field| field.value() != text).inspect(|field| field.set_property("value", text));
         }
     }
