@@ -55,6 +55,17 @@ export async function timeMoves({ moves, pace }) {
   return { times, longest };
 }
 
+/**
+ * The milliseconds from showing a scenario to its complete plots.
+ * @param {StepsizeLab.Scenario} scenario
+ */
+export async function timeScenario(scenario) {
+  const [lab, start] = [/** @type {StepsizeLab.Element} */ (document.querySelector("stepsize-lab")), performance.now()];
+  lab.scenario = scenario;
+  await new Promise((resolve) => lab.addEventListener("result", resolve, { once: true }));
+  return performance.now() - start;
+}
+
 /** In a worker: records the size of the module's memory, which the glue writes each request into. */
 export function watchMemory() {
   const set = Uint8Array.prototype.set;

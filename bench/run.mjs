@@ -7,7 +7,7 @@ import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 import { FORMULAS, MODELS, PAPER, randomLinear } from "./models.mjs";
-import { timeCall, timeMoves, watchMemory } from "./page.mjs";
+import { timeCall, timeMoves, timeScenario, watchMemory } from "./page.mjs";
 import { peer } from "./peers.mjs";
 
 const APP = new URL("../dist/index.html", import.meta.url);
@@ -245,6 +245,14 @@ const SECTIONS = {
     await within(`Slowest other view (${others[0].view}), complete`, others[0].time);
     await within("Median other view, complete", median(others.map(({ time }) => time)));
     await within("Longest main-thread task while opening every view", opening, 50);
+    const overviews = [];
+    for (const { name, scenario } of MODELS.filter(({ scenario }) => !scenario.P)) {
+      const time = await fresh.evaluate(timeScenario, scenario);
+      overviews.push({ name, time });
+    }
+    overviews.sort((a, b) => b.time - a.time);
+    await within(`Slowest built-in model's overview (${overviews[0].name}), complete`, overviews[0].time);
+    await within("Median built-in model's overview, complete", median(overviews.map(({ time }) => time)));
     await fresh.close();
     const size = gzipSync(readFileSync(APP), { level: 9 }).length / 1000;
     row(

@@ -49,6 +49,9 @@ fn outlook(study: &Study, claims: Claims) -> String {
         * ((-rate * study.steps.sum(1, burn_in)).exp() * lingers).powi(2);
     let inflated = mse > claims.mse(n) + 0.3;
     let leader = match () {
+        () if inflated && study.critical().is_some_and(|critical| study.steps.at(n as f64) > critical) => {
+            "instability dominates"
+        }
         () if inflated && risky_below(study).is_some_and(|risky| rho < risky + 0.1) && mse > claims.mse(n) + 1.0 => {
             "rare paths dominate"
         }

@@ -182,3 +182,18 @@ fn an_exploding_twin_leaves_the_plain_average_alone() {
     assert_eq!(plain.average, with_twin.average);
     assert!(with_twin.extrapolated.unwrap().log10_mse > 400.0 && plain.average.unwrap().log10_mse < 1.0);
 }
+
+#[test]
+fn a_bias_that_is_zero_is_not_reported_as_rounding() {
+    for model in ["additive", "least-squares"] {
+        for row in exact(&scenario(json!({"model": model})), &[10, 3000, 100_000], Mode::Full) {
+            assert!(
+                [Some(row.iterate), row.average]
+                    .iter()
+                    .flatten()
+                    .all(|estimate| estimate.log10_bias == f64::NEG_INFINITY),
+                "{model}"
+            );
+        }
+    }
+}

@@ -120,6 +120,7 @@ fn the_story_names_what_dominates() {
         (json!({}), "variance dominates"),
         (json!({"rho": 0.4}), "bias dominates"),
         (json!({"rho": 0.3}), "rare paths dominate"),
+        (json!({"rho": 0, "alpha0": 50, "horizon": 1000}), "instability dominates"),
         (json!({"rho": 0.95}), "the start still dominates"),
         (json!({"model": "curved-sgd", "horizon": 1000}), "curvature biases"),
     ] {

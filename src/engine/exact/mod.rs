@@ -195,7 +195,10 @@ fn estimate(
         if value == 0.0 { 0.0 } else { value * (exponent / 2.0).exp2() * (exponent / 2.0).exp2() }
     };
     let mut mean = readout * Matrix::from_vec(linear.dim, 1, moments.total(linear, first));
-    if norm(mean.as_slice()) <= RESOLUTION * moments.scale(linear, first, count) / count {
+    // θ* itself is only known to rounding, which leaves a trace of bias where there is none.
+    let rounding =
+        0.1 * RESOLUTION * linear.noise_size / linear.slope_size.max(1e-9) * (-first_exponent).min(0.0).exp2();
+    if norm(mean.as_slice()) <= rounding.max(RESOLUTION * moments.scale(linear, first, count) / count) {
         mean.fill(0.0);
     }
     let mut estimate = Estimate {
