@@ -4,6 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 TOOLS=${STEPSIZE_LAB_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/stepsize-lab}
 WASM=wasm32-unknown-unknown
+TRUNK_VERSION=0.21.14
 BINDGEN_VERSION=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
 export PATH="$TOOLS/toolchain/bin:$TOOLS/wasm-bindgen-$BINDGEN_VERSION/bin:$TOOLS/trunk/bin:$PATH"
 
@@ -33,22 +34,31 @@ need_wasm_bindgen() {
   cargo install --locked wasm-bindgen-cli --version "$BINDGEN_VERSION" --root "$TOOLS/wasm-bindgen-$BINDGEN_VERSION"
 }
 
+from_conda() {
+  local name=$1
+  shift
+  say "Installing $* from conda-forge"
+  micromamba create --yes --quiet --prefix "$TOOLS/$name" --channel conda-forge "$@"
+  hash -r
+}
+
 need_build_tools() {
   if ! [ -d "$(rustc --print target-libdir --target $WASM 2>/dev/null)" ]; then
     say "Adding Rust's WebAssembly target"
     if ! rustup target add $WASM; then
       have micromamba || fail "Install Rust with rustup (https://rustup.rs), or install micromamba, and try again."
-      say "rustup could not add it, so Rust and Trunk come from conda-forge instead"
-      micromamba create --yes --quiet --prefix "$TOOLS/toolchain" --channel conda-forge rust=1.96.0 rust-std-$WASM=1.96.0 trunk binaryen
-      hash -r
+      from_conda toolchain rust=1.96.0 rust-std-$WASM=1.96.0
     fi
+  fi
+  if ! { have trunk && have wasm-opt; } && have micromamba; then
+    from_conda trunk trunk=$TRUNK_VERSION binaryen
   fi
   if ! have trunk; then
     say "Building Trunk, which takes a few minutes, once"
-    cargo install --locked trunk --root "$TOOLS/trunk"
+    cargo install --locked trunk --version $TRUNK_VERSION --root "$TOOLS/trunk"
   fi
-  # Trunk downloads wasm-bindgen and wasm-opt itself, except where rustup could not download either.
-  if [ -d "$TOOLS/toolchain" ]; then
+  # Trunk downloads whichever of wasm-opt and wasm-bindgen it lacks. With the first at hand, no download is needed.
+  if have wasm-opt; then
     export TRUNK_OFFLINE=true
     need_wasm_bindgen
   fi
