@@ -117,7 +117,8 @@ impl Value {
     }
 }
 
-fn text_of(json: &Json) -> String {
+/// A JSON value as a person would have typed it.
+pub fn text_of(json: &Json) -> String {
     json.as_str().map_or_else(|| json.to_string(), String::from)
 }
 

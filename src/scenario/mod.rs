@@ -127,6 +127,14 @@ impl Scenario {
         self.params().filter_map(|param| Some((param.key, self.given.get(param.key)?)))
     }
 
+    /// The given settings whose keys pass `keep`, ready to be given again.
+    pub fn given_entries(&self, keep: impl Fn(&str) -> bool) -> Entries {
+        self.given_in_order()
+            .filter(|(key, _)| keep(key))
+            .map(|(key, value)| (key.into(), value.to_text().into()))
+            .collect()
+    }
+
     /// The same scenario with every setting of the experiment given, so that no default is needed to reproduce it.
     pub fn spelled_out(&self) -> Self {
         let mut given = self.values.clone();
@@ -175,17 +183,6 @@ impl Scenario {
 
 fn all_params(spec: &'static Spec, display: Display) -> impl Iterator<Item = &'static Param> + Clone {
     general::GENERAL.iter().copied().chain(spec.params).chain(display.iter().copied())
-}
-
-/// Every key that some model takes.
-pub fn all_keys(display: Display) -> Vec<&'static str> {
-    let mut keys = Vec::new();
-    for param in MODELS.iter().flat_map(|spec| all_params(spec, display)) {
-        if !keys.contains(&param.key) {
-            keys.push(param.key);
-        }
-    }
-    keys
 }
 
 pub fn default_of(spec: &Spec, param: &Param) -> &'static str {

@@ -1,7 +1,7 @@
 //! Lessons: a question, a prediction to make first, prepared settings, and what to notice.
 
 use super::display::DISPLAY;
-use crate::input::{Checked, InputError, excerpt};
+use crate::input::{Checked, InputError, excerpt, param::text_of};
 use crate::scenario::{Entries, Scenario, file, same_key};
 use serde_json::Value as Json;
 
@@ -97,10 +97,7 @@ impl Lesson {
 /// display settings apply.
 pub fn expand(entries: Entries) -> Entries {
     let find = |entries: &Entries, name: &str| {
-        entries
-            .iter()
-            .rfind(|(key, _)| same_key(key, name))
-            .map(|(_, json)| json.as_str().map_or(json.to_string(), String::from))
+        entries.iter().rfind(|(key, _)| same_key(key, name)).map(|(_, json)| text_of(json))
     };
     let Some(Ok(Lesson { mut scenario, .. })) = find(&entries, "lesson").map(|text| Lesson::read(&text)) else {
         return entries;

@@ -153,8 +153,7 @@ impl<'a> Study<'a> {
                 .zip(self.tails.iter().flatten().next())
                 .filter(|(sampling, _)| !track.rows.is_empty() && !sampling.paths);
             let kurtosis = judged.map(|(sampling, tails)| {
-                let tracks =
-                    [steps[index], steps[index].doubled()].into_iter().take(1 + usize::from(sampling.extrapolate));
+                let tracks = sampling.with_twin(steps[index]);
                 kurtoses[index]
                     .get_or_init(|| {
                         tracks.map(|steps| Kurtosis::new(tails, &self.theory.theta_star, &self.setup, steps)).collect()

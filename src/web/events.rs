@@ -129,16 +129,6 @@ fn close(lab: &mut Lab) {
     lab.dialog.close();
 }
 
-/// The given settings under these keys.
-fn kept(lab: &Lab, keep: impl Fn(&str) -> bool) -> Entries {
-    lab.draft
-        .scenario
-        .given_in_order()
-        .filter(|(key, _)| keep(key))
-        .map(|(key, value)| (key.into(), value.to_text().into()))
-        .collect()
-}
-
 fn act(mount: &Rc<Mount>, lab: &mut Lab, action: &str, source: &El) -> Option<()> {
     lab.flush();
     let (verb, argument) = action.split_once(' ').unwrap_or((action, ""));
@@ -168,7 +158,9 @@ fn act(mount: &Rc<Mount>, lab: &mut Lab, action: &str, source: &El) -> Option<()
             lab.dirty = true;
         }
         "new-seed" => lab.change(vec![("seed".into(), getrandom::u32().ok()?.into())]),
-        "reset" => lab.navigate(kept(lab, |key| ["view", "views", "controls", "parts", "theme"].contains(&key))),
+        "reset" => lab.navigate(
+            lab.draft.scenario.given_entries(|key| ["view", "views", "controls", "parts", "theme"].contains(&key)),
+        ),
         "dismiss" => {
             // What stands in a field stays refused, beside its message.
             lab.draft.refused.retain(|(key, _)| lab.controls.widget(key).is_some());
@@ -227,7 +219,10 @@ fn act(mount: &Rc<Mount>, lab: &mut Lab, action: &str, source: &El) -> Option<()
 fn start_lesson(lab: &mut Lab, source: &str) {
     close(lab);
     let is_experiment = |key: &str| DISPLAY.iter().all(|param| param.key != key);
-    let mut entries = kept(lab, |key| key == "theme" || source.is_empty() && (key == "view" || is_experiment(key)));
+    let mut entries = lab
+        .draft
+        .scenario
+        .given_entries(|key| key == "theme" || source.is_empty() && (key == "view" || is_experiment(key)));
     entries.push(("lesson".into(), source.into()));
     lab.lesson = None;
     lab.navigate(entries);

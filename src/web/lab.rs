@@ -170,11 +170,8 @@ impl Lab {
         let Draft { scenario, refused, .. } = &self.draft;
         if scenario.spec.is_editable() {
             let is_own = |key: &str| scenario.spec.params.iter().any(|param| same_key(param.key, key));
-            let accepted = scenario
-                .given_in_order()
-                .filter(|(key, _)| is_own(key))
-                .map(|(key, value)| (key.into(), value.to_text().into()));
-            let kept: Entries = accepted.chain(refused.iter().filter(|(key, _)| is_own(key)).cloned()).collect();
+            let mut kept = scenario.given_entries(is_own);
+            kept.extend(refused.iter().filter(|(key, _)| is_own(key)).cloned());
             self.shelf.retain(|(id, _)| *id != scenario.spec.id || kept.is_empty());
             self.shelf.extend((!kept.is_empty()).then_some((scenario.spec.id, kept)));
         }

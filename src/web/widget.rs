@@ -2,7 +2,7 @@
 
 use super::dom::{El, button, el};
 use crate::input::number::{count, exact};
-use crate::input::param::{Kind, Options, Param, Range, Slider, Value};
+use crate::input::param::{Kind, Options, Param, Range, Slider, Value, text_of};
 use crate::math::significant;
 use crate::scenario::{Scenario, draft::Draft, same_key};
 
@@ -142,7 +142,7 @@ impl Widget {
         self.field.set("aria-invalid", &error.is_some().to_string());
         if let Some((_, json)) = draft.refused.iter().rfind(|(refused, _)| same_key(refused, key)) {
             if !self.typed && !matches!(self.param.kind, Kind::Choice(_)) {
-                self.field.set_property("value", json.as_str().map_or(json.to_string(), String::from));
+                self.field.set_property("value", text_of(json));
                 self.shown = None;
             }
             return error.is_some();

@@ -32,6 +32,11 @@ pub struct Sampling {
 }
 
 impl Sampling {
+    /// The step sizes, followed by their twin's if extrapolating.
+    pub fn with_twin(self, steps: Steps) -> impl Iterator<Item = Steps> {
+        [steps, steps.doubled()].into_iter().take(1 + usize::from(self.extrapolate))
+    }
+
     pub fn new(scenario: &crate::scenario::Scenario) -> Self {
         Self { runs: scenario.runs(), seed: scenario.values.number("seed") as u64, ..Self::default() }
     }
@@ -82,10 +87,7 @@ struct Machine<'a> {
 
 impl Shard {
     pub fn new(setup: Setup, sampling: Sampling, steps: &[Steps], runs: Range<usize>) -> Self {
-        let tracks = steps
-            .iter()
-            .flat_map(|steps| [*steps, steps.doubled()].into_iter().take(1 + usize::from(sampling.extrapolate)))
-            .collect();
+        let tracks = steps.iter().flat_map(|steps| sampling.with_twin(*steps)).collect();
         Self { setup, sampling, tracks, runs, n: 0, reported: 0, state: State::default(), targets: Default::default() }
     }
 
