@@ -55,8 +55,9 @@ fn check(settings: Json, dice: &mut Dice) {
 fn schedule(dice: &mut Dice, longest: usize) -> Json {
     let horizon = 1 + dice.below(longest);
     let burn_in = dice.below(horizon + 1);
+    let rhos = [dice.between(0.0, 1.0), dice.pick(&[0.0, 0.5, 1.0]), 0.2, 0.4, 0.6, 0.7, 0.8];
     json!({
-        "rho": [dice.between(0.0, 1.0), dice.pick(&[0.0, 0.5, 1.0])],
+        "rho": rhos[..1 + dice.below(rhos.len())],
         "alpha0": dice.between(0.01, 0.15),
         "horizon": horizon,
         "burn_in": dice.pick(&[0, 64.min(horizon), burn_in, burn_in, horizon]),
@@ -102,8 +103,24 @@ fn built_in_models_and_their_editable_copies_follow_the_reference() {
 }
 
 #[test]
+fn formulas_with_feedback_follow_the_reference() {
+    let mut dice = Dice::new(5);
+    let lean = "0.2*tanh(theta1)";
+    for p in [
+        format!("0.5 + {lean}, 0.5 - {lean}; 0.3, 0.7"),
+        format!(
+            "0, 0.5 + {lean}, 1 - (0.5 + {lean}); 0.3, 0.3 - {lean}, 0.4 + {lean}; 0.3, 0.3 - {lean}, 0.4 + {lean}"
+        ),
+    ] {
+        let model =
+            json!({"model": "formula", "f": "-theta1 + x*cos(theta2)/3\ntheta1 - 2*(theta2 - 1) - x/4", "P": p});
+        (0..3).for_each(|_| check(with(model.clone(), schedule(&mut dice, 500)), &mut dice));
+    }
+}
+
+#[test]
 fn the_seed_alone_decides_every_bit() {
-    for model in ["paper", "boyan", "feedback"] {
+    for model in ["paper", "least-squares", "random-walk", "boyan", "feedback", "formula"] {
         for rho in [json!(0.6), json!([0.3, 0.5, 0.6, 0.7, 0.9])] {
             let scenario = scenario(json!({"model": model, "rho": rho, "horizon": 3000, "runs": 333}));
             let run = |at: &[u64], workers| simulate_with(&scenario, at, Sampling::new(&scenario), workers);

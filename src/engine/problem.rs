@@ -37,6 +37,11 @@ impl Problem {
         self.theta_star.len()
     }
 
+    /// The point whose error is the start of `error`.
+    pub fn theta(&self, error: &[f64]) -> Vec<f64> {
+        self.theta_star.iter().zip(error).map(|(star, error)| star + error).collect()
+    }
+
     pub fn mixing_at(&self, theta: &[f64]) -> Cow<'_, Mixing> {
         if self.model.has_feedback() {
             Cow::Owned(Mixing::new(self.model.chain(theta)))

@@ -13,18 +13,24 @@ pub struct Chain {
     pub rows: Vec<Vec<(usize, f64)>>,
 }
 
+/// The class of each row, and the row of each class.
+pub fn classify<Row: PartialEq>(rows: impl Iterator<Item = Row>) -> (Vec<usize>, Vec<Row>) {
+    let (mut class_of, mut distinct) = (Vec::new(), Vec::new());
+    for row in rows {
+        let class = distinct.iter().position(|known| *known == row).unwrap_or(distinct.len());
+        class_of.push(class);
+        if class == distinct.len() {
+            distinct.push(row);
+        }
+    }
+    (class_of, distinct)
+}
+
 impl Chain {
     pub fn from_matrix(p: &Rows) -> Self {
-        let mut chain = Self { class_of: Vec::new(), rows: Vec::new() };
-        for dense in p {
-            let row: Vec<_> = dense.iter().copied().enumerate().filter(|&(_, p)| p != 0.0).collect();
-            let class = chain.rows.iter().position(|known| *known == row).unwrap_or(chain.rows.len());
-            chain.class_of.push(class);
-            if class == chain.rows.len() {
-                chain.rows.push(row);
-            }
-        }
-        chain
+        let sparse = |dense: &Vec<f64>| dense.iter().copied().enumerate().filter(|&(_, p)| p != 0.0).collect();
+        let (class_of, rows) = classify(p.iter().map(sparse));
+        Self { class_of, rows }
     }
 
     /// Two states, each kept with probability `stay`.

@@ -1,5 +1,6 @@
 //! Lets code be written once for any dimension, and also compiled for dimension 2 with its loops written out.
 
+use super::vector::both;
 use crate::unrolled;
 use wide::f64x2;
 
@@ -57,7 +58,7 @@ impl Dimension for Two {
         }
         let (pairs, source) = (target.as_chunks_mut::<2>().0, source.as_chunks::<2>().0);
         unrolled!(k < 8 => if k < pairs.len() {
-            pairs[k] = (f64x2::from(pairs[k]) + f64x2::from(source[k]) * factor).to_array();
+            pairs[k] = (f64x2::from(pairs[k]) + f64x2::from(source[k]) * both(factor)).to_array();
         });
     }
 }

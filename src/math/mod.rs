@@ -8,6 +8,7 @@ pub mod random;
 pub mod spectrum;
 pub mod statistics;
 pub mod steps;
+pub mod vector;
 
 pub type Matrix = nalgebra::DMatrix<f64>;
 
@@ -38,7 +39,14 @@ pub fn trace(rows: &Rows) -> f64 {
 }
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(x, y)| x * y).sum()
+    let length = a.len().min(b.len());
+    let ((a_fours, a_rest), (b_fours, b_rest)) = (a[..length].as_chunks::<4>(), b[..length].as_chunks::<4>());
+    let mut sums = wide::f64x4::ZERO;
+    for (a, b) in a_fours.iter().zip(b_fours) {
+        sums += wide::f64x4::from(*a) * wide::f64x4::from(*b);
+    }
+    let [p, q, r, s] = sums.to_array();
+    a_rest.iter().zip(b_rest).fold((p + q) + (r + s), |sum, (x, y)| sum + x * y)
 }
 
 /// The Euclidean norm, free of overflow in the squares.
@@ -46,8 +54,10 @@ pub fn norm(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |norm, value| value.hypot(norm))
 }
 
+/// The largest size of a value.
 pub fn largest(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |largest, value| value.abs().max(largest))
+    // `f64::max` is a call into a library in WebAssembly.
+    values.iter().fold(0.0, |largest, value| if value.abs() > largest { value.abs() } else { largest })
 }
 
 pub fn all_finite(values: &[f64]) -> bool {
@@ -59,7 +69,7 @@ pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
     let source = &source[..target.len()];
     let ((pairs, last), (source_pairs, source_last)) = (target.as_chunks_mut::<2>(), source.as_chunks::<2>());
     for (pair, source) in pairs.iter_mut().zip(source_pairs) {
-        *pair = (wide::f64x2::from(*pair) + wide::f64x2::from(*source) * factor).to_array();
+        *pair = (wide::f64x2::from(*pair) + wide::f64x2::from(*source) * vector::both(factor)).to_array();
     }
     if let ([value], [source]) = (last, source_last) {
         *value += factor * source;
@@ -80,19 +90,4 @@ pub fn evenly(from: f64, to: f64, count: usize) -> impl Iterator<Item = f64> + C
 /// Rounds to a number of significant decimal digits, landing on the double that prints that way.
 pub fn significant(value: f64, digits: usize) -> f64 {
     format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
-}
-
-/// Runs `body` for each index below `count`, a constant of at most 16. The crate is built for size, which leaves even
-/// short loops rolled; writing them out keeps a kernel's values in registers.
-#[macro_export]
-macro_rules! unrolled {
-    ($index:ident < $count:expr => $body:expr) => {{
-        $crate::unrolled!(@each $index, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-    }};
-    (@each $index:ident, $count:expr, $body:expr, $($value:literal)*) => {$(
-        let $index: usize = std::convert::identity($value);
-        if const { std::convert::identity::<usize>($value) < $count } {
-            $body;
-        }
-    )*};
 }

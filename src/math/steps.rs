@@ -1,6 +1,7 @@
 //! The step sizes αₙ = α₀ n^−ρ, and the values of n at which results are reported.
 
 use super::significant;
+use super::vector::{both, held};
 use serde::{Deserialize, Serialize};
 use wide::f64x2;
 
@@ -35,14 +36,14 @@ impl Steps {
     fn series<const TERMS: usize>(self, first: f64) -> [f64; ROUND] {
         let (mut coefficient, mut coefficients) = (self.at(first), [f64x2::ZERO; TERMS]);
         for (k, slot) in coefficients.iter_mut().rev().enumerate() {
-            *slot = f64x2::splat(coefficient);
+            *slot = both(coefficient);
             coefficient *= -(self.rho + k as f64) / ((k + 1) as f64 * first);
         }
-        let (mut alphas, mut j) = ([0.0; ROUND], f64x2::from([0.0, 1.0]));
+        let (mut alphas, mut j, two) = ([0.0; ROUND], f64x2::from([0.0, 1.0]), held(2.0));
         for pair in alphas.as_chunks_mut().0 {
             let mut alpha = coefficients[0];
             crate::unrolled!(k < TERMS - 1 => alpha = alpha * j + coefficients[k + 1]);
-            (*pair, j) = (alpha.to_array(), j + 2.0);
+            (*pair, j) = (alpha.to_array(), j + two);
         }
         alphas
     }

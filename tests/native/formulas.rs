@@ -26,6 +26,19 @@ fn formulas_mean_what_they_do_on_paper() {
 }
 
 #[test]
+fn constants_keep_the_order_and_rounding_of_the_formula() {
+    let t = 0.1f64;
+    for (f, expected) in [
+        ("0.7*(5*theta - 0.3) + 0.2", 0.7 * (5.0 * t - 0.3) + 0.2),
+        ("1 - (0.7 + 0.3*(theta + 0.2))", 1.0 - (0.7 + 0.3 * (t + 0.2))),
+        ("(theta + 1e17) - 1e17 + theta/49 - theta/8", t / 49.0 - t / 8.0),
+        ("-(-3*(0.4 - theta)*0.7)", 3.0 * (0.4 - t) * 0.7),
+    ] {
+        assert_eq!(scenario(json!({"model": "formula", "f": f})).model.field(&[t], 0), [expected], "{f}");
+    }
+}
+
+#[test]
 fn a_bad_formula_names_its_place_and_cause() {
     for (settings, message) in [
         (json!({"f": "-theta + y"}), "f: formula 1: “y” is not known; the variables are theta and x"),

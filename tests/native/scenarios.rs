@@ -57,7 +57,7 @@ fn links_and_files_round_trip_to_the_bit() {
         let scenario = shown(with(
             dice.pick(&[own, formula, built_in]),
             json!({
-                "rho": [dice.between(0.0, 1.0), dice.below(2)], "alpha0": 10f64.powf(dice.between(-9.0, 6.0)), "seed": dice.0.bits() >> 11,
+                "rho": [dice.between(0.0, 1.0), dice.below(2)], "alpha0": 10f64.powf(dice.between(-9.0, 6.0)), "seed": dice.0.word() >> 11,
                 "horizon": 1 + dice.below(1_000_000_000), "pins": "a=b; #&+%", "controls": dice.pick(&["none", "rho,a"]),
             }),
         ));

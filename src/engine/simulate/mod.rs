@@ -9,14 +9,14 @@ pub use summary::{POWERS, Sample, SampleShape};
 
 use super::problem::Problem;
 use super::{Row, Setup};
-use crate::math::random::Stream;
+use crate::math::random::StreamPair;
 use crate::math::steps::{ROUND, Steps, window};
 use crate::math::{add_scaled, all_finite};
-use kernel::{Kernel, Layout};
-use noise::{Noise, Source};
+use kernel::{Cohort, Kernel, Layout};
+use noise::Noise;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
-use wide::f64x2;
+use wide::{f64x2, u64x2};
 
 /// What to simulate, besides the setup and the step sizes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,8 +70,10 @@ pub struct Shard {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct State {
-    streams: Vec<Stream>,
-    classes: Vec<u32>,
+    #[serde(with = "super::job::as_bytes")]
+    streams: Vec<StreamPair>,
+    #[serde(with = "super::job::as_bytes")]
+    classes: Vec<u64x2>,
     /// A record for each run, for each track.
     #[serde(with = "super::job::as_bytes")]
     records: Vec<f64x2>,
@@ -81,7 +83,6 @@ struct State {
 struct Machine<'a> {
     kernel: Box<dyn Kernel + 'a>,
     layout: Layout,
-    source: Source,
     noise: Noise,
 }
 
@@ -99,14 +100,14 @@ impl Shard {
     /// same tracks pause together. Gives the reports for each step reached, and the nominal time spent.
     pub fn advance(&mut self, problem: &Problem, budget: f64, peer_runs: usize) -> (Vec<Vec<Report>>, f64) {
         let (kernel, layout) = kernel::choose(problem, self.sampling.runs);
-        let mut machine = Machine { kernel, layout, source: Source::new(problem), noise: Noise::default() };
+        let mut machine = Machine { kernel, layout, noise: Noise::new(problem) };
         if self.state.streams.is_empty() {
             self.start(problem, layout);
         }
         let samples = (peer_runs * self.tracks.len()) as f64;
         let round_time = ROUND as f64
             * (samples * machine.kernel.step_time()
-                + peer_runs as f64 * machine.source.step_time()
+                + peer_runs as f64 * machine.noise.step_time()
                 + 20.0 * self.tracks.len() as f64);
         let (mut reports, mut spent) = (Vec::new(), 0.0);
         // Sending the state costs as much as a few rounds, so a large one is sent less often.
@@ -134,6 +135,7 @@ impl Shard {
 
     fn start(&mut self, problem: &Problem, layout: Layout) {
         let mut records = vec![f64x2::ZERO; self.runs.len() * layout.width];
+        let (mut streams, mut classes) = (Vec::new(), Vec::new());
         for (run, record) in self.runs.clone().zip(records.chunks_mut(layout.width)) {
             let (error, class, stream) = noise::start(problem, &self.setup, self.sampling.seed, run);
             bytemuck::cast_slice_mut(record)[..error.len()].copy_from_slice(&error);
@@ -141,10 +143,14 @@ impl Shard {
             if problem.model.has_feedback() {
                 record[2 * layout.pairs] = f64x2::splat(class as f64);
             }
-            self.state.streams.push(stream);
-            self.state.classes.push(class as u32);
+            streams.push(stream);
+            classes.push(class as u64);
         }
-        self.state.records = records.repeat(self.tracks.len());
+        self.state = State {
+            streams: streams.chunks(2).map(StreamPair::new).collect(),
+            classes: bytemuck::pod_collect_to_vec(&classes),
+            records: records.repeat(self.tracks.len()),
+        };
         if self.sampling.target && !problem.model.form().is_linear() {
             self.targets.0 = vec![vec![0.0; self.runs.len() * problem.dim()]; self.tracks.len()];
         }
@@ -159,8 +165,7 @@ impl Shard {
         }
         let sums = self.targets.0.iter_mut().flat_map(|sums| sums.chunks_mut(problem.dim()));
         for (sum, record) in sums.zip(self.state.records.chunks(layout.width)) {
-            let mut theta = problem.theta_star.clone();
-            add_scaled(&mut theta, 1.0, bytemuck::cast_slice(record));
+            let theta = problem.theta(bytemuck::cast_slice(record));
             add_scaled(sum, gap as f64, &if all_finite(&theta) { problem.mean_field(&theta) } else { theta });
         }
         self.targets.1 += gap as f64;
@@ -172,11 +177,11 @@ impl Shard {
         let (dim, averaging) = (problem.dim(), n >= self.setup.burn_in);
         let read = |track: usize, first: usize, count: f64| -> Vec<f64> {
             let records = &state.records[track * self.runs.len() * layout.width..][..self.runs.len() * layout.width];
-            let mut values = Vec::with_capacity(self.runs.len() * dim);
-            for record in records.chunks_exact(layout.width) {
-                bytemuck::cast_slice::<_, f64>(&record[first..])[..dim]
-                    .iter()
-                    .for_each(|value| values.push(value / count));
+            let mut values = vec![0.0; self.runs.len() * dim];
+            for (values, record) in values.chunks_exact_mut(dim).zip(records.chunks_exact(layout.width)) {
+                for (value, sum) in values.iter_mut().zip(bytemuck::cast_slice::<_, f64>(&record[first..])) {
+                    *value = sum / count;
+                }
             }
             values
         };
@@ -207,24 +212,24 @@ impl Shard {
 impl State {
     /// Takes the steps after `span.start`, the start of a round, up to `span.end`.
     fn round(&mut self, machine: &mut Machine, tracks: &[Steps], burn_in: u64, span: Range<u64>) {
-        let Machine { kernel, layout, source, noise } = machine;
+        let Machine { kernel, layout, noise } = machine;
         let alphas: Vec<[f64; ROUND]> = tracks.iter().map(|steps| steps.round(span.start + 1)).collect();
-        let (runs, group, length) = (self.streams.len(), kernel.group(), (span.end - span.start) as usize);
+        let (pairs, length) = (self.streams.len().min(kernel.group() / 2), (span.end - span.start) as usize);
         let restart = (span.start + 1..=span.end).contains(&burn_in).then(|| (burn_in - span.start) as usize);
-        for (index, (streams, classes)) in
-            self.streams.chunks_mut(group).zip(self.classes.chunks_mut(group)).enumerate()
-        {
-            source.draw(streams, classes, noise);
-            kernel.prepare(noise);
-            for (track, alphas) in alphas.iter().enumerate() {
-                let records =
-                    &mut self.records[(track * runs + index * group) * layout.width..][..streams.len() * layout.width];
-                if let Some(restart) = restart {
-                    kernel.advance(records, noise, alphas, 0..restart);
-                    records.chunks_mut(layout.width).for_each(|record| layout.restart_sum(record));
+        let track_length = self.records.len() / tracks.len();
+        let mut groups: Vec<_> =
+            self.records.chunks_mut(track_length).map(|track| track.chunks_mut(2 * pairs * layout.width)).collect();
+        for (streams, classes) in self.streams.chunks_mut(pairs).zip(self.classes.chunks_mut(pairs)) {
+            noise.draw(streams, classes);
+            let group = groups.iter_mut().filter_map(Iterator::next).zip(&alphas);
+            let mut cohorts: Vec<_> = group.map(|(records, alphas)| Cohort { records, alphas }).collect();
+            if let Some(restart) = restart {
+                kernel.advance(&mut cohorts, noise, 0..restart);
+                for cohort in &mut cohorts {
+                    cohort.records.chunks_mut(layout.width).for_each(|record| layout.restart_sum(record));
                 }
-                kernel.advance(records, noise, alphas, restart.unwrap_or(0)..length);
             }
+            kernel.advance(&mut cohorts, noise, restart.unwrap_or(0)..length);
         }
     }
 }

@@ -1,10 +1,12 @@
 //! What each run draws from its stream: its start, and then its noise, a round at a time.
 
 use crate::engine::{Setup, problem::Problem};
-use crate::math::random::{BitSampler, Sampler, Stream, pick};
+use crate::math::random::{BitSampler, DRAWS, Sampler, Stream, StreamPair, pick, two_draws};
 use crate::math::steps::ROUND;
-use crate::model::family::batch::PAIRS;
-use wide::u32x4;
+use crate::math::vector::held;
+use crate::model::family::batch::{Lanes, PAIRS};
+use bytemuck::{cast, cast_slice, cast_slice_mut};
+use wide::{f64x2, u64x2};
 
 /// The runs that a stepping kernel takes at once.
 pub const GROUP: usize = 2 * PAIRS;
@@ -14,12 +16,12 @@ pub fn start(problem: &Problem, setup: &Setup, seed: u64, run: usize) -> (Vec<f6
     let mut stream = Stream::new(seed, run);
     let mut error = setup.offset(&problem.theta_star);
     error.iter_mut().for_each(|error| *error += setup.spread * stream.normal());
-    let theta: Vec<f64> = error.iter().zip(&problem.theta_star).map(|(error, star)| error + star).collect();
-    let class = pick(problem.mixing_at(&theta).law.of_class.iter().copied().enumerate(), stream.two_draws()[0]);
+    let law = &problem.mixing_at(&problem.theta(&error)).law;
+    let class = pick(law.of_class.iter().copied().enumerate(), stream.two_draws()[0]);
     (error, class, stream)
 }
 
-pub enum Source {
+enum Source {
     /// A fixed chain with two states.
     Bits(BitSampler),
     /// Any other fixed chain.
@@ -28,67 +30,98 @@ pub enum Source {
     Draws,
 }
 
-/// A round's noise for a group of runs.
-#[derive(Default)]
+/// A round's noise for a group of runs, in the forms that the kernels take it.
 pub struct Noise {
-    /// From `Source::Bits`: each run's states, one in each bit.
-    pub paths: Vec<u64>,
-    /// For each step, each run's state or draw.
-    pub steps: Vec<[u32; GROUP]>,
+    source: Source,
+    pairs: usize,
+    paths: Vec<u64x2>,
+    /// For every two steps, each run's random word.
+    words: Vec<[u64x2; PAIRS]>,
+    states: Vec<[u32; GROUP]>,
 }
 
 impl Noise {
-    /// Fills `steps` from `paths`, for a kernel that does not read bits.
-    pub fn unpack(&mut self) {
-        self.steps.resize(ROUND, [0; GROUP]);
-        for (four, paths) in self.paths.chunks(4).enumerate().take(GROUP / 4) {
-            for (half, steps) in self.steps.chunks_mut(32).enumerate() {
-                let mut bits = u32x4::from(std::array::from_fn::<_, 4, _>(|run| {
-                    paths.get(run).map_or(0, |path| (path >> (32 * half)) as u32)
-                }));
-                for states in steps {
-                    states.as_chunks_mut().0[four] = (bits & u32x4::splat(1)).to_array();
-                    bits >>= 1;
-                }
-            }
-        }
-    }
-}
-
-impl Source {
     pub fn new(problem: &Problem) -> Self {
-        match &problem.mixing.chain {
-            _ if problem.model.has_feedback() => Self::Draws,
-            chain if chain.states() == 2 => Self::Bits(BitSampler::new(chain)),
-            chain => Self::States(Sampler::new(chain)),
-        }
+        let source = match &problem.mixing.chain {
+            _ if problem.model.has_feedback() => Source::Draws,
+            chain if chain.states() == 2 => Source::Bits(BitSampler::new(chain)),
+            chain => Source::States(Sampler::new(chain)),
+        };
+        let (words, states) = (vec![[u64x2::ZERO; PAIRS]; ROUND / 2], vec![[0; GROUP]; ROUND]);
+        Self { source, pairs: 0, paths: Vec::new(), words, states }
     }
 
     /// Nominal nanoseconds for one step of one run.
     pub fn step_time(&self) -> f64 {
-        if matches!(self, Self::Bits(_)) { 0.25 } else { 2.0 }
+        if matches!(self.source, Source::Bits(_)) { 0.15 } else { 1.5 }
     }
 
-    pub fn draw(&self, streams: &mut [Stream], classes: &mut [u32], noise: &mut Noise) {
-        if let Self::Bits(sampler) = self {
-            noise.paths.resize(streams.len(), 0);
-            for ((path, stream), class) in noise.paths.iter_mut().zip(streams).zip(classes) {
-                *path = sampler.next(class, stream);
-            }
-            return;
+    /// Only a two-state chain may have more runs than a `GROUP`.
+    pub fn draw(&mut self, streams: &mut [StreamPair], classes: &mut [u64x2]) {
+        self.pairs = streams.len();
+        if let Source::Bits(sampler) = &self.source {
+            self.paths.resize(self.pairs, u64x2::ZERO);
+            return sampler.draw(streams, classes, &mut self.paths);
         }
-        noise.steps.resize(ROUND, [0; GROUP]);
-        for (run, stream) in streams.iter_mut().enumerate().take(GROUP) {
-            let mut generator = stream.clone();
-            for [first, second] in noise.steps.as_chunks_mut().0 {
-                [first[run], second[run]] = generator.two_draws();
+        for (pair, streams) in streams.iter_mut().enumerate().take(PAIRS) {
+            let mut generator = *streams;
+            for words in &mut self.words {
+                words[pair] = generator.words();
             }
-            *stream = generator;
+            *streams = generator;
         }
-        if let Self::States(sampler) = self {
-            for draws in &mut noise.steps {
-                draws.iter_mut().zip(&mut *classes).for_each(|(draw, class)| *draw = sampler.next(class, *draw));
+        if let Source::States(sampler) = &self.source {
+            for (words, states) in self.words.iter().zip(self.states.as_chunks_mut().0) {
+                sample_two_steps(sampler, cast_slice(words), cast_slice_mut(classes), states);
             }
         }
+    }
+
+    /// For a two-state chain, each run's states, one in each bit.
+    pub fn paths(&self) -> &[u64] {
+        cast_slice(&self.paths)
+    }
+
+    /// For a fixed chain, each run's state at each step.
+    pub fn states(&mut self) -> &[[u32; GROUP]] {
+        for (step, states) in self.states.iter_mut().enumerate() {
+            for (state, path) in states.iter_mut().zip(cast_slice::<_, u64>(&self.paths)) {
+                *state = (path >> step & 1) as u32;
+            }
+        }
+        &self.states
+    }
+
+    /// Writes, for each step, each run's state or, where the chain depends on θ, its draw as a share of 1.
+    pub fn write_numbers(&self, numbers: &mut [Lanes]) {
+        // The last bit of 2⁵² is worth 1, and that of 2²⁰ is worth 2⁻³²: setting bits there converts two numbers at once.
+        let is_draws = matches!(self.source, Source::Draws);
+        let (base, pairs) = (held(DRAWS * DRAWS / 4096.0 / if is_draws { DRAWS } else { 1.0 }), self.pairs.min(PAIRS));
+        let mask = std::hint::black_box(u64x2::MAX >> if is_draws { 32u32 } else { 63 });
+        for (step, numbers) in numbers.iter_mut().enumerate() {
+            let (source, shift) = match self.source {
+                Source::Bits(_) => (&self.paths[..], step as u32),
+                Source::Draws => (&self.words[step / 2][..], 32 - 32 * (step as u32 % 2)),
+                Source::States(_) => {
+                    for (out, &[a, b]) in numbers[..pairs].iter_mut().zip(self.states[step].as_chunks().0) {
+                        *out = (cast::<_, f64x2>([a, 0, b, 0]) | base) - base;
+                    }
+                    continue;
+                }
+            };
+            for (out, &bits) in numbers[..pairs].iter_mut().zip(source) {
+                *out = (cast::<_, f64x2>(bits >> shift & mask) | base) - base;
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn sample_two_steps(sampler: &Sampler, words: &[u64], classes: &mut [u64], [first, second]: &mut [[u32; GROUP]; 2]) {
+    for run in 0..classes.len().min(words.len()).min(GROUP) {
+        let (draws, mut class) = (two_draws(words[run]), classes[run] as u32);
+        (first[run], class) = sampler.next(class, draws[0]);
+        (second[run], class) = sampler.next(class, draws[1]);
+        classes[run] = class.into();
     }
 }

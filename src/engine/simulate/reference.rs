@@ -1,8 +1,8 @@
 //! The recursion (2) and the average (6), written plainly. Every kernel is tested against this.
 
-use super::noise::{self, Source};
+use super::noise;
 use crate::engine::{Setup, problem::Problem};
-use crate::math::random::{Stream, pick};
+use crate::math::random::{DRAWS, Stream, pick};
 use crate::math::steps::{ROUND, Steps, window};
 use std::collections::VecDeque;
 
@@ -17,7 +17,6 @@ pub struct Run<'a> {
     pub class: usize,
     sum: Vec<f64>,
     trace: Vec<f64>,
-    source: Source,
     stream: Stream,
     /// States, or draws that will pick them, taken from the stream but not yet used.
     waiting: VecDeque<u32>,
@@ -26,10 +25,9 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(problem: &'a Problem, setup: &Setup, steps: Steps, seed: u64, run: usize) -> Self {
         let (error, class, stream) = noise::start(problem, setup, seed, run);
-        let theta: Vec<f64> = error.iter().zip(&problem.theta_star).map(|(error, star)| error + star).collect();
+        let theta = problem.theta(&error);
         let zero = vec![0.0; theta.len()];
         let sum = if setup.burn_in == 0 { theta.clone() } else { zero.clone() };
-        let source = Source::new(problem);
         Self {
             problem,
             steps,
@@ -39,7 +37,6 @@ impl<'a> Run<'a> {
             class,
             sum,
             trace: zero,
-            source,
             stream,
             waiting: VecDeque::new(),
         }
@@ -66,21 +63,40 @@ impl<'a> Run<'a> {
     }
 
     fn next_state(&mut self) -> usize {
+        let (chain, has_feedback) = (&self.problem.mixing.chain, self.problem.model.has_feedback());
+        let by_digits = chain.states() == 2 && !has_feedback;
         if self.waiting.is_empty() {
-            if let Source::Bits(sampler) = &self.source {
-                let path = sampler.next(&mut (self.class as u32), &mut self.stream);
-                self.waiting.extend((0..ROUND).map(|step| (path >> step & 1) as u32));
-            } else {
-                self.waiting.extend(self.stream.two_draws());
-            }
+            self.waiting = if by_digits { self.two_state_path() } else { self.stream.two_draws().into() };
         }
         let drawn = self.waiting.pop_front().unwrap_or_default();
-        let state = match self.source {
-            Source::Bits(_) => drawn as usize,
-            Source::States(_) => pick(self.problem.mixing.chain.rows[self.class].iter().copied(), drawn),
-            Source::Draws => pick(self.problem.model.chain(&self.theta).rows[self.class].iter().copied(), drawn),
+        let state = if by_digits {
+            drawn as usize
+        } else if has_feedback {
+            pick(self.problem.model.chain(&self.theta).rows[self.class].iter().copied(), drawn)
+        } else {
+            pick(chain.rows[self.class].iter().copied(), drawn)
         };
-        self.class = self.problem.mixing.chain.class_of[state];
+        self.class = chain.class_of[state];
         state
+    }
+
+    /// A round of a fixed two-state chain. Each step has a uniform number, and each random word gives every number its
+    /// next binary digit: eight words, and more while some number agrees so far with a chance of leaving.
+    fn two_state_path(&mut self) -> VecDeque<u32> {
+        let chain = &self.problem.mixing.chain;
+        let leave = [0, 1].map(|state| (chain.dense_row(chain.class_of[state])[1 - state] * DRAWS * DRAWS) as u64);
+        let (mut uniforms, mut undrawn) = ([0u64; ROUND], 64);
+        let is_open = |uniform: &u64, undrawn: u32| leave.iter().any(|chance| (chance ^ uniform) >> undrawn == 0);
+        while undrawn > 56 || undrawn > 0 && uniforms.iter().any(|uniform| is_open(uniform, undrawn)) {
+            let digits = !self.stream.word();
+            undrawn -= 1;
+            uniforms.iter_mut().enumerate().for_each(|(step, uniform)| *uniform |= (digits >> step & 1) << undrawn);
+        }
+        let mut state = self.class;
+        let step = |uniform: u64| {
+            state ^= usize::from(uniform < leave[state]);
+            state as u32
+        };
+        uniforms.map(step).into()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::engine::{Estimate, Row};
 use crate::math::statistics::band;
-use crate::math::{add_scaled, all_finite, dot, largest, norm};
+use crate::math::{all_finite, dot, largest, norm};
 use serde::{Deserialize, Serialize};
 
 /// The orders p of the moments E‖e‖ᵖ that are kept.
@@ -48,18 +48,13 @@ impl Sample {
     }
 
     pub fn summary(&self) -> Row {
-        let summary = |errors: &[f64]| match self.dim {
-            _ if errors.is_empty() => None,
-            2 => Some(estimate(errors, 2)),
-            dim => Some(estimate(errors, dim)),
-        };
+        let summary = |errors: &[f64]| (!errors.is_empty()).then(|| estimate(errors, self.dim));
         let [iterate, average, extrapolated, target] =
             [&self.iterate, &self.average, &self.extrapolated, &self.target].map(|errors| summary(errors));
         Row { n: self.n, iterate: iterate.unwrap_or_default(), average, extrapolated, target }
     }
 }
 
-#[inline(always)]
 fn estimate(errors: &[f64], dim: usize) -> Estimate {
     let runs = errors.len() / dim;
     if !all_finite(errors) {
@@ -68,45 +63,48 @@ fn estimate(errors: &[f64], dim: usize) -> Estimate {
     // In units of the largest error, so that no power of a large finite one overflows.
     let unit = largest(errors).log2().ceil().clamp(-1000.0, 1020.0).exp2();
     let (shrink, count) = (1.0 / unit, runs as f64);
-    let (mut mean, mut scatter, mut centred) = (vec![0.0; dim], vec![0.0; dim * dim], vec![0.0; dim]);
-    let (mean, scatter, centred) = (&mut mean[..dim], &mut scatter[..dim * dim], &mut centred[..dim]);
-    errors.chunks_exact(dim).for_each(|error| add_scaled(mean, shrink, error));
-    mean.iter_mut().for_each(|mean| *mean /= count);
-    let (mut moments, mut central_fourth, mut lengths) = ([0.0; 4], 0.0, Vec::with_capacity(runs));
-    for error in errors.chunks_exact(dim) {
-        let (mut square, mut central) = (0.0, 0.0);
-        for i in 0..dim {
-            let value = error[i] * shrink;
-            centred[i] = value - mean[i];
-            (square, central) = (square + value * value, central + centred[i] * centred[i]);
+    // For each run, its error's squared length, and its squared distance from the mean.
+    let (mut squares, mut centrals) = (vec![0.0; runs], vec![0.0; runs]);
+    let (mut mean, mut centred) = (vec![0.0; dim], vec![0.0; dim * runs]);
+    for (i, (mean, column)) in mean.iter_mut().zip(centred.chunks_exact_mut(runs)).enumerate() {
+        let mut total = 0.0;
+        for (run, (value, square)) in column.iter_mut().zip(&mut squares).enumerate() {
+            *value = errors[run * dim + i] * shrink;
+            (*square, total) = (*square + *value * *value, total + *value);
         }
-        (0..dim).for_each(|i| add_scaled(&mut scatter[i * dim..][..dim], centred[i], centred));
-        let (length, fourth) = (f64::sqrt(square), square * square);
-        let powers = [square, fourth, fourth * square, fourth * fourth];
-        crate::unrolled!(k < 4 => moments[k] += powers[k]);
-        central_fourth += central * central;
-        lengths.push(if square > 1e-280 { length * unit } else { norm(error) });
+        *mean = total / count;
+        for (value, central) in column.iter_mut().zip(&mut centrals) {
+            *value -= *mean;
+            *central += *value * *value;
+        }
     }
-    let central: f64 = (0..dim).map(|i| scatter[i * dim + i]).sum();
+    let (mut covariance, mut central) = (vec![vec![0.0; dim]; dim], 0.0);
+    for (i, j) in (0..dim).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+        let scatter = dot(&centred[i * runs..][..runs], &centred[j * runs..]);
+        covariance[i][j] = scatter / (count - 1.0) * unit * unit;
+        covariance[j][i] = covariance[i][j];
+        central += if i == j { scatter } else { 0.0 };
+    }
+    let fourths: Vec<f64> = squares.iter().map(|square| square * square).collect();
+    let moments = [squares.iter().sum(), dot(&squares, &squares), dot(&fourths, &squares), dot(&fourths, &fourths)];
+    // A run far smaller than the largest has lost its digits in the square.
+    let length = |(square, error): (&f64, &[f64])| if *square > 1e-280 { square.sqrt() * unit } else { norm(error) };
     let relative_error =
         |fourth: f64, second: f64| ((fourth * count / (second * second) - 1.0).max(0.0) / (count - 1.0)).sqrt();
     let log10 = |value: f64, power: u32| value.log10() + f64::from(power) * unit.log10();
     Estimate {
         bias: mean.iter().map(|mean| mean * unit).collect(),
-        covariance: scatter
-            .chunks(dim)
-            .map(|row| row.iter().map(|sum| sum / (count - 1.0) * unit * unit).collect())
-            .collect(),
-        log10_bias: log10(dot(mean, mean).sqrt(), 1),
+        covariance,
+        log10_bias: log10(dot(&mean, &mean).sqrt(), 1),
         log10_variance: log10(central / (count - 1.0), 2),
         log10_mse: log10(moments[0] / count, 2),
         sample: Some(SampleShape {
             runs,
             diverged: 0,
-            log10_band: log10_band(lengths),
+            log10_band: log10_band(squares.iter().zip(errors.chunks_exact(dim)).map(length).collect()),
             log10_moments: std::array::from_fn(|k| log10(moments[k] / count, POWERS[k])),
             mse_error: relative_error(moments[1], moments[0]),
-            variance_error: relative_error(central_fourth, central),
+            variance_error: relative_error(dot(&centrals, &centrals), central),
         }),
     }
 }

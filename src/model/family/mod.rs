@@ -3,7 +3,7 @@
 pub mod affine;
 pub mod batch;
 pub mod checks;
-mod expression;
+
 pub mod formulas;
-mod tape;
+
 pub mod temporal;

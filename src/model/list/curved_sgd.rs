@@ -2,10 +2,9 @@
 
 use crate::input::param::{Kind, Param, Range, Values};
 use crate::input::{Checked, array::Array};
-use crate::model::family::{
-    batch::{Field, held, nothing_ahead},
-    formulas::Formulas,
-};
+use crate::math::vector::held;
+use crate::model::family::batch::{Tiled, Vectorised};
+use crate::model::family::formulas::Formulas;
 use crate::model::{Model, Spec};
 use wide::f64x2;
 
@@ -43,9 +42,23 @@ fn build(values: &Values) -> Checked<Box<dyn Model>> {
     let (kappa, sigma) = (values.number("kappa"), values.number("sigma"));
     let f = format!("-theta - {kappa}*(sqrt(1 + theta^2) - 1) + x");
     let formulas = Formulas::new(&f, "0.5 0.5\n0.5 0.5", Some(&Array::vector(vec![-sigma, sigma])), None)?;
-    let [offset, swing, kappa, one] = [kappa - sigma, 2.0 * sigma, kappa, 1.0].map(held);
-    let field = move |[theta]: [f64x2; 1], _: &mut f64x2, state: f64x2, _| {
-        [state * swing + offset - theta - kappa * (theta * theta + one).sqrt()]
-    };
-    Ok(formulas.built_in(Field { ahead: nothing_ahead, field }, &[]))
+    let kernel = Kernel([kappa - sigma, 2.0 * sigma, kappa, 1.0].map(held));
+    Ok(formulas.built_in(Tiled(kernel), &[]))
+}
+
+#[derive(Clone, Copy)]
+struct Kernel([f64x2; 4]);
+
+impl Vectorised<1> for Kernel {
+    #[inline(always)]
+    fn slow_part(&self, [theta]: [f64x2; 1], _class: f64x2) -> f64x2 {
+        let [.., one] = self.0;
+        (theta * theta + one).sqrt()
+    }
+
+    #[inline(always)]
+    fn field(&self, [theta]: [f64x2; 1], root: f64x2, state: f64x2, _class: &mut f64x2) -> [f64x2; 1] {
+        let [offset, swing, kappa, _] = self.0;
+        [state * swing + offset - (theta + kappa * root)]
+    }
 }

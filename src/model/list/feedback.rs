@@ -3,11 +3,10 @@
 use super::{curved_sgd::KAPPA, paper::STAY};
 use crate::input::param::{Kind, Param, Range, Values};
 use crate::input::{Checked, array::Array};
-use crate::math::random::DRAWS;
-use crate::model::family::{
-    batch::{Field, held, nothing_ahead},
-    formulas::Formulas,
-};
+
+use crate::math::vector::held;
+use crate::model::family::batch::{Tiled, Vectorised};
+use crate::model::family::formulas::Formulas;
 use crate::model::{Model, Spec};
 use wide::f64x2;
 
@@ -39,14 +38,34 @@ fn build(values: &Values) -> Checked<Box<dyn Model>> {
     let stay = format!("{a} + 0.2*theta/sqrt(1 + theta^2)");
     let p = format!("{stay}, 1 - ({stay})\n1 - ({stay}), {stay}");
     let formulas = Formulas::new(&f, &p, Some(&Array::vector(vec![-1.0, 1.0])), None)?;
-    let [a, kappa, c, one, per_draw, pull] = [a, kappa, c, 1.0, 1.0 / DRAWS, 0.2].map(held);
-    let field = move |[theta]: [f64x2; 1], class: &mut f64x2, draw: f64x2, _| {
-        let root = (theta * theta + one).sqrt();
+    let [below, above] = [a, 1.0 - a].map(held);
+    let [kappa, c, pull, one] = [kappa, c, 0.2, 1.0].map(held);
+    Ok(formulas.built_in(Tiled(Kernel { below, above, kappa, c, pull, one }), &[]))
+}
+
+#[derive(Clone, Copy)]
+struct Kernel {
+    /// The chance that x = −1 comes next at θ = 0, after x = −1 and after x = 1.
+    below: f64x2,
+    above: f64x2,
+    kappa: f64x2,
+    c: f64x2,
+    pull: f64x2,
+    one: f64x2,
+}
+
+impl Vectorised<1> for Kernel {
+    #[inline(always)]
+    fn slow_part(&self, [theta]: [f64x2; 1], _class: f64x2) -> f64x2 {
+        (theta * theta + self.one).sqrt()
+    }
+
+    #[inline(always)]
+    fn field(&self, [theta]: [f64x2; 1], root: f64x2, draw: f64x2, class: &mut f64x2) -> [f64x2; 1] {
+        let Self { below, above, kappa, c, pull, one } = *self;
         // The draw is compared with the chance of x = −1, multiplied through by the root to spare a division.
-        let sign = one - *class - *class;
-        let positive = (((draw * per_draw - *class) - sign * a) * root).simd_ge(sign * theta * pull);
-        *class = positive & one;
-        [(*class + *class - one) * (c * theta + one) - theta - kappa * (root - one)]
-    };
-    Ok(formulas.built_in(Field { ahead: nothing_ahead, field }, &[]))
+        let (margin, tilt) = (draw - (below + (above - below) * *class), theta * (pull - (pull + pull) * *class));
+        *class = (margin * root).simd_ge(tilt) & one;
+        [(*class + *class - one) * (c * theta + one) + (kappa - theta - kappa * root)]
+    }
 }

@@ -2,12 +2,10 @@
 
 use crate::input::param::{Kind, Param, Range, Values};
 use crate::input::{Checked, array::Array};
-use crate::math::random::DRAWS;
-use crate::model::family::{
-    batch::{Field, Tile, held, nothing_ahead},
-    formulas::Formulas,
-    temporal::GAMMA,
-};
+use crate::math::vector::held;
+use crate::model::family::batch::{Tiled, Vectorised};
+use crate::model::family::formulas::Formulas;
+use crate::model::family::temporal::GAMMA;
 use crate::model::{Broken, Model, Spec};
 use wide::f64x2;
 
@@ -62,21 +60,11 @@ fn build(values: &Values) -> Checked<Box<dyn Model>> {
         "softmax" => {
             let length = "sqrt(1 + theta1^2 + theta2^2 + theta3^2 + theta4^2)";
             let first = [0, 1].map(names).map(|(q0, q1)| format!("1/(1 + exp({beta}*({q1} - {q0})/{length}))"));
-            let [beta, one] = [-beta, 1.0].map(held);
-            let chance = move |tile: &Tile, out: &mut [f64x2]| {
-                each_lead(tile, out, |lead, [a, b, c, d]| lead * beta / (a * a + b * b + (c * c + d * d) + one).sqrt());
-                out.iter_mut().for_each(|odds| *odds = odds.exp());
-                out.iter_mut().for_each(|chance| *chance = one / (*chance + one));
-            };
-            trajectory(gamma, first, chance, &[KINK])
+            trajectory(gamma, first, Softmax::new(beta), &[KINK])
         }
         _ => {
             let first = [0, 1].map(names).map(|(q0, q1)| format!("({epsilon}/2 + (1 - {epsilon})*step({q0} - {q1}))"));
-            let [explore, exploit] = [epsilon / 2.0, 1.0 - epsilon].map(f64x2::splat);
-            let chance = move |tile: &Tile, out: &mut [f64x2]| {
-                each_lead(tile, out, |lead, _| explore + (lead.simd_ge(f64x2::ZERO) & exploit))
-            };
-            trajectory(gamma, first, chance, &[JUMP, KINK])
+            trajectory(gamma, first, Greedy([epsilon / 2.0, 1.0 - epsilon].map(held)), &[JUMP, KINK])
         }
     }
 }
@@ -92,24 +80,91 @@ fn hint() -> Array {
     Array::vector(vec![2.0, 3.0, 2.0, 4.0])
 }
 
-/// Applies `rule` to each run's θ and to the lead in value of action 0 in its state.
-#[inline(always)]
-fn each_lead(tile: &Tile, out: &mut [f64x2], rule: impl Fn(f64x2, [f64x2; 4]) -> f64x2) {
-    let theta = &tile.theta[..4];
-    for (pair, (out, class)) in out.iter_mut().zip(&tile.class).enumerate() {
-        let [a, b, c, d] = [theta[0][pair], theta[1][pair], theta[2][pair], theta[3][pair]];
-        *out = rule(class.simd_gt(f64x2::ZERO).select(c - d, a - b), [a, b, c, d]);
+/// How actions are chosen, as the two slow parts of `Vectorised`, which end in the chance of action 0.
+trait Policy: Copy + 'static {
+    /// `lead` is how much more action 0 is worth than action 1, in the current state.
+    fn weigh(&self, lead: f64x2, theta: [f64x2; 4]) -> f64x2;
+
+    fn finish(&self, _weights: &mut [f64x2]) {}
+}
+
+/// The chance of an action that is not greedy, and what being greedy adds.
+#[derive(Clone, Copy)]
+struct Greedy([f64x2; 2]);
+
+impl Policy for Greedy {
+    #[inline(always)]
+    fn weigh(&self, lead: f64x2, _theta: [f64x2; 4]) -> f64x2 {
+        self.0[0] + (lead.simd_ge(f64x2::ZERO) & self.0[1])
     }
 }
 
-/// The state is (s, u, s′), numbered in binary. The chance of action 0 is given by `first` as a formula for each s,
-/// and by `chance` for a tile of runs.
-fn trajectory(
-    gamma: f64,
-    first: [String; 2],
-    chance: impl Fn(&Tile, &mut [f64x2]) + 'static,
-    broken: Broken,
-) -> Checked<Box<dyn Model>> {
+/// The chance is 1/(1 + eᶻ), where |z| < 17. With eᶻ as the 32nd power of Padé's ratio of degree 6, it is right to
+/// 10⁻¹⁴ and takes one division.
+#[derive(Clone, Copy)]
+struct Softmax {
+    sharpness: f64x2,
+    pade: [f64x2; 7],
+}
+
+impl Softmax {
+    fn new(beta: f64) -> Self {
+        let pade = [1.0, 1.0 / 2.0, 5.0 / 44.0, 1.0 / 66.0, 1.0 / 792.0, 1.0 / 15_840.0, 1.0 / 665_280.0].map(held);
+        Self { sharpness: held(-beta / 32.0), pade }
+    }
+}
+
+impl Policy for Softmax {
+    #[inline(always)]
+    fn weigh(&self, lead: f64x2, [a, b, c, d]: [f64x2; 4]) -> f64x2 {
+        lead * self.sharpness / (a * a + b * b + (c * c + d * d) + self.pade[0]).sqrt()
+    }
+
+    #[inline(always)]
+    fn finish(&self, weights: &mut [f64x2]) {
+        let [p0, p1, p2, p3, p4, p5, p6] = self.pade;
+        for weight in weights {
+            let (x, square) = (*weight, *weight * *weight);
+            let even = (p0 + p2 * square) + (p4 + p6 * square) * (square * square);
+            let odd = x * ((p1 + p3 * square) + p5 * (square * square));
+            let (mut against, mut for_it) = (even + odd, even - odd);
+            crate::unrolled!(_k < 5 => (against, for_it) = (against * against, for_it * for_it));
+            *weight = for_it / (for_it + against);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Trajectory<P> {
+    policy: P,
+    /// γ, 1, and the chance of state 0 after each action.
+    constants: [f64x2; 4],
+}
+
+impl<P: Policy> Vectorised<4> for Trajectory<P> {
+    #[inline(always)]
+    fn slow_part(&self, theta @ [a, b, c, d]: [f64x2; 4], class: f64x2) -> f64x2 {
+        self.policy.weigh(class.simd_gt(f64x2::ZERO).select(c - d, a - b), theta)
+    }
+
+    #[inline(always)]
+    fn finish_slow_parts(&self, parts: &mut [f64x2]) {
+        self.policy.finish(parts);
+    }
+
+    #[inline(always)]
+    fn field(&self, [a, b, c, d]: [f64x2; 4], first: f64x2, draw: f64x2, class: &mut f64x2) -> [f64x2; 4] {
+        let [gamma, one, after_first, after_second] = self.constants;
+        let (s, u) = (class.simd_gt(f64x2::ZERO), draw.simd_ge(first));
+        let next = draw.simd_ge(u.select(first + (one - first) * after_second, first * after_first));
+        *class = next & one;
+        let target = next.select(c.fast_max(d), a.fast_max(b)) * gamma;
+        [(target - a) & !(s | u), (target - b) & u & !s, (target - c) & s & !u, (target + one - d) & s & u]
+    }
+}
+
+/// The state is (s, u, s′), numbered in binary. `first` is the chance of action 0, as a formula for each s.
+fn trajectory(gamma: f64, first: [String; 2], policy: impl Policy, broken: Broken) -> Checked<Box<dyn Model>> {
     let f: Vec<_> = (0..4).map(|pair| format!("x{}*({})", pair + 1, difference(pair, gamma, "x5"))).collect();
     let entry = |s: usize, to: usize| match (to >> 2 == s, to >> 1 & 1) {
         (false, _) => "0".into(),
@@ -120,20 +175,8 @@ fn trajectory(
     let x =
         (0..8).map(|state| (0..4).map(|pair| f64::from(pair == state >> 1)).chain([f64::from(state & 1)]).collect());
     let formulas = Formulas::new(&f.join("\n"), &p.join("\n"), Some(&Array::matrix(&x.collect())), Some(&hint()))?;
-    let [gamma, one, per_draw, after_first, after_second] =
-        [gamma, 1.0, 1.0 / DRAWS, LEADS_TO[0][0], LEADS_TO[1][0]].map(held);
-    let field = move |[a, b, c, d]: [f64x2; 4], class: &mut f64x2, draw: f64x2, first: f64x2| {
-        let (s, draw) = (class.simd_gt(f64x2::ZERO), draw * per_draw);
-        let (q0, q1) = (s.select(c, a), s.select(d, b));
-        let u = draw.simd_ge(first);
-        let next = draw.simd_ge(u.select(first + (one - first) * after_second, first * after_first));
-        *class = next & one;
-        let target = next.select(c.fast_max(d), a.fast_max(b)) * gamma + (s & u & one);
-        let change = target - u.select(q1, q0);
-        let (at_zero, at_one) = (change & !s, change & s);
-        [at_zero & !u, at_zero & u, at_one & !u, at_one & u]
-    };
-    Ok(formulas.built_in(Field { ahead: chance, field }, broken))
+    let constants = [gamma, 1.0, LEADS_TO[0][0], LEADS_TO[1][0]].map(held);
+    Ok(formulas.built_in(Tiled(Trajectory { policy, constants }), broken))
 }
 
 /// The state holds a next state for each of the four pairs, in its binary digits.
@@ -144,8 +187,17 @@ fn synchronous(gamma: f64) -> Checked<Box<dyn Model>> {
     let x = (0..16).map(|state| (0..4).map(|pair| f64::from(state >> pair & 1)).collect());
     let p = vec![row.join(" "); 16].join("\n");
     let formulas = Formulas::new(&f.join("\n"), &p, Some(&Array::matrix(&x.collect())), Some(&hint()))?;
-    let [gamma, one, two, four, eight] = [gamma, 1.0, 2.0, 4.0, 8.0].map(held);
-    let field = move |[a, b, c, d]: [f64x2; 4], _: &mut f64x2, mut state: f64x2, _| {
+    Ok(formulas.built_in(Tiled(Synchronous([gamma, 1.0, 2.0, 4.0, 8.0].map(held))), &[KINK]))
+}
+
+/// γ, and the values of the four binary digits.
+#[derive(Clone, Copy)]
+struct Synchronous([f64x2; 5]);
+
+impl Vectorised<4> for Synchronous {
+    #[inline(always)]
+    fn field(&self, [a, b, c, d]: [f64x2; 4], _: f64x2, mut state: f64x2, _class: &mut f64x2) -> [f64x2; 4] {
+        let [gamma, one, two, four, eight] = self.0;
         let values = [a.fast_max(b) * gamma, c.fast_max(d) * gamma];
         let mut target = |digit: f64x2| {
             let next = state.simd_ge(digit);
@@ -154,6 +206,5 @@ fn synchronous(gamma: f64) -> Checked<Box<dyn Model>> {
         };
         let (for_d, for_c, for_b, for_a) = (target(eight), target(four), target(two), target(one));
         [for_a - a, for_b - b, for_c - c, for_d + one - d]
-    };
-    Ok(formulas.built_in(Field { ahead: nothing_ahead, field }, &[KINK]))
+    }
 }

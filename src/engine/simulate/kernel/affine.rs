@@ -1,58 +1,122 @@
-//! Any linear model, a step at a time.
+//! Any linear model, a step at a time. Loading the matrix takes the most time, so two cohorts share each load.
 
-use super::{Kernel, Noise, affine_columns};
+use super::{Cohort, Kernel, Noise, affine_columns};
 use crate::engine::problem::Problem;
-use crate::math::steps::ROUND;
+use crate::math::vector::both;
 use crate::unrolled;
+use bytemuck::cast_slice;
+use std::convert::identity;
 use std::ops::Range;
 use wide::f64x2;
 
-struct Field<const P: usize, const D: usize> {
+/// `P` vectors' worth of the rows of A and g: as many as fit in registers.
+#[derive(Clone, Copy)]
+struct Band<const D: usize, const P: usize> {
     columns: [[f64x2; P]; D],
     constant: [f64x2; P],
 }
 
-/// For dimensions up to `D`, with the error held as `P` vectors.
-pub struct Affine<const P: usize, const D: usize>(Vec<Field<P, D>>);
+/// The error and its sum, by bands.
+type Record<const P: usize, const B: usize> = [[[f64x2; P]; B]; 2];
 
-impl<const P: usize, const D: usize> Affine<P, D> {
-    pub fn new(problem: &Problem) -> Self {
-        let mut fields = Vec::new();
-        for state in 0..problem.mixing.chain.states() {
-            let mut field = Field { columns: [[f64x2::ZERO; P]; D], constant: [f64x2::ZERO; P] };
-            affine_columns(problem, state, field.columns.as_flattened_mut(), &mut field.constant);
-            fields.push(field);
+/// For dimensions up to `D`, with `B` bands for each state.
+pub struct Affine<const D: usize, const P: usize, const B: usize>(Vec<[Band<D, P>; B]>);
+
+impl<const D: usize, const P: usize, const B: usize> Affine<D, P, B> {
+    pub fn new(problem: &Problem, _model: &crate::model::family::affine::Affine) -> Self {
+        let empty = Band { columns: [[f64x2::ZERO; P]; D], constant: [f64x2::ZERO; P] };
+        let mut fields = vec![[empty; B]; problem.mixing.chain.states()];
+        for (state, bands) in fields.iter_mut().enumerate() {
+            for (index, band) in bands.iter_mut().enumerate() {
+                affine_columns(problem, state, 2 * P * index, band.columns.as_flattened_mut(), &mut band.constant);
+            }
         }
         Self(fields)
     }
+
+    /// One step of each run of `T` cohorts. With one, `second` is not used.
+    #[inline(never)]
+    fn step<const T: usize>(
+        &self,
+        first: &mut [Record<P, B>],
+        second: &mut [Record<P, B>],
+        states: &[u32],
+        alphas: [f64; 2],
+    ) {
+        let (first, second) = (&mut first[..states.len()], &mut second[..(T - 1) * states.len()]);
+        let mut fields = [[[f64x2::ZERO; P]; B]; 2];
+        for run in 0..states.len() {
+            let errors = [&first[run][0], if T == 2 { &second[run][0] } else { &first[run][0] }];
+            let errors = [cast_slice(errors[0].as_flattened()), cast_slice(errors[1].as_flattened())];
+            for (b, band) in self.0[states[run] as usize].iter().enumerate() {
+                [fields[0][b], fields[1][b]] = band.field::<T>(errors);
+            }
+            for b in 0..B {
+                take_step(&mut first[run], b, &fields[0][b], both(alphas[0]));
+                if T == 2 {
+                    take_step(&mut second[run], b, &fields[1][b], both(alphas[1]));
+                }
+            }
+        }
+    }
 }
 
-impl<const P: usize, const D: usize> Kernel for Affine<P, D> {
+impl<const D: usize, const P: usize> Band<D, P> {
+    #[inline(always)]
+    fn field<const T: usize>(&self, errors: [&[f64]; 2]) -> [[f64x2; P]; 2] {
+        let mut fields = [self.constant, self.constant];
+        let mut add_column = identity(
+            #[inline(always)]
+            |j: usize| {
+                unrolled!(p < P => fields[0][p] += self.columns[j][p] * both(errors[0][j]));
+                unrolled!(p < (T - 1) * P => fields[1][p] += self.columns[j][p] * both(errors[1][j]));
+            },
+        );
+        // Written out for more, the products would not fit in registers.
+        if D == 2 {
+            add_column(0);
+            add_column(1);
+        } else {
+            for j in 0..D {
+                add_column(j);
+            }
+        }
+        fields
+    }
+}
+
+#[inline(always)]
+fn take_step<const P: usize, const B: usize>(
+    [error, sum]: &mut Record<P, B>,
+    b: usize,
+    field: &[f64x2; P],
+    alpha: f64x2,
+) {
+    unrolled!(p < P => {
+        error[b][p] += field[p] * alpha;
+        sum[b][p] += error[b][p];
+    });
+}
+
+fn records<const P: usize, const B: usize>(records: &mut [f64x2]) -> &mut [Record<P, B>] {
+    records.as_chunks_mut().0.as_chunks_mut().0.as_chunks_mut().0
+}
+
+impl<const D: usize, const P: usize, const B: usize> Kernel for Affine<D, P, B> {
     fn step_time(&self) -> f64 {
-        1.0 + 0.35 * (P * (D + 2)) as f64
+        0.8 + 0.22 * (B * P * (D + 2)) as f64
     }
 
-    fn advance(&mut self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
-        let records = records.as_chunks_mut::<P>().0.as_chunks_mut::<2>().0;
-        for (&alpha, states) in alphas[span.clone()].iter().zip(&noise.steps[span]) {
-            for ([error, sum], &state) in records.iter_mut().zip(states) {
-                let Field { columns, constant } = &self.0[state as usize];
-                let (mut field, coordinates): (_, &[f64]) = (*constant, bytemuck::cast_slice(error));
-                // Written out for more, the products would not fit in registers.
-                if D <= 3 {
-                    unrolled!(j < D => {
-                        let (column, coordinate) = (&columns[j], f64x2::splat(coordinates[j]));
-                        unrolled!(p < P => field[p] += column[p] * coordinate);
-                    });
-                } else {
-                    for (column, &coordinate) in columns.iter().zip(coordinates) {
-                        unrolled!(p < P => field[p] += column[p] * coordinate);
-                    }
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, span: Range<usize>) {
+        let (runs, states) = (cohorts[0].records.len() / (2 * B * P), noise.states());
+        for cohorts in cohorts.chunks_mut(2) {
+            for step in span.clone() {
+                let (states, alphas) =
+                    (&states[step][..runs], [cohorts[0].alphas[step], cohorts[cohorts.len() - 1].alphas[step]]);
+                match cohorts {
+                    [first, second] => self.step::<2>(records(first.records), records(second.records), states, alphas),
+                    _ => self.step::<1>(records(cohorts[0].records), &mut [], states, alphas),
                 }
-                unrolled!(p < P => {
-                    error[p] += field[p] * alpha;
-                    sum[p] += error[p];
-                });
             }
         }
     }

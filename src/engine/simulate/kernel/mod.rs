@@ -10,7 +10,9 @@ use super::noise::{GROUP, Noise};
 use crate::engine::problem::Problem;
 use crate::math::steps::ROUND;
 use crate::model::{Form, MOST_DIMENSIONS};
+use affine::Affine;
 use std::ops::Range;
+use temporal::Temporal;
 use wide::f64x2;
 
 pub trait Kernel {
@@ -22,13 +24,15 @@ pub trait Kernel {
     /// Nominal nanoseconds for one step of one run.
     fn step_time(&self) -> f64;
 
-    /// Called once for each round's noise, before the tracks that share it are advanced.
-    fn prepare(&mut self, noise: &mut Noise) {
-        noise.unpack();
-    }
+    /// Takes the steps of the round in `span`, adding each new error to the run's sum. A run's bits must not depend on
+    /// the other runs or cohorts.
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, span: Range<usize>);
+}
 
-    /// Takes the steps of the round in `span`, adding each new error to the run's sum.
-    fn advance(&mut self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>);
+/// A group's runs under one sequence of step sizes. All cohorts of a group see the same noise.
+pub struct Cohort<'a> {
+    pub records: &'a mut [f64x2],
+    pub alphas: &'a [f64; ROUND],
 }
 
 /// A run's record: `pairs` vectors for the error, as many for its sum, and then whatever else the kernel keeps.
@@ -48,12 +52,12 @@ impl Layout {
 pub fn choose(problem: &Problem, runs: usize) -> (Box<dyn Kernel + '_>, Layout) {
     let (dim, pairs) = (problem.dim(), problem.dim().div_ceil(2));
     let layout = |pairs: usize, extra: usize| Layout { pairs, width: 2 * pairs + extra };
-    // The smallest of the listed sizes that holds the model.
+    // The first of the listed kernels that holds the model. A size is the vectors in a record's error.
     macro_rules! sized {
-        ($size:ident in $($value:literal)* => $choice:expr) => {
+        ($model:ident, $extra:literal, $($most:literal => $kernel:ty, $size:literal;)*) => {
             match dim {
-                $(_ if dim <= $value => { const $size: usize = $value; $choice })*
-                _ => { const $size: usize = MOST_DIMENSIONS; $choice }
+                $(..=$most => (Box::new(<$kernel>::new(problem, $model)), layout($size, $extra * $size)),)*
+                _ => unreachable!("a model has at most {MOST_DIMENSIONS} dimensions"),
             }
         };
     }
@@ -62,9 +66,18 @@ pub fn choose(problem: &Problem, runs: usize) -> (Box<dyn Kernel + '_>, Layout) 
         Form::Affine(_) if dim <= 2 && problem.mixing.chain.states() == 2 => {
             (Box::new(tables::Tables::new(problem, runs)), layout(1, 0))
         }
-        Form::Affine(_) => {
-            sized!(D in 2 3 4 5 6 8 12 16 24 => (Box::new(affine::Affine::<{ D.div_ceil(2) }, D>::new(problem)), layout(D.div_ceil(2), 0)))
-        }
+        Form::Affine(model) => sized!(model, 0,
+            2 => Affine<2, 1, 1>, 1;
+            3 => Affine<3, 2, 1>, 2;
+            4 => Affine<4, 2, 1>, 2;
+            5 => Affine<5, 3, 1>, 3;
+            6 => Affine<6, 3, 1>, 3;
+            8 => Affine<8, 4, 1>, 4;
+            12 => Affine<12, 3, 2>, 6;
+            16 => Affine<16, 4, 2>, 8;
+            24 => Affine<24, 4, 3>, 12;
+            32 => Affine<32, 4, 4>, 16;
+        ),
         Form::Temporal(model) => {
             if let Some(kernel) = sparse::Sparse::<2, 1>::new(problem, model).filter(|_| dim > 4) {
                 return (Box::new(kernel), layout(pairs, 0));
@@ -72,22 +85,29 @@ pub fn choose(problem: &Problem, runs: usize) -> (Box<dyn Kernel + '_>, Layout) 
             if let Some(kernel) = sparse::Sparse::<4, 2>::new(problem, model).filter(|_| dim > 6) {
                 return (Box::new(kernel), layout(pairs, 0));
             }
-            sized!(D in 2 4 6 8 16 => (Box::new(temporal::Temporal::<{ D / 2 }>::new(problem, model)), layout(D / 2, D / 2)))
+            sized!(model, 1,
+                2 => Temporal<1>, 1;
+                4 => Temporal<2>, 2;
+                6 => Temporal<3>, 3;
+                8 => Temporal<4>, 4;
+                16 => Temporal<8>, 8;
+                32 => Temporal<16>, 16;
+            )
         }
     }
 }
 
-/// Copies numbers to the start of some vectors.
+/// Copies as many numbers as fit to the start of some vectors.
 fn pack(vectors: &mut [f64x2], values: &[f64]) {
-    bytemuck::cast_slice_mut(vectors)[..values.len()].copy_from_slice(values);
+    bytemuck::cast_slice_mut(vectors).iter_mut().zip(values).for_each(|(lane, value)| *lane = *value);
 }
 
-/// Writes g(state) = f(θ*, state) to `constant`, and each column of A(state) to as many vectors of `columns`.
-fn affine_columns(problem: &Problem, state: usize, columns: &mut [f64x2], constant: &mut [f64x2]) {
-    let slope = problem.model.form().slope(state).unwrap_or_default();
-    columns
-        .chunks_mut(constant.len())
-        .zip(slope.as_slice().chunks(problem.dim()))
-        .for_each(|(column, values)| pack(column, values));
-    pack(constant, &problem.model.field(&problem.theta_star, state));
+/// Writes g(state) = f(θ*, state) to `constant`, and each column of A(state) to as many vectors of `columns`, all from
+/// row `first` on.
+fn affine_columns(problem: &Problem, state: usize, first: usize, columns: &mut [f64x2], constant: &mut [f64x2]) {
+    let (slope, first) = (problem.model.form().slope(state).unwrap_or_default(), first.min(problem.dim()));
+    for (column, values) in columns.chunks_mut(constant.len()).zip(slope.as_slice().chunks(problem.dim())) {
+        pack(column, &values[first..]);
+    }
+    pack(constant, &problem.model.field(&problem.theta_star, state)[first..]);
 }

@@ -1,6 +1,6 @@
 //! Nonlinear models: turns records into the tiles that a model advances itself, and back.
 
-use super::{Kernel, Noise};
+use super::{Cohort, Kernel, Noise};
 use crate::engine::problem::Problem;
 use crate::math::steps::ROUND;
 use crate::model::family::batch::{Batched, Lanes, PAIRS, Tile};
@@ -32,17 +32,14 @@ impl Kernel for Nonlinear<'_> {
         self.field.step_time()
     }
 
-    fn prepare(&mut self, noise: &mut Noise) {
-        noise.unpack();
-        for (converted, drawn) in self.noise.iter_mut().zip(&noise.steps) {
-            // Placing a 32-bit number in the low bits of 2⁵² converts two at once.
-            for (vector, [a, b]) in converted.iter_mut().zip(drawn.as_chunks().0) {
-                *vector = bytemuck::cast::<_, f64x2>([*a, 0x4330_0000, *b, 0x4330_0000]) - 4_503_599_627_370_496.0;
-            }
-        }
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, span: Range<usize>) {
+        noise.write_numbers(&mut self.noise);
+        cohorts.iter_mut().for_each(|cohort| self.run(cohort, span.clone()));
     }
+}
 
-    fn advance(&mut self, records: &mut [f64x2], _noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
+impl Nonlinear<'_> {
+    fn run(&mut self, Cohort { records, alphas }: &mut Cohort, span: Range<usize>) {
         let (tile, sum_at) = (&mut self.tile, 2 * self.theta_star.len().div_ceil(2));
         let (records, width) = (lanes(records), 2 * sum_at + 2);
         tile.pairs = (records.len() / width).div_ceil(2);

@@ -1,15 +1,27 @@
 //! TD(0) with few features in each state, as with a table of values: a step's cost does not grow with the dimension.
 //!
 //! The sum is not touched at every step. Over m steps it grows by m times the last error, less each change times the
-//! number of steps before it; and the changes are sparse.
+//! number of steps before it; and the changes are sparse. Cohorts touch the same coordinates, so they share vectors.
 
-use super::{Kernel, Noise};
+use super::{Cohort, GROUP, Kernel, Noise};
 use crate::engine::problem::Problem;
 use crate::math::steps::ROUND;
+use crate::math::vector::both;
+use crate::model::MOST_DIMENSIONS;
 use crate::model::family::temporal::Temporal;
 use crate::unrolled;
+use bytemuck::{cast_slice, cast_slice_mut};
 use std::ops::Range;
 use wide::f64x2;
+
+/// The runs that are stepped in turn: enough to hide each step's latency, and few enough to stay in the cache.
+const RUNS: usize = 8;
+
+/// The coordinates kept for each run. An odd number spreads the runs over the cache.
+const SPACING: usize = MOST_DIMENSIONS + 1;
+
+/// The most vectors of cohorts that are stepped together.
+const WIDEST: usize = 3;
 
 /// The entries of a vector that are not zero, padded with zeros.
 #[derive(Clone, Copy)]
@@ -33,14 +45,50 @@ struct Transition<const G: usize, const F: usize> {
     at_root: f64,
     gradient: Entries<G>,
     features: Entries<F>,
+    /// It changes nothing, as under an importance weight of zero.
+    is_idle: bool,
+}
+
+impl<const G: usize, const F: usize> Transition<G, F> {
+    /// Each coordinate of `run` holds the error, and the sum of its changes times the steps `taken` before each.
+    #[inline(always)]
+    fn apply<const V: usize>(&self, run: &mut [[[f64x2; V]; 2]; SPACING], alphas: [f64x2; V], taken: f64x2) {
+        let place = |place: u8| usize::from(place) % MOST_DIMENSIONS;
+        let at_root = both(self.at_root);
+        let mut differences = [at_root, at_root, at_root];
+        unrolled!(k < G => add_to(&mut differences, &run[place(self.gradient.places[k])][0], both(self.gradient.values[k])));
+        unrolled!(v < V => differences[v] *= alphas[v]);
+        unrolled!(k < F => {
+            let ([error, weighted], feature) = (&mut run[place(self.features.places[k])], both(self.features.values[k]));
+            change(error, weighted, &differences, feature, taken);
+        });
+    }
+}
+
+#[inline(always)]
+fn add_to<const V: usize>(sums: &mut [f64x2; WIDEST], errors: &[f64x2; V], factor: f64x2) {
+    unrolled!(v < V => sums[v] += errors[v] * factor);
+}
+
+#[inline(always)]
+fn change<const V: usize>(
+    error: &mut [f64x2; V],
+    weighted: &mut [f64x2; V],
+    gains: &[f64x2; WIDEST],
+    feature: f64x2,
+    taken: f64x2,
+) {
+    unrolled!(v < V => {
+        error[v] += gains[v] * feature;
+        weighted[v] += gains[v] * feature * taken;
+    });
 }
 
 /// For gradients with at most `G` entries and features with at most `F`.
 pub struct Sparse<const G: usize, const F: usize> {
     transitions: Vec<Transition<G, F>>,
     pairs: usize,
-    /// For each run and coordinate, the error and the sum of its weighted changes. The odd length spreads the runs over the cache.
-    scratch: Vec<[f64x2; 33]>,
+    scratch: Vec<f64x2>,
 }
 
 impl<const G: usize, const F: usize> Sparse<G, F> {
@@ -48,11 +96,61 @@ impl<const G: usize, const F: usize> Sparse<G, F> {
         let transition = |state: usize| {
             let (gradient, features) =
                 (Entries::of(&model.gradient(state))?, Entries::of(&model.features[model.transitions[state].from])?);
-            Some(Transition { at_root: model.difference(&problem.theta_star, state), gradient, features })
+            let at_root = model.difference(&problem.theta_star, state);
+            Some(Transition { at_root, gradient, features, is_idle: at_root == 0.0 && gradient.values[0] == 0.0 })
         };
         let transitions =
             (0..model.transitions.len()).map(transition).collect::<Option<_>>().filter(|_| model.lambda == 0.0)?;
-        Some(Self { transitions, pairs: problem.dim().div_ceil(2), scratch: vec![[f64x2::ZERO; 33]; super::GROUP] })
+        Some(Self {
+            transitions,
+            pairs: problem.dim().div_ceil(2),
+            scratch: vec![f64x2::ZERO; RUNS * SPACING * 2 * WIDEST],
+        })
+    }
+
+    /// Advances up to `RUNS` runs, from the run `first`, of up to 2`V` cohorts.
+    #[inline(never)]
+    fn run<const V: usize>(
+        &mut self,
+        cohorts: &mut [Cohort],
+        first: usize,
+        states: &[[u32; GROUP]],
+        span: Range<usize>,
+    ) {
+        let (size, records) = (2 * self.pairs, cohorts[0].records.len() / (2 * self.pairs));
+        let count = (records - first).min(RUNS);
+        let runs = &mut self.scratch.as_chunks_mut::<V>().0.as_chunks_mut().0.as_chunks_mut::<SPACING>().0[..count];
+        let mut alphas = [[f64x2::ZERO; V]; ROUND];
+        for (index, cohort) in cohorts.iter().enumerate() {
+            let (vector, lane) = (index / 2 % V, index % 2);
+            for (run, record) in runs.iter_mut().zip(cast_slice(cohort.records).chunks_exact(2 * size).skip(first)) {
+                for ([error, weighted], &value) in run.iter_mut().zip(&record[..size]) {
+                    (error[vector].as_mut_array()[lane], weighted[vector]) = (value, f64x2::ZERO);
+                }
+            }
+            for (out, &alpha) in alphas.iter_mut().zip(cohort.alphas) {
+                out[vector].as_mut_array()[lane] = alpha;
+            }
+        }
+        for (taken, (&alphas, states)) in alphas[span.clone()].iter().zip(&states[span.clone()]).enumerate() {
+            for (run, &state) in runs.iter_mut().zip(&states[first..]) {
+                let transition = &self.transitions[state as usize];
+                if !transition.is_idle {
+                    transition.apply(run, alphas, both(taken as f64));
+                }
+            }
+        }
+        for (index, cohort) in cohorts.iter_mut().enumerate() {
+            let (vector, lane) = (index / 2 % V, index % 2);
+            for (run, record) in runs.iter().zip(cast_slice_mut(cohort.records).chunks_exact_mut(2 * size).skip(first))
+            {
+                let (errors, sums): (&mut [f64], _) = record.split_at_mut(size);
+                for (([reached, weighted], error), sum) in run.iter().zip(errors).zip(sums) {
+                    *error = reached[vector].as_array()[lane];
+                    *sum += span.len() as f64 * *error - weighted[vector].as_array()[lane];
+                }
+            }
+        }
     }
 }
 
@@ -61,27 +159,11 @@ impl<const G: usize, const F: usize> Kernel for Sparse<G, F> {
         1.0 + 0.5 * G as f64
     }
 
-    fn advance(&mut self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
-        let (records, size): (&mut [f64], _) = (bytemuck::cast_slice_mut(records), 2 * self.pairs);
-        for (run, record) in self.scratch.iter_mut().zip(records.chunks_exact(2 * size)) {
-            run.iter_mut().zip(&record[..size]).for_each(|(coordinate, &error)| *coordinate = [error, 0.0].into());
-        }
-        let runs = &mut self.scratch[..records.len() / (2 * size)];
-        for (taken, (&alpha, states)) in alphas[span.clone()].iter().zip(&noise.steps[span.clone()]).enumerate() {
-            let weights = f64x2::from([alpha, alpha * taken as f64]);
-            for (run, &state) in runs.iter_mut().zip(states) {
-                let Transition { at_root, gradient, features } = &self.transitions[state as usize];
-                let mut difference = *at_root;
-                unrolled!(k < G => difference += gradient.values[k] * run[usize::from(gradient.places[k]) % 32].as_array()[0]);
-                let gain = weights * difference;
-                unrolled!(k < F => run[usize::from(features.places[k]) % 32] += gain * features.values[k]);
-            }
-        }
-        for (run, record) in runs.iter().zip(records.chunks_exact_mut(2 * size)) {
-            for (i, [error, weighted]) in run[..size].iter().map(|coordinate| coordinate.to_array()).enumerate() {
-                record[i] = error;
-                record[size + i] += span.len() as f64 * error - weighted;
-            }
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, span: Range<usize>) {
+        let (runs, states) = (cohorts[0].records.len() / (2 * self.pairs), noise.states());
+        for cohorts in cohorts.chunks_mut(2 * WIDEST) {
+            let run = [Self::run::<1>, Self::run::<2>, Self::run::<WIDEST>][(cohorts.len() - 1) / 2];
+            (0..runs).step_by(RUNS).for_each(|first| run(self, cohorts, first, states, span.clone()));
         }
     }
 }

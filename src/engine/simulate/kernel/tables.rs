@@ -3,17 +3,24 @@
 //! Each of the 2ᵏ paths over k steps composes to one affine map of the error and its sum. With those maps in a table,
 //! every run takes k steps in one look-up. It is the same recursion, up to rounding.
 
-use super::{Kernel, Noise, affine_columns};
+use super::{Cohort, Kernel, Noise, affine_columns};
 use crate::engine::problem::Problem;
 use crate::math::steps::ROUND;
+use crate::math::vector::{both, held, swapped};
 use crate::unrolled;
+use bytemuck::{Pod, Zeroable, cast, cast_slice, pod_read_unaligned};
+use std::cell::Cell;
+use std::convert::identity;
+use std::hint::black_box;
 use std::ops::Range;
-use wide::f64x2;
+use wide::{f64x2, u16x8, u64x2};
 
-const LONGEST_BLOCK: usize = 8;
+/// A run takes this many blocks of steps while its record is in registers.
+const BLOCKS: usize = 4;
 
 /// A 2×2 matrix and a constant. Holding the matrix by its two diagonals makes a product cost one shuffle, not two.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Affine {
     diagonal: f64x2,
     across: f64x2,
@@ -21,22 +28,19 @@ struct Affine {
 }
 
 /// What some steps do to the error, and what they add to the sum.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
 struct Map {
     error: Affine,
     sum: Affine,
 }
 
+const MAP_NUMBERS: usize = size_of::<Map>() / size_of::<f64>();
+
 const NO_STEPS: Map = Map {
     error: Affine { diagonal: f64x2::ONE, across: f64x2::ZERO, constant: f64x2::ZERO },
     sum: Affine { diagonal: f64x2::ZERO, across: f64x2::ZERO, constant: f64x2::ZERO },
 };
-
-#[inline(always)]
-fn swapped(vector: f64x2) -> f64x2 {
-    let [x, y] = vector.to_array();
-    [y, x].into()
-}
 
 impl Affine {
     #[inline(always)]
@@ -64,73 +68,145 @@ impl Map {
     }
 }
 
-/// The tables of two blocks of steps. A run takes both while its record is in registers; with more, the compilers in
-/// browsers run out of registers.
-#[repr(align(64))]
-struct TablePair([Map; 2 << LONGEST_BLOCK]);
-
 pub struct Tables {
     /// A and g, for each state.
     fields: [Affine; 2],
-    /// How many pairs of blocks a round is cut into.
+    /// How many passes of `BLOCKS` blocks a round is cut into.
     passes: usize,
-    tables: Box<TablePair>,
+    /// The tables of one pass, which each cohort fills in turn.
+    maps: Vec<Map>,
+    turns: Vec<u16x8>,
 }
 
 impl Tables {
     pub fn new(problem: &Problem, runs: usize) -> Self {
         let fields = [0, 1].map(|state| {
             let (mut columns, mut constant) = ([f64x2::ZERO; 2], [f64x2::ZERO]);
-            affine_columns(problem, state, &mut columns, &mut constant);
+            affine_columns(problem, state, 0, &mut columns, &mut constant);
             let [[a, c], [b, d]] = columns.map(f64x2::to_array);
             Affine { diagonal: [a, d].into(), across: [b, c].into(), constant: constant[0] }
         });
         // Longer blocks mean fewer look-ups but larger tables, which only many runs repay.
         let passes = match runs {
-            0..16 => 16,
-            16..64 => 11,
-            64..100 => 8,
-            100..190 => 7,
-            190..520 => 6,
-            520..2200 => 5,
-            _ => 4,
+            0..20 => 6,
+            20..140 => 4,
+            140..1000 => 3,
+            _ => 2,
         };
-        Self { fields, passes, tables: Box::new(TablePair([NO_STEPS; 2 << LONGEST_BLOCK])) }
-    }
-}
-
-/// Fills `table` with the map of each path over the steps `alphas`, doubling it at each step.
-fn build([in_zero, in_one]: &[Affine; 2], alphas: &[f64], table: &mut [Map]) {
-    table[0] = NO_STEPS;
-    for (taken, &alpha) in alphas.iter().enumerate() {
-        let step = |field: &Affine| Affine {
-            diagonal: field.diagonal * alpha + 1.0,
-            across: field.across * alpha,
-            constant: field.constant * alpha,
-        };
-        let ((zeros, ones), to_zero, to_one) = (table.split_at_mut(1 << taken), step(in_zero), step(in_one));
-        for (zero, one) in zeros.iter_mut().zip(ones) {
-            let so_far = *zero;
-            *one = so_far.then(&to_one);
-            *zero = so_far.then(&to_zero);
+        Self {
+            fields,
+            passes,
+            maps: bytemuck::zeroed_vec(size_of::<Numbers>().div_ceil(size_of::<Map>())),
+            turns: Vec::new(),
         }
     }
 }
 
-type LookUp = fn(&TablePair, &mut [[f64x2; 2]], &[u64], usize);
-
-/// Takes each run through two blocks of `K` steps, whose states are in its path from bit `first` on.
+/// Fills `table` with the map of each path over the steps `alphas`. Storing takes the most time, so the table grows
+/// by two steps at once.
 #[inline(never)]
-fn look_up<const K: usize>(tables: &TablePair, records: &mut [[f64x2; 2]], paths: &[u64], first: usize) {
-    for (record, path) in records.iter_mut().zip(paths) {
-        let ([mut error, mut sum], path) = (*record, (path >> first) as usize);
-        unrolled!(block < 2 => {
-            let map = &tables.0[(block << K) + (path >> (block * K)) % (1 << K)];
-            sum += map.sum.apply(error);
-            error = map.error.apply(error);
-        });
-        *record = [error, sum];
+fn build(fields: &[Affine; 2], alphas: &[f64], table: &mut [Map]) {
+    let table = Cell::from_mut(table).as_slice_of_cells();
+    let one = held(1.0);
+    let step = |alpha: f64, state: usize| {
+        let (field, alpha) = (&fields[state], both(alpha));
+        Affine {
+            diagonal: field.diagonal * alpha + one,
+            across: field.across * alpha,
+            constant: field.constant * alpha,
+        }
+    };
+    let (odd, twos) = alphas.as_rchunks::<2>();
+    let mut filled = 1 + odd.len();
+    match *odd {
+        [alpha] => unrolled!(state < 2 => table[state].set(Map { error: step(alpha, state), sum: step(alpha, state) })),
+        _ => table[0].set(NO_STEPS),
     }
+    for &[first, second] in twos {
+        let (to_zero, to_one) = (step(second, 0), step(second, 1));
+        // The paths through state 0 replace the ones that they extend, so they come last.
+        for state in (0..2).rev() {
+            let (through, zeros, ones) = (step(first, state), &table[state * filled..], &table[(2 + state) * filled..]);
+            for ((so_far, zero), one) in table[..filled].iter().zip(zeros).zip(ones) {
+                let between = so_far.get().then(&through);
+                zero.set(between.then(&to_zero));
+                one.set(between.then(&to_one));
+            }
+        }
+        filled *= 4;
+    }
+}
+
+/// The tables as plain numbers: so many that no 16-bit place needs checking.
+type Numbers = [f64; (1 << 16) + MAP_NUMBERS];
+
+/// A turn of `look_up`: the place of the first block's map for one run, the second block's for the run before, and so on.
+type Turn = [u16; BLOCKS];
+
+/// Takes each run through its blocks. The look-ups of a turn belong to different runs, so none waits for another.
+#[inline(never)]
+fn look_up(numbers: &Numbers, turns: &[Turn], records: &mut [[f64x2; 2]]) {
+    let take = identity(
+        #[inline(always)]
+        |place: u16, [error, sum]: [f64x2; 2]| {
+            let map: Map = pod_read_unaligned(cast_slice(&numbers[place.into()..][..MAP_NUMBERS]));
+            [map.error.apply(error), sum + map.sum.apply(error)]
+        },
+    );
+    let nothing = [f64x2::ZERO, f64x2::ZERO];
+    let [mut after_one, mut after_two, mut after_three] = [nothing, nothing, nothing];
+    let mut turn = identity(
+        #[inline(always)]
+        |places: &Turn, entering: &Cell<[f64x2; 2]>, leaving: &Cell<[f64x2; 2]>| {
+            leaving.set(take(places[3], after_three));
+            after_three = take(places[2], after_two);
+            after_two = take(places[1], after_one);
+            after_one = take(places[0], entering.get());
+        },
+    );
+    let (records, spare) = (Cell::from_mut(records).as_slice_of_cells(), [Cell::new(nothing), Cell::new(nothing)]);
+    // In the first and last three turns, some places in the line are empty.
+    let mut done = 0;
+    for stretch in 0..3 {
+        let end = [BLOCKS - 1, records.len().max(BLOCKS - 1), records.len() + BLOCKS - 1][stretch];
+        if stretch == 1 && done < end {
+            for ((places, entering), leaving) in turns[done..end].iter().zip(&records[done..]).zip(records) {
+                turn(places, entering, leaving);
+            }
+        } else {
+            for index in done..end {
+                let leaving = records.get(index.wrapping_sub(BLOCKS - 1));
+                turn(&turns[index], records.get(index).unwrap_or(&spare[0]), leaving.unwrap_or(&spare[1]));
+            }
+        }
+        done = end;
+    }
+}
+
+/// Works out the turns of a pass, two at a time. `paths` has `BLOCKS − 1` spare entries before the first run's.
+#[inline(never)]
+fn aim(turns: &mut [u16x8], paths: &[u64], blocks: &[Block; BLOCKS]) {
+    let (mut masks, mut starts, mut firsts) = (0u64, 0, [0; BLOCKS]);
+    for (b, Block { steps, table }) in blocks.iter().enumerate() {
+        (masks, starts) = (masks | ((1 << steps.len()) - 1) << (16 * b), starts | (*table as u64) << (16 * b));
+        firsts[b] = steps.start as u32;
+    }
+    let (masks, starts): (u16x8, u16x8) = (cast([masks, masks]), cast([starts, starts]));
+    let size = black_box(const { u16x8::splat(MAP_NUMBERS as u16) });
+    for (two, paths) in turns.iter_mut().zip(paths.array_windows::<{ BLOCKS + 1 }>().step_by(2)) {
+        let mut bits = u64x2::ZERO;
+        unrolled!(b < BLOCKS => {
+            let pair: u64x2 = pod_read_unaligned(cast_slice(&paths[BLOCKS - 1 - b..][..2]));
+            bits = bits >> 16u32 | (pair >> firsts[b]) << 48u32;
+        });
+        *two = ((cast::<_, u16x8>(bits) & masks) + starts) * size;
+    }
+}
+
+/// Some steps of a round, and the index of the first map of their table.
+struct Block {
+    steps: Range<usize>,
+    table: usize,
 }
 
 impl Kernel for Tables {
@@ -139,32 +215,33 @@ impl Kernel for Tables {
     }
 
     fn step_time(&self) -> f64 {
-        0.08 * self.passes as f64
+        0.1 * self.passes as f64
     }
 
-    fn prepare(&mut self, _noise: &mut Noise) {}
-
-    fn advance(&mut self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
-        const LOOK_UPS: [LookUp; LONGEST_BLOCK] = [
-            look_up::<1>,
-            look_up::<2>,
-            look_up::<3>,
-            look_up::<4>,
-            look_up::<5>,
-            look_up::<6>,
-            look_up::<7>,
-            look_up::<8>,
-        ];
-        let (mut first, mut passes) = (span.start, (span.len() * self.passes).div_ceil(ROUND));
-        while first < span.end {
-            let length = ((span.end - first) / (2 * passes.max(1))).max(1);
-            let (early, late) = alphas[first..span.end.min(first + 2 * length)].split_at(length);
-            // After an odd number of steps, the last block is empty.
-            self.tables.0[3] = NO_STEPS;
-            build(&self.fields, early, &mut self.tables.0);
-            build(&self.fields, late, &mut self.tables.0[1 << length..]);
-            LOOK_UPS[length - 1](&self.tables, records.as_chunks_mut().0, &noise.paths, first);
-            (first, passes) = (first + 2 * length, passes.saturating_sub(1));
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, span: Range<usize>) {
+        let paths = [&[0; BLOCKS - 1], noise.paths(), &[0; BLOCKS]].concat();
+        let (passes, width) = ((span.len() * self.passes).div_ceil(ROUND), (paths.len() - BLOCKS) / 2 + 1);
+        let edge = |block: usize| span.start + block * span.len() / (passes * BLOCKS);
+        let pass = |pass: usize| {
+            let mut free = 0;
+            std::array::from_fn(|block| {
+                let (steps, table) = (edge(pass * BLOCKS + block)..edge(pass * BLOCKS + block + 1), free);
+                free += 1 << steps.len();
+                Block { steps, table }
+            })
+        };
+        let passes: Vec<[Block; BLOCKS]> = (0..passes).map(pass).collect();
+        self.turns.resize(passes.len() * width, u16x8::ZERO);
+        self.turns.chunks_mut(width).zip(&passes).for_each(|(turns, blocks)| aim(turns, &paths, blocks));
+        for cohort in cohorts {
+            for (turns, blocks) in self.turns.chunks(width).zip(&passes) {
+                for Block { steps, table } in blocks {
+                    build(&self.fields, &cohort.alphas[steps.clone()], &mut self.maps[*table..]);
+                }
+                if let Some(numbers) = cast_slice(&self.maps).first_chunk() {
+                    look_up(numbers, cast_slice(turns), cohort.records.as_chunks_mut().0);
+                }
+            }
         }
     }
 }

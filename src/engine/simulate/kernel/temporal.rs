@@ -1,8 +1,8 @@
 //! TD learning, whose matrices have rank one: a step is a scalar product and a scaled sum.
 
-use super::{Kernel, Noise, pack};
+use super::{Cohort, GROUP, Kernel, Noise, pack};
 use crate::engine::problem::Problem;
-use crate::math::steps::ROUND;
+use crate::math::vector::{both, swapped};
 use crate::model::family::temporal;
 use crate::unrolled;
 use std::ops::Range;
@@ -33,21 +33,20 @@ impl<const P: usize> Temporal<P> {
             gradient: packed(&model.gradient(state)),
             features: packed(&model.features[t.from]),
             at_root: [model.difference(&problem.theta_star, state), 0.0].into(),
-            fading: f64x2::splat(model.lambda * t.discount),
+            fading: both(model.lambda * t.discount),
         };
         Self { transitions: model.transitions.iter().enumerate().map(transition).collect(), traced: model.lambda > 0.0 }
     }
 
-    #[inline(always)]
-    fn run<const TRACED: bool>(&self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
-        let records = records.as_chunks_mut::<P>().0.as_chunks_mut::<3>().0;
-        for (&alpha, states) in alphas[span.clone()].iter().zip(&noise.steps[span]) {
+    #[inline(never)]
+    fn run<const TRACED: bool>(&self, cohort: &mut Cohort, states: &[[u32; GROUP]], span: Range<usize>) {
+        let records = cohort.records.as_chunks_mut::<P>().0.as_chunks_mut::<3>().0;
+        for (&alpha, states) in cohort.alphas[span.clone()].iter().zip(&states[span]) {
             for ([error, sum, trace], &state) in records.iter_mut().zip(states) {
                 let (transition, now) = (&self.transitions[state as usize], *error);
                 let mut parts = transition.at_root;
                 unrolled!(p < P => parts += transition.gradient[p] * now[p]);
-                let [even, odd] = parts.to_array();
-                let gain = (parts + f64x2::from([odd, even])) * alpha;
+                let gain = (parts + swapped(parts)) * both(alpha);
                 unrolled!(p < P => {
                     let direction = if TRACED { trace[p] + transition.features[p] } else { transition.features[p] };
                     if TRACED {
@@ -66,11 +65,8 @@ impl<const P: usize> Kernel for Temporal<P> {
         0.8 + 0.7 * P as f64
     }
 
-    fn advance(&mut self, records: &mut [f64x2], noise: &Noise, alphas: &[f64; ROUND], span: Range<usize>) {
-        if self.traced {
-            self.run::<true>(records, noise, alphas, span)
-        } else {
-            self.run::<false>(records, noise, alphas, span)
-        }
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, span: Range<usize>) {
+        let (run, states) = (if self.traced { Self::run::<true> } else { Self::run::<false> }, noise.states());
+        cohorts.iter_mut().for_each(|cohort| run(self, cohort, states, span.clone()));
     }
 }

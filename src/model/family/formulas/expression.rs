@@ -1,6 +1,6 @@
 //! Reads a formula into a tree, with exmex doing the parsing.
 
-use super::tape::Op;
+use super::operation::Op;
 use crate::input::number::{SUBSCRIPTS, SUPERSCRIPTS};
 use crate::input::{excerpt, plain};
 use exmex::{BinOp, Express, FlatEx, MakeOperators, MatchLiteral, Operator};
@@ -15,6 +15,7 @@ pub enum Tree {
     Empty,
     Number(f64),
     Name(Rc<str>),
+    Negated(Rc<Tree>),
     Unary(Op, Rc<Tree>),
     Binary(Op, Rc<Tree>, Rc<Tree>),
     /// Parentheses, kept because they decide what −x² and a^b^c mean.
@@ -111,12 +112,16 @@ impl MatchLiteral for Numeral {
 /// exmex binds a sign tighter than a power, and groups powers from the left. Mathematics does neither.
 fn power(base: Tree, exponent: Tree) -> Tree {
     match base {
-        Tree::Unary(Op::Negate, inner) => Tree::Unary(Op::Negate, power((*inner).clone(), exponent).into()),
+        Tree::Negated(inner) => Tree::Negated(power((*inner).clone(), exponent).into()),
         Tree::Binary(Op::Power, lowest, middle) => {
             Tree::Binary(Op::Power, lowest, power((*middle).clone(), exponent).into())
         }
         _ => Tree::Binary(Op::Power, base.into(), exponent.into()),
     }
+}
+
+fn subtract(a: Tree, b: Tree) -> Tree {
+    Tree::Binary(Op::Add, a.into(), Tree::Negated(b.into()).into())
 }
 
 /// Joins a function's arguments by `op`.
@@ -147,7 +152,7 @@ impl MakeOperators<Tree> for Operators {
         let mut operators = vec![
             Operator::make_bin(";", infix(0, (|a, b| Tree::Comma(a.into(), b.into())) as fn(Tree, Tree) -> Tree)),
             Operator::make_bin_unary("+", infix(1, binary!(Add)), |a| a),
-            Operator::make_bin_unary("-", infix(1, binary!(Subtract)), |a| Tree::Unary(Op::Negate, a.into())),
+            Operator::make_bin_unary("-", infix(1, subtract), |a| Tree::Negated(a.into())),
             Operator::make_bin("*", infix(2, binary!(Multiply))),
             Operator::make_bin("/", infix(2, binary!(Divide))),
             Operator::make_bin("^", infix(3, power)),

@@ -1,0 +1,112 @@
+//! Random streams, and the paths of a chain that they decide.
+//!
+//! Saved links depend on every detail here: the seed and a run's number fix that run's start and path for good.
+
+mod bits;
+mod states;
+
+pub use bits::BitSampler;
+pub use states::Sampler;
+
+use bytemuck::{Pod, Zeroable};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+use wide::u64x2;
+
+/// 2³²: probabilities are compared with 32-bit draws.
+pub const DRAWS: f64 = 4_294_967_296.0;
+
+/// One run's generator.
+#[derive(Clone, Debug)]
+pub struct Stream(Xoshiro256PlusPlus);
+
+impl Stream {
+    pub fn new(seed: u64, run: usize) -> Self {
+        // Each run takes the next four outputs of one SplitMix64 sequence as its state.
+        let position = (4 * run as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self(Xoshiro256PlusPlus::seed_from_u64(SplitMix64::seed_from_u64(seed).next_u64().wrapping_add(position)))
+    }
+
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    pub fn two_draws(&mut self) -> [u32; 2] {
+        two_draws(self.word())
+    }
+
+    /// Uniform on [0, 1).
+    pub fn uniform(&mut self) -> f64 {
+        (self.word() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// By Box and Muller's formula, which no library release can change.
+    pub fn normal(&mut self) -> f64 {
+        (-2.0 * (1.0 - self.uniform()).ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos()
+    }
+}
+
+/// The draws in a word, in the order of their use.
+#[inline(always)]
+pub fn two_draws(word: u64) -> [u32; 2] {
+    [(word >> 32) as u32, word as u32]
+}
+
+/// Two streams carried on in the lanes of a vector, which the library does not offer.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct StreamPair([u64x2; 4]);
+
+impl StreamPair {
+    /// From one or two streams.
+    pub fn new(streams: &[Stream]) -> Self {
+        let state = |stream: &Stream| bytemuck::cast::<_, [[u8; 8]; 4]>(stream.0.state()).map(u64::from_le_bytes);
+        let (first, last) = (state(&streams[0]), state(&streams[streams.len() - 1]));
+        Self(std::array::from_fn(|k| u64x2::from_array([first[k], last[k]])))
+    }
+
+    /// Blackman and Vigna's xoshiro256++.
+    #[inline(always)]
+    pub fn words(&mut self) -> u64x2 {
+        let [a, b, c, d] = self.0;
+        let (sum, left, right) = (a + d, a ^ c, b ^ d);
+        self.0 = [a ^ right, b ^ left, left ^ b << 17, right << 45 | right >> 19];
+        (sum << 23 | sum >> 41) + a
+    }
+
+    /// The same, but only the lanes set in `moving` move on.
+    #[inline(always)]
+    fn words_where(&mut self, moving: u64x2) -> u64x2 {
+        let before = self.0;
+        let words = self.words();
+        crate::unrolled!(k < 4 => self.0[k] = before[k] ^ (before[k] ^ self.0[k]) & moving);
+        words
+    }
+}
+
+/// The first outcome whose cumulative probability exceeds the draw.
+pub fn pick(outcomes: impl Iterator<Item = (usize, f64)>, draw: u32) -> usize {
+    let (mut total, mut picked) = (0.0, 0);
+    for (outcome, p) in outcomes {
+        (total, picked) = (total + p, outcome);
+        if f64::from(draw) < total * DRAWS {
+            break;
+        }
+    }
+    picked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pair_carries_on_the_librarys_streams() {
+        let mut streams = [Stream::new(7, 0), Stream::new(7, 1)];
+        let mut pair = StreamPair::new(&streams);
+        for _ in 0..100 {
+            assert_eq!(pair.words().to_array(), streams.each_mut().map(Stream::word));
+            assert_eq!(pair.words_where(u64x2::from_array([0, u64::MAX])).to_array()[1], streams[1].word());
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Makes a model from the text of its formulas, or says what is wrong with them.
+
+use super::operation::Operand;
+use super::{Formulas, ROW_TOLERANCE, expression, tape::Tape};
+use crate::input::{Checked, InputError, array::Array, excerpt, number, plain};
+use crate::math::{all_finite, chain::classify};
+use crate::model::{Model, family::checks};
+
+const MOST_COLUMNS: usize = 64;
+
+/// Splits at any of `marks` outside parentheses, dropping empty parts.
+fn split<'a>(text: &'a str, marks: &[char]) -> Vec<&'a str> {
+    let mut depth = 0;
+    let parts = text.split(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth <= 0 && marks.contains(&c)
+    });
+    parts.map(str::trim).filter(|part| !part.is_empty()).collect()
+}
+
+/// The index in a name such as `theta`, `theta2` or `theta_2`, counted from 0.
+fn index_in(name: &str, stem: &str, count: usize) -> Option<usize> {
+    match name.strip_prefix(stem)?.trim_start_matches('_') {
+        "" => (count == 1).then_some(0),
+        index => index.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < count),
+    }
+}
+
+/// Compiles a formula in `dim` coordinates of θ and `columns` of x.
+fn compile(tape: &mut Tape, text: &str, dim: usize, columns: usize) -> Result<Operand, String> {
+    let range = |stem: &str, count| if count == 1 { stem.into() } else { format!("{stem}1 to {stem}{count}") };
+    tape.compile(&expression::parse(text)?, &|name| {
+        let register = index_in(name, "theta", dim).or_else(|| Some(dim + index_in(name, "x", columns)?));
+        register.ok_or_else(|| {
+            let others = if columns > 0 { format!(" and {}", range("x", columns)) } else { String::new() };
+            format!("“{}” is not known; the variables are {}{others}", excerpt(name), range("theta", dim))
+        })
+    })
+}
+
+fn compile_transitions(tape: &mut Tape, cells: &[Vec<&str>], dim: usize) -> Result<Vec<Vec<Operand>>, String> {
+    let mut entries = vec![Vec::new(); cells.len()];
+    for (i, row) in (1..).zip(cells) {
+        if row.len() != cells.len() {
+            let (length, rows) = (row.len(), cells.len());
+            return Err(format!(
+                "row {i} has {length} entries, but there are {rows} rows; separate formulas by commas"
+            ));
+        }
+        for (j, cell) in (1..).zip(row) {
+            entries[i - 1].push(compile(tape, cell, dim, 0).map_err(|cause| format!("row {i}, column {j}: {cause}"))?);
+        }
+    }
+    Ok(entries)
+}
+
+fn compile_field(tape: &mut Tape, lines: &[&str], columns: usize) -> Result<Vec<Operand>, String> {
+    let mut field = Vec::new();
+    for (i, line) in (1..).zip(lines) {
+        let formula = line.split_once('=').filter(|(name, _)| name.starts_with('f')).map_or(*line, |(_, rest)| rest);
+        let value = compile(tape, formula, lines.len(), columns).map_err(|cause| format!("formula {i}: {cause}"))?;
+        // θ is updated in place, so no coordinate of f may read θ's own register.
+        field.push(if value.register < lines.len() { tape.copy(value) } else { value });
+    }
+    Ok(field)
+}
+
+impl Formulas {
+    /// Without `x`, a state's value is its number counted from 0. Without `hint`, θ* is sought from 0.
+    pub fn new(f: &str, p: &str, x: Option<&Array>, hint: Option<&Array>) -> Checked<Self> {
+        let (f_text, p_text, in_p) = (plain(f), plain(p), |cause| InputError::new("P", cause));
+        let uncommented = f_text.lines().filter_map(|line| line.split('#').next());
+        let lines: Vec<&str> = uncommented.flat_map(|line| split(line, &[';'])).collect();
+        let dim = checks::dimension("f", lines.len())?;
+        if dim == 0 {
+            return Err(InputError::new("f", "needs a formula for each coordinate of θ"));
+        }
+
+        let (numeric, feedback) = (Array::read(&p.into(), false), p_text.contains('θ') || p_text.contains("theta"));
+        let cells = split(&p_text, &['\n', ';', '[', ']']).into_iter().map(|row| split(row, &[',', '\t']));
+        let cells: Vec<Vec<&str>> = cells.filter(|row| !row.is_empty()).collect();
+        let states = checks::states(numeric.as_ref().ok().filter(|_| !feedback).map_or(cells.len(), |p| p.shape[0]))?;
+        let x = match x {
+            Some(x) => checks::by_state("x", x, states.max(1))?,
+            None => (0..states.max(1)).map(|state| vec![state as f64]).collect(),
+        };
+        if x[0].len() > MOST_COLUMNS {
+            return Err(InputError::new("x", format!("may have at most {MOST_COLUMNS} columns")));
+        }
+
+        let mut tape = Tape::new(dim + x[0].len());
+        let (entries, notices) = if feedback || numeric.is_err() && p_text.contains(['(', '*', '-', '+']) {
+            (compile_transitions(&mut tape, &cells, dim).map_err(in_p)?, Vec::new())
+        } else {
+            let (rows, notices) = checks::transition_rows(&numeric.map_err(in_p)?, false)?;
+            (rows.iter().map(|row| row.iter().map(|&chance| tape.number(chance)).collect()).collect(), notices)
+        };
+        // Rows with the same operands are the same for every θ, and so form a class.
+        let can_happen = |(_, chance): &(usize, Operand)| tape.constant(*chance) != Some(0.0);
+        let (class_of, rows) =
+            classify(entries.into_iter().map(|row| row.into_iter().enumerate().filter(can_happen).collect()));
+        let field_start = tape.end();
+        let field = compile_field(&mut tape, &lines, x[0].len()).map_err(|cause| InputError::new("f", cause))?;
+
+        let (hint, texts) = (hint.map_or(vec![0.0; dim], |hint| hint.data.clone()), [f.into(), p.into()]);
+        if hint.len() != dim {
+            return Err(InputError::new("near", format!("has {} entries, but f has {dim} formulas", hint.len())));
+        }
+        let model =
+            Self { tape, field_start, field, class_of, rows, feedback, x, hint, texts, notices, built_in: None };
+        [0.0, 0.01, -0.01].into_iter().try_for_each(|offset| model.check_near_hint(offset))?;
+        Ok(model)
+    }
+
+    fn check_near_hint(&self, offset: f64) -> Checked<()> {
+        let theta: Vec<f64> = self.hint.iter().enumerate().map(|(i, hint)| hint + offset / (i + 1) as f64).collect();
+        let at = format!("at θ = ({})", theta.iter().map(|&value| number::short(value)).collect::<Vec<_>>().join(", "));
+        let chain = self.chain(&theta);
+        for (i, row) in (1..).zip(chain.class_of.iter().map(|&class| &chain.rows[class])) {
+            if let Some((column, _)) = row.iter().find(|(_, chance)| *chance < 0.0 || chance.is_nan()) {
+                return Err(InputError::new("P", format!("row {i}, column {} is not a probability {at}", column + 1)));
+            }
+            let total: f64 = row.iter().map(|(_, chance)| chance).sum();
+            if (total - 1.0).abs() > ROW_TOLERANCE {
+                return Err(InputError::new(
+                    "P",
+                    format!("row {i} sums to {}, not 1, {at}", number::rounded(total, 8)),
+                ));
+            }
+            if offset == 0.0 && !all_finite(&self.field(&theta, i - 1)) {
+                let cause = format!("has no finite value in state {i} {at}; set “near” to a point where it has");
+                return Err(InputError::new("f", cause));
+            }
+        }
+        checks::irreducible(&chain, "")
+    }
+}
