@@ -58,7 +58,7 @@ declare namespace StepsizeLab {
   interface Estimate {
     bias: number[];
     covariance: Matrix;
-    /** Of the bias's norm. */
+    /** Of the bias's norm. An exact average is NaN where huge errors cancel in its sum and leave only rounding. */
     log10_bias: number;
     /** Of the covariance's trace. */
     log10_variance: number;
@@ -97,7 +97,7 @@ declare namespace StepsizeLab {
     best_rho: Choice | null;
     rho: number[];
     alpha0: number[];
-    /** A row for each α₀. Infinity where the last step is above the critical one; NaN where it would take too long. */
+    /** A row for each α₀. Infinity where the steps are unstable; NaN where it would take too long. */
     log10_ratio: Matrix;
     /** The runs at each point, if the model is nonlinear or too large for an exact map. */
     runs: number | null;

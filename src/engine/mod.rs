@@ -82,6 +82,13 @@ pub struct Estimate {
     pub sample: Option<simulate::SampleShape>,
 }
 
+impl Estimate {
+    /// Whether rounding has left no digit of an exact MSE. An answer for the bias alone has no covariance to lose.
+    pub fn is_lost(&self) -> bool {
+        self.log10_mse.is_nan() && !self.covariance.is_empty()
+    }
+}
+
 /// The estimators at one step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {

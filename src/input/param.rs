@@ -222,6 +222,14 @@ impl Values {
         self.0.retain(|(known, _)| known != key);
     }
 
+    /// Whether both have the same value under `key`. A large array that they share is not gone through.
+    pub fn agree(&self, other: &Self, key: &str) -> bool {
+        match (self.get(key), other.get(key)) {
+            (Some(own), Some(other)) => std::ptr::eq(own, other) || own == other,
+            (own, other) => own.is_none() && other.is_none(),
+        }
+    }
+
     /// The number under `key`, or all of a list.
     pub fn numbers(&self, key: &str) -> &[f64] {
         match self.get(key) {

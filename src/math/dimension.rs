@@ -28,7 +28,14 @@ impl Dimension for usize {
 
     #[inline(always)]
     fn add(self, target: &mut [f64], factor: f64, source: &[f64]) {
-        if let [only] = target { *only += factor * source[0] } else { super::add_scaled(target, factor, source) }
+        let source = &source[..target.len()];
+        let ((pairs, last), (source_pairs, source_last)) = (target.as_chunks_mut::<2>(), source.as_chunks::<2>());
+        for (pair, source) in pairs.iter_mut().zip(source_pairs) {
+            *pair = (f64x2::from(*pair) + f64x2::from(*source) * both(factor)).to_array();
+        }
+        if let ([value], [source]) = (last, source_last) {
+            *value += factor * source;
+        }
     }
 }
 

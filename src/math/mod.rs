@@ -3,6 +3,7 @@
 pub mod chain;
 pub mod collocation;
 pub mod dimension;
+pub mod exponential;
 pub mod gmres;
 pub mod random;
 pub mod spectrum;
@@ -66,14 +67,7 @@ pub fn all_finite(values: &[f64]) -> bool {
 
 /// `target += factor * source`, two entries at a time.
 pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
-    let source = &source[..target.len()];
-    let ((pairs, last), (source_pairs, source_last)) = (target.as_chunks_mut::<2>(), source.as_chunks::<2>());
-    for (pair, source) in pairs.iter_mut().zip(source_pairs) {
-        *pair = (wide::f64x2::from(*pair) + wide::f64x2::from(*source) * vector::both(factor)).to_array();
-    }
-    if let ([value], [source]) = (last, source_last) {
-        *value += factor * source;
-    }
+    dimension::Dimension::add(target.len(), target, factor, source);
 }
 
 /// ln(eᵃ + eᵇ).

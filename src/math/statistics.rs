@@ -46,6 +46,11 @@ pub fn band(values: &mut [f64]) -> [f64; 3] {
     [lower, median, upper].map(f64::from_bits)
 }
 
+/// A size that nine in ten of the finite values stay within.
+pub fn typical_size(values: impl Iterator<Item = f64>) -> f64 {
+    band(&mut values.filter(|value| value.is_finite()).map(f64::abs).chain([0.0]).collect::<Vec<_>>())[2]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

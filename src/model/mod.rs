@@ -113,8 +113,14 @@ pub fn spec(id: &str) -> Option<&'static Spec> {
 }
 
 /// A model's identifier and settings as bytes: cheap to compare, and to send to a worker.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Source(pub Rc<[u8]>);
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
 
 impl Source {
     pub fn new(spec: &Spec, values: &Values) -> Self {

@@ -1,7 +1,7 @@
 //! A map of a ratio over a grid, drawn as filled contours.
 
-use super::palette::{Hue, Palette, ramp};
-use super::pen::{Align, Pen};
+use super::palette::{Hue, Palette, Rgb, ramp};
+use super::pen::{Align, Pen, text_width};
 use super::{Frame, Plot};
 use crate::input::number::short;
 
@@ -20,6 +20,14 @@ pub struct Heat {
     /// The unstable region lies above the line between these heights at the left and right edges.
     pub unstable: Option<[f64; 2]>,
     pub stale: bool,
+}
+
+fn colour(band: usize) -> Rgb {
+    ramp(share(band, LEVELS.len()))
+}
+
+fn share(index: usize, count: usize) -> f64 {
+    index as f64 / count as f64
 }
 
 impl Heat {
@@ -54,13 +62,13 @@ impl Heat {
     }
 
     pub(super) fn draw(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette) {
-        let Frame { left, right, top, bottom, em, .. } = *frame;
+        let Frame { left, right, top, bottom, .. } = *frame;
         let shape = |log10: f64| (log10.clamp(0.0, 8.0) + 0.005).ln();
         let (shaped, edges): (Vec<f64>, _) =
             (self.values.iter().map(|&value| shape(value)).collect(), LEVELS.map(|level| shape(level.log10())));
-        let colour = |band: usize| ramp(band as f64 / LEVELS.len() as f64);
+
         let (columns, rows) = (((right - left) / 1.5).min(400.0) as usize, ((bottom - top) / 1.5).min(220.0) as usize);
-        let share = |index: usize, count: usize| index as f64 / count as f64;
+
         for row in 0..rows {
             let band = |column| {
                 Some(self.level(&shaped, share(2 * column + 1, 2 * columns), share(2 * row + 1, 2 * rows))?)
@@ -86,6 +94,10 @@ impl Heat {
             pen.rectangle((left, top), (right, bottom), (palette.paper, 0.75));
         }
         self.draw_unstable(pen, frame, palette);
+        self.draw_scale(pen, frame, palette);
+    }
+
+    fn draw_scale(&self, pen: &mut dyn Pen, &Frame { right, top, bottom, em, .. }: &Frame, palette: &Palette) {
         let height = |band: usize| bottom - (bottom - top) * share(band, LEVELS.len() + 1);
         for band in 0..=LEVELS.len() {
             pen.rectangle(
@@ -111,24 +123,17 @@ impl Heat {
         let border = crate::math::evenly(0.0, 1.0, 200)
             .map(|share| (frame.left + (frame.right - frame.left) * share, from + (to - from) * share));
         let border: Vec<_> = border.filter(|(_, y)| *y >= frame.top).map(|pixel| frame.inside(pixel)).collect();
-        let (Some(&(left, lowest)), Some(&(right, _))) = (border.first(), border.last()) else { return };
+        let (Some(&(left, _)), Some(&(right, _))) = (border.first(), border.last()) else { return };
         pen.polygon(&[border.as_slice(), &[(right, frame.top), (left, frame.top)]].concat(), (palette.grid, 1.0));
         pen.line(&border, (palette.of(Hue::Ink), 1.0), frame.em / 8.0, None);
-        if lowest - frame.top > 4.0 * frame.em && right - left > 9.0 * frame.em {
-            pen.text(
-                "Unstable",
-                (left + 0.8 * frame.em, frame.top + 1.2 * frame.em),
-                Align::Left,
-                1.1 * frame.em,
-                palette.of(Hue::Ink),
-            );
-            pen.text(
-                "above critical at N",
-                (left + 0.8 * frame.em, frame.top + 2.5 * frame.em),
-                Align::Left,
-                0.92 * frame.em,
-                palette.text,
-            );
+        for (text, size, down, colour) in
+            [("Unstable", 1.1, 1.2, palette.of(Hue::Ink)), ("even at step N", 0.92, 2.5, palette.text)]
+        {
+            let (at, size) = ((left + 0.8 * frame.em, frame.top + down * frame.em), size * frame.em);
+            let end = at.0 + text_width(text, size);
+            if end < right && border.iter().all(|(x, y)| *x > end || *y > at.1 + 0.6 * size) {
+                pen.text(text, at, Align::Left, size, colour);
+            }
         }
     }
 }

@@ -6,8 +6,9 @@ pub mod figure;
 mod heat;
 pub mod markup;
 pub mod palette;
-mod pen;
+pub mod pen;
 pub mod readout;
+mod series;
 pub mod table;
 
 pub use axis::Axis;
@@ -15,129 +16,7 @@ pub use draw::Frame;
 pub use heat::Heat;
 pub use palette::Hue;
 pub use pen::{FINENESS, Pen, Plotter};
-
-/// Coordinates are as drawn: on a logarithmic axis, the log₁₀ of the value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Point {
-    pub x: f64,
-    /// NaN breaks a line.
-    pub y: f64,
-    /// An interval around `y`.
-    pub range: Option<[f64; 2]>,
-}
-
-impl From<(f64, f64)> for Point {
-    fn from((x, y): (f64, f64)) -> Self {
-        Self { x, y, range: None }
-    }
-}
-
-/// Theory is dashed, exact answers are solid, and simulation is points or a thin line.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Style {
-    Dashed,
-    ShortDashed,
-    Dotted,
-    Solid,
-    /// With a band where the points have ranges.
-    Thin,
-    /// With error bars; hollow where there is none.
-    Points,
-    Cloud,
-    Bars,
-    Star,
-    Cross,
-}
-
-/// What backs a theory curve.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
-    Proved,
-    Outside,
-    Derived,
-}
-
-impl Standing {
-    pub fn label(self) -> &'static str {
-        ["proved", "outside assumptions", "derived by us"][self as usize]
-    }
-
-    pub fn meaning(self) -> &'static str {
-        [
-            "The paper proves this for the current model and ρ, as n grows.",
-            "The paper's formula, evaluated where its assumptions do not hold or cannot be checked.",
-            "Not proved in the paper: our own derivation, or a classical result, checked against exact values or simulation.",
-        ][self as usize]
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Series {
-    pub id: String,
-    /// Text with formulas. An empty label keeps the series out of the legend.
-    pub label: String,
-    pub style: Style,
-    pub hue: Hue,
-    pub points: Vec<Point>,
-    pub standing: Option<Standing>,
-    /// A circled digit, where only colour would otherwise tell it from another series.
-    pub number: Option<char>,
-    /// More points are on their way.
-    pub pending: bool,
-    pub hidden: bool,
-    /// Left over from earlier settings: drawn faintly, and never read or exported.
-    pub stale: bool,
-}
-
-impl Series {
-    pub fn new<P: Into<Point>>(
-        id: &str,
-        label: &str,
-        style: Style,
-        hue: Hue,
-        points: impl IntoIterator<Item = P>,
-    ) -> Self {
-        Self::of(id, label, style, hue, points.into_iter().map(P::into).collect())
-    }
-
-    fn of(id: &str, label: &str, style: Style, hue: Hue, points: Vec<Point>) -> Self {
-        Self {
-            id: id.into(),
-            label: label.into(),
-            style,
-            hue,
-            points,
-            standing: None,
-            number: None,
-            pending: false,
-            hidden: false,
-            stale: false,
-        }
-    }
-
-    pub fn standing(self, standing: Standing) -> Self {
-        Self { standing: Some(standing), ..self }
-    }
-
-    pub fn pending(self, pending: bool) -> Self {
-        Self { pending, ..self }
-    }
-
-    pub fn hidden(self) -> Self {
-        Self { hidden: true, ..self }
-    }
-
-    /// The label as it stands in a legend.
-    pub fn numbered(&self, label: &str) -> String {
-        self.number.map_or(label.into(), |number| format!("{number} {label}"))
-    }
-
-    /// The label without markup, with the standing.
-    pub fn name(&self) -> String {
-        let label = if self.label.is_empty() { self.id.clone() } else { markup::plain(&self.label) };
-        self.standing.map_or_else(|| label.clone(), |standing| format!("{label} [{}]", standing.label()))
-    }
-}
+pub use series::{Point, Series, Standing, Style};
 
 /// A labelled stretch of the x axis, or a line across it if its ends coincide.
 #[derive(Clone, Debug, PartialEq)]
@@ -173,6 +52,10 @@ impl Plot {
 
     pub fn excused(id: &str, title: &str, why: &str) -> Self {
         Self { excuse: Some(why.into()), ..Self::new(id, title, Axis::default(), Axis::default()) }
+    }
+
+    pub fn full_width(self) -> Self {
+        Self { width: 6, ..self }
     }
 
     pub fn add(&mut self, series: impl Into<Option<Series>>) {

@@ -39,9 +39,9 @@ pub trait Pen {
 pub fn text_width(text: &str, size: f64) -> f64 {
     let width = |c: char| match c {
         ' ' | ',' | '.' | ':' | ';' | 'i' | 'l' | 'j' | 't' | 'f' | 'r' | '(' | ')' | '[' | ']' | '\u{2009}' => 0.34,
-        '\u{2070}'..='\u{209f}' | '²' | '³' | '¹' => 0.42,
-        _ if c.is_ascii_uppercase() || "mw%×=+−".contains(c) => 0.78,
-        _ => 0.6,
+        '\u{2070}'..='\u{209f}' | '²' | '³' | '¹' => 0.44,
+        _ if c.is_ascii_uppercase() || "mw%×=+−".contains(c) => 0.8,
+        _ => 0.63,
     };
     size * text.chars().map(width).sum::<f64>()
 }

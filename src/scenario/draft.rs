@@ -1,6 +1,6 @@
 //! A scenario being edited. Settings that are refused wait here, as typed, until they or their neighbours are mended.
 
-use super::{Entries, Scenario, same_key};
+use super::{Entries, Scenario, last_given, same_key};
 use crate::input::{InputError, excerpt};
 use crate::model::MODELS;
 
@@ -24,44 +24,45 @@ impl Draft {
     pub fn change(&mut self, changes: Entries) {
         let mut waiting = std::mem::take(&mut self.refused);
         // Another model has other settings, and a key that none has cannot be mended.
-        let new_model = changes.iter().any(|(key, _)| same_key(key, "model"));
         waiting.retain(|(key, _)| {
-            !new_model
-                && self.scenario.param(key).is_some()
-                && changes.iter().all(|(changed, _)| !same_key(changed, key))
+            self.scenario.param(key).is_some() && [key, "model"].iter().all(|key| last_given(&changes, key).is_none())
         });
         waiting.extend(changes);
         self.errors.clear();
-        while !waiting.is_empty() {
+        while !waiting.is_empty() && self.errors.len() < MOST_ERRORS {
             match self.scenario.with(&waiting) {
                 Ok(scenario) => return self.scenario = scenario,
-                Err(error) => {
-                    // A model's matrices stand or fall together. An error in a setting that was not touched is
-                    // blamed on the latest change.
-                    let together = error.key != "a" && is_matrix_key(&error.key);
-                    let blamed = |key: &str| same_key(&excerpt(key), &error.key) || together && is_matrix_key(key);
-                    let (refused, rest): (Entries, Entries) = waiting.into_iter().partition(|(key, _)| blamed(key));
-                    waiting = rest;
-                    if refused.is_empty() {
-                        self.refused.extend(waiting.pop());
-                    }
-                    self.refused.extend(refused);
-                    // A model's other settings may only seem wrong because its matrices were set aside.
-                    let follows = self.errors.iter().any(|earlier| earlier.key != "a" && is_matrix_key(&earlier.key))
-                        && self.scenario.spec.params.iter().any(|param| param.key == error.key);
-                    if !follows && !self.errors.contains(&error) {
-                        self.errors.push(error);
-                    }
-                    if self.errors.len() == MOST_ERRORS {
-                        self.refused.append(&mut waiting);
-                    }
-                }
+                Err(error) => waiting = self.refuse(waiting, error),
             }
         }
+        self.refused.extend(waiting);
+    }
+
+    /// Sets aside the settings that are to blame for an error, and gives back the rest.
+    fn refuse(&mut self, settings: Entries, error: InputError) -> Entries {
+        // A model's matrices stand or fall together.
+        let falls_too = |key: &str| is_about_matrix(&error) && matrix_keys().any(|matrix| same_key(matrix, key));
+        let (mut blamed, mut rest): (Entries, Entries) =
+            settings.into_iter().partition(|(key, _)| same_key(&excerpt(key), &error.key) || falls_too(key));
+        // An error in a setting that was not touched is blamed on the latest change.
+        if blamed.is_empty() {
+            blamed.extend(rest.pop());
+        }
+        self.refused.extend(blamed);
+        // A model's other settings may only seem wrong because its matrices were set aside.
+        let is_consequence = self.errors.iter().any(is_about_matrix)
+            && self.scenario.spec.params.iter().any(|param| param.key == error.key);
+        if !is_consequence && !self.errors.contains(&error) {
+            self.errors.push(error);
+        }
+        rest
     }
 }
 
-fn is_matrix_key(key: &str) -> bool {
-    let mut params = MODELS.iter().flat_map(|spec| spec.params);
-    params.any(|param| param.is_written() && same_key(param.key, key))
+fn matrix_keys() -> impl Iterator<Item = &'static str> {
+    MODELS.iter().flat_map(|spec| spec.params).filter(|param| param.is_written()).map(|param| param.key)
+}
+
+fn is_about_matrix(error: &InputError) -> bool {
+    matrix_keys().any(|key| key == error.key)
 }

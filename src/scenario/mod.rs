@@ -4,6 +4,7 @@ pub mod draft;
 pub mod file;
 pub mod general;
 pub mod link;
+pub mod shelf;
 
 use crate::input::param::{Param, Value, Values};
 use crate::input::{Checked, InputError, number, plain};
@@ -51,8 +52,7 @@ impl Scenario {
     }
 
     fn build(base: Option<&Self>, entries: &Entries, display: Display) -> Checked<Self> {
-        let named = entries.iter().rfind(|(key, _)| same_key(general::MODEL.key, key)).map(|(_, json)| json);
-        let spec = match named {
+        let spec = match last_given(entries, general::MODEL.key) {
             Some(json) if !is_blank(json) => model::spec(&general::MODEL.read(json)?.to_text()),
             Some(_) => None,
             None => base.map(|base| base.spec),
@@ -79,12 +79,15 @@ impl Scenario {
         if given.get("burn_in").is_none() {
             values.set("burn_in", Value::Number((values.number("horizon") / 10.0).floor().min(2000.0)));
         }
-        let source = Source::new(spec, &values);
-        let (model, source) = match base.filter(|base| base.source == source) {
+        let (model, source) = match base.filter(|base| base.has_model(spec, &values)) {
             Some(base) => (base.model.clone(), base.source.clone()),
-            None => ((spec.build)(&values)?.into(), source),
+            None => ((spec.build)(&values)?.into(), Source::new(spec, &values)),
         };
         Self { spec, model, source, given, values, display }.consistent()
+    }
+
+    fn has_model(&self, spec: &Spec, values: &Values) -> bool {
+        self.spec.id == spec.id && spec.params.iter().all(|param| self.values.agree(values, param.key))
     }
 
     fn consistent(self) -> Checked<Self> {
@@ -192,6 +195,11 @@ pub fn default_of(spec: &Spec, param: &Param) -> &'static str {
 /// HTML lowers the case of attributes, and people write `burn-in`. No model has keys that differ only so.
 pub fn same_key(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.replace('-', "_").eq_ignore_ascii_case(&b.replace('-', "_"))
+}
+
+/// The value that counts for `key`.
+pub fn last_given<'a>(entries: &'a Entries, key: &str) -> Option<&'a Json> {
+    entries.iter().rfind(|(given, _)| same_key(given, key)).map(|(_, json)| json)
 }
 
 fn is_blank(json: &Json) -> bool {

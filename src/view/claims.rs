@@ -52,9 +52,14 @@ impl<'a> Claims<'a> {
         norm(&self.limits.bias_per_step) > 0.0
     }
 
+    /// (19).
+    pub fn bias_at_step(&self, alpha: f64) -> f64 {
+        (alpha * norm(&self.limits.bias_per_step)).log10()
+    }
+
     /// (28b), or (19) at ρ = 0.
     pub fn bias(&self, n: u64) -> f64 {
-        (self.mean_step(n) * norm(&self.limits.bias_per_step)).log10()
+        self.bias_at_step(self.mean_step(n))
     }
 
     /// tr Σᴾᴿ/w.
@@ -88,10 +93,12 @@ impl<'a> Claims<'a> {
 
     /// For the average's bias. The curvature of nonlinear models is our own addition.
     pub fn of_bias(&self) -> Standing {
-        match () {
-            () if !self.linear => Standing::Derived,
-            () if self.steps.rho >= BIAS_PROVED_BELOW => Standing::Outside,
-            () => self.general(),
+        if !self.linear {
+            Standing::Derived
+        } else if self.steps.rho >= BIAS_PROVED_BELOW {
+            Standing::Outside
+        } else {
+            self.general()
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::display::DISPLAY;
 use crate::input::{Checked, InputError, excerpt, param::text_of};
-use crate::scenario::{Entries, Scenario, file, same_key};
+use crate::scenario::{Entries, Scenario, file, last_given};
 use serde_json::Value as Json;
 
 macro_rules! lessons {
@@ -96,9 +96,7 @@ impl Lesson {
 /// Puts the settings of the lesson that `entries` name, if any, beneath them. With another model, only the lesson's
 /// display settings apply.
 pub fn expand(entries: Entries) -> Entries {
-    let find = |entries: &Entries, name: &str| {
-        entries.iter().rfind(|(key, _)| same_key(key, name)).map(|(_, json)| text_of(json))
-    };
+    let find = |entries: &Entries, key: &str| last_given(entries, key).map(text_of);
     let Some(Ok(Lesson { mut scenario, .. })) = find(&entries, "lesson").map(|text| Lesson::read(&text)) else {
         return entries;
     };

@@ -4,12 +4,14 @@
 //! any more is cancelled, and an answer for other settings is never found.
 
 mod claims;
+mod coverage;
 pub mod display;
 pub mod embed;
 pub mod glossary;
 mod layers;
 pub mod lesson;
 mod list;
+mod quantity;
 pub mod results;
 mod story;
 pub mod study;
@@ -49,8 +51,15 @@ impl From<Plot> for Panel {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Card {
     pub title: String,
-    /// A label, a text, and numbers to set as a matrix after it.
-    pub facts: Vec<(String, String, Rows)>,
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fact {
+    pub label: String,
+    pub text: String,
+    /// Set as a matrix after the text.
+    pub numbers: Rows,
 }
 
 /// A button that changes settings.
@@ -75,6 +84,10 @@ impl Page {
     pub fn plots(&self) -> impl Iterator<Item = &Plot> {
         self.panels.iter().filter_map(|panel| if let Panel::Plot(plot) = panel { Some(&**plot) } else { None })
     }
+
+    pub fn cards(&self) -> impl Iterator<Item = &Card> {
+        self.panels.iter().filter_map(|panel| if let Panel::Card(card) = panel { Some(card) } else { None })
+    }
 }
 
 pub fn chosen(scenario: &Scenario) -> &'static View {
@@ -88,7 +101,7 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
             Ok(study) => study,
             Err(why) => {
                 return Some(Page {
-                    panels: vec![Plot { width: 6, ..Plot::excused("failure", "No result", &why) }.into()],
+                    panels: vec![Plot::excused("failure", "No result", &why).full_width().into()],
                     ..Page::default()
                 });
             }

@@ -40,8 +40,16 @@ struct Entry {
 }
 
 impl Entry {
-    fn is_active(&self) -> bool {
-        self.running.is_some() && self.live.spent.get() <= self.allowance
+    fn new(query: Query, urgency: Urgency, executor: Rc<dyn Executor>) -> Self {
+        let (live, kurtoses) = (query.start(), query.steps().iter().map(|_| OnceCell::new()).collect());
+        let running = Some(Box::pin(query.clone().run(executor, live.clone())) as _);
+        Self { query, urgency, live, kurtoses, running, error: None, wanted: true, allowance: ALLOWANCE }
+    }
+
+    /// A single job is short, so Stop lets it finish.
+    fn is_active(&self, stopped: bool) -> bool {
+        let is_stopped = stopped && !matches!(self.query, Query::Single { .. });
+        self.running.is_some() && !is_stopped && self.live.spent.get() <= self.allowance
     }
 
     fn size(&self) -> usize {
@@ -69,7 +77,7 @@ pub struct Status {
     /// Something waits for `go_on`.
     pub paused: bool,
     pub progress: f64,
-    /// The step that the slowest unfinished simulation has reached.
+    /// The step that the slowest unfinished simulation of one step size has reached.
     pub reached: Option<u64>,
 }
 
@@ -104,22 +112,15 @@ impl Results {
 
     pub fn get(&self, query: Query, urgency: Urgency) -> Found {
         let mut entries = self.entries.borrow_mut();
-        let mut entry =
-            entries.iter().position(|entry| entry.query == query).map(|index| entries.remove(index)).unwrap_or_else(
-                || {
-                    let live = query.start();
-                    let running = Some(Box::pin(query.clone().run((self.executor)(urgency), live.clone())) as _);
-                    let allowance =
-                        if self.stopped.get() && !matches!(query, Query::Single { .. }) { -1.0 } else { ALLOWANCE };
-                    let kurtoses = query.steps().iter().map(|_| OnceCell::new()).collect();
-                    Entry { query, urgency, live, kurtoses, running, error: None, wanted: true, allowance }
-                },
-            );
+        let mut entry = match entries.iter().position(|entry| entry.query == query) {
+            Some(index) => entries.remove(index),
+            None => Entry::new(query, urgency, (self.executor)(urgency)),
+        };
         entry.wanted = true;
         let found = Found {
             live: entry.live.clone(),
             kurtoses: entry.kurtoses.clone(),
-            pending: entry.is_active(),
+            pending: entry.is_active(self.stopped.get()),
             error: entry.error.clone(),
         };
         entries.push(entry);
@@ -130,9 +131,8 @@ impl Results {
     pub fn poll(&self, context: &mut Context) -> bool {
         let mut proceeded = false;
         for urgency in [Urgency::Immediate, Urgency::Soon, Urgency::Later, Urgency::Last] {
-            for entry in
-                self.entries.borrow_mut().iter_mut().filter(|entry| entry.urgency == urgency && entry.is_active())
-            {
+            let is_due = |entry: &&mut Entry| entry.urgency == urgency && entry.is_active(self.stopped.get());
+            for entry in self.entries.borrow_mut().iter_mut().filter(is_due) {
                 let spent = entry.live.spent.get();
                 if let Some(Poll::Ready(outcome)) = entry.running.as_mut().map(|running| running.as_mut().poll(context))
                 {
@@ -164,22 +164,21 @@ impl Results {
 
     pub fn stop(&self) {
         self.stopped.set(true);
-        self.allow(|entry| if matches!(entry.query, Query::Single { .. }) { ALLOWANCE } else { -1.0 });
+        self.allow(ALLOWANCE);
     }
 
     pub fn go_on(&self) {
         self.stopped.set(false);
-        self.allow(|_| f64::INFINITY);
+        self.allow(f64::INFINITY);
     }
 
     /// New settings lift a stop, but not the allowance.
     pub fn restart(&self) {
         self.stopped.set(false);
-        self.allow(|entry| entry.allowance.max(ALLOWANCE));
     }
 
-    fn allow(&self, allowance: impl Fn(&Entry) -> f64) {
-        self.entries.borrow_mut().iter_mut().for_each(|entry| entry.allowance = allowance(entry));
+    fn allow(&self, allowance: f64) {
+        self.entries.borrow_mut().iter_mut().for_each(|entry| entry.allowance = allowance);
     }
 
     pub fn status(&self) -> Status {
@@ -189,10 +188,11 @@ impl Results {
             let simulates = matches!(entry.query, Query::Simulate { .. });
             let weight = tracks.len() as f64 * if simulates { 10.0 } else { 1.0 };
             (status.progress, weights) = (status.progress + weight * entry.live.progress.get(), weights + weight);
-            status.busy |= entry.is_active();
-            status.immediate |= entry.is_active() && entry.urgency == Urgency::Immediate;
-            status.paused |= entry.running.is_some() && !entry.is_active();
-            if simulates && entry.running.is_some() && entry.urgency == Urgency::Soon {
+            let is_active = entry.is_active(self.stopped.get());
+            status.busy |= is_active;
+            status.immediate |= is_active && entry.urgency == Urgency::Immediate;
+            status.paused |= entry.running.is_some() && !is_active;
+            if simulates && entry.running.is_some() && tracks.len() == 1 {
                 status.reached = tracks.iter().map(|track| track.n).chain(status.reached).min();
             }
         }

@@ -3,19 +3,18 @@
 use super::claims::Claims;
 use super::layers::risky_below;
 use super::study::Study;
-use crate::engine::exact::Mode;
 use crate::engine::theory::NoiseClass;
+use crate::engine::{Estimate, exact::Mode};
 use crate::input::number::{count, short, short_from_log};
 use crate::math::{dot, norm, trace};
 
 pub fn tell(study: &Study) -> Vec<String> {
-    let claims = study.theory.limits.as_ref().map(|_| Claims::of(study));
-    match claims {
-        Ok(Some(claims)) => [Some(format!("{} {}", noise(study, claims), outlook(study, claims))), rare_paths(study)]
+    match Claims::of(study) {
+        Some(claims) => [format!("{} {}", noise(study, claims), outlook(study, claims))]
             .into_iter()
-            .flatten()
+            .chain(rare_paths(study))
             .collect(),
-        _ => claims.err().cloned().into_iter().collect(),
+        None => study.theory.limits.as_ref().err().into_iter().cloned().collect(),
     }
 }
 
@@ -41,6 +40,9 @@ fn outlook(study: &Study, claims: Claims) -> String {
     }
     let exact = study.is_linear().then(|| study.exact(Mode::Full)).flatten();
     let exact = exact.as_ref().and_then(|exact| exact.last()?.average.as_ref());
+    if exact.is_some_and(Estimate::is_lost) {
+        return "The steps overshoot so far that rounding alone swamps the average.".into();
+    }
     let (bias, mse) = exact.map_or((claims.bias(n), claims.mse(n)), |exact| (exact.log10_bias, exact.log10_mse));
     let (rate, burn_in) = (study.theory.slowest_rate(), study.setup.burn_in);
     let offset = study.setup.offset(&study.theory.theta_star);
@@ -48,18 +50,16 @@ fn outlook(study: &Study, claims: Claims) -> String {
     let start = (dot(&offset, &offset) + study.setup.spread.powi(2) * offset.len() as f64)
         * ((-rate * study.steps.sum(1, burn_in)).exp() * lingers).powi(2);
     let inflated = mse > claims.mse(n) + 0.3;
-    let leader = match () {
-        () if inflated && study.critical().is_some_and(|critical| study.steps.at(n as f64) > critical) => {
-            "instability dominates"
-        }
-        () if inflated && risky_below(study).is_some_and(|risky| rho < risky + 0.1) && mse > claims.mse(n) + 1.0 => {
-            "rare paths dominate"
-        }
-        () if start.log10() > claims.mse(n) || inflated && rate * study.steps.sum(1, burn_in) < 12.0 => {
-            "the start still dominates"
-        }
-        () if 2.0 * bias > mse - 2f64.log10() => "bias dominates",
-        () => "variance dominates",
+    let leader = if inflated && study.critical().is_some_and(|critical| study.steps.at(n as f64) > critical) {
+        "instability dominates"
+    } else if risky_below(study).is_some_and(|risky| rho < risky + 0.1) && mse > claims.mse(n) + 1.0 {
+        "rare paths dominate"
+    } else if start.log10() > claims.mse(n) || inflated && rate * study.steps.sum(1, burn_in) < 12.0 {
+        "the start still dominates"
+    } else if 2.0 * bias > mse - 2f64.log10() {
+        "bias dominates"
+    } else {
+        "variance dominates"
     };
     let future = match rho {
         0.0 if claims.has_bias() => "with a constant step the bias never goes".into(),

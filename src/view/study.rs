@@ -8,7 +8,7 @@ use crate::engine::job::{Answer, Job, Outcome};
 use crate::engine::query::{Query, Track};
 use crate::engine::simulate::Sampling;
 use crate::engine::theory::{Limits, Theory, tails::Tails};
-use crate::engine::{Experiment, Row, Setup};
+use crate::engine::{Estimate, Experiment, Row, Setup};
 use crate::math::steps::Steps;
 use crate::scenario::{Entries, Scenario};
 use std::cell::RefCell;
@@ -47,6 +47,10 @@ impl Answers {
     pub fn last(&self) -> Option<&Row> {
         self.track.rows.last().filter(|row| self.track.done && row.n == self.track.n)
     }
+}
+
+pub fn any_pending(all: &[Answers]) -> bool {
+    all.iter().any(|answers| answers.pending)
 }
 
 fn single(results: &Results, scenario: &Scenario, job: Job, urgency: Urgency) -> Option<Outcome<Rc<Answer>>> {
@@ -101,7 +105,13 @@ impl<'a> Study<'a> {
     }
 
     pub fn limits(&self) -> Option<&Limits> {
-        self.theory.limits.as_ref().map_err(|why| self.note(format!("No theory curves. {why}"))).ok()
+        let has_story = self.scenario.includes("parts", "story") && self.scenario.given.get("lesson").is_none();
+        match &self.theory.limits {
+            Err(_) if has_story => self.note("No theory curves, for the reason given in the explanation."),
+            Err(why) => self.note(format!("No theory curves. {why}")),
+            Ok(limits) => return Some(limits),
+        }
+        None
     }
 
     pub fn is_linear(&self) -> bool {
@@ -172,7 +182,12 @@ impl<'a> Study<'a> {
     /// The exact rows for the current settings.
     pub fn exact(&self, mode: Mode) -> Option<Answers> {
         let query = Query::Exact { experiment: self.experiment(self.setup.at.clone()), steps: vec![self.steps], mode };
-        self.or_note("No exact curves.", self.ask(query, Urgency::Immediate)).pop()
+        let answers = self.or_note("No exact curves.", self.ask(query, Urgency::Immediate)).pop()?;
+        if answers.track.rows.iter().flat_map(|row| [&row.average, &row.extrapolated]).flatten().any(Estimate::is_lost)
+        {
+            self.note("The exact average stops short. The steps overshoot so far that huge errors of alternating sign cancel in its sum, and leave only rounding.");
+        }
+        Some(answers)
     }
 
     /// Exact rows over the last decade, for ρ from 0 to 1 in increasing order, the slider's included. They arrive

@@ -18,6 +18,16 @@ const REFINEMENTS: [f64; 3] = [0.8, 0.4, 0.2];
 /// The most runs at each point of a simulated map.
 const MOST_RUNS: usize = 64;
 
+/// Within this many decades of the best ratio, a point is near the best.
+const NEAR_THE_BEST: f64 = 0.5;
+
+/// Where the finest nodes are worked out, for a model whose map is slow.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Everywhere,
+    NearTheBest,
+}
+
 /// Step sizes, with log₁₀ of their MSE over the optimum.
 pub type Best = (Steps, f64);
 
@@ -27,7 +37,7 @@ pub struct Tuning {
     /// The range of log₁₀ α₀.
     pub alpha_range: [f64; 2],
     /// log₁₀ of the MSE over the optimum, by rows of α₀. Infinite where the last step is above the critical one, or
-    /// runs diverge; NaN where it is not known.
+    /// the errors explode; NaN where it is not known.
     pub ratios: Vec<f64>,
     /// log₁₀ of the optimum tr Σᴾᴿ/w.
     pub optimum: f64,
@@ -44,9 +54,9 @@ pub fn all_done(all: &[Answers]) -> bool {
 
 impl Tuning {
     /// As far as it has got; `None` until the critical step is known.
-    pub fn of(study: &Study) -> Option<Outcome<Self>> {
+    pub fn of(study: &Study, detail: Detail) -> Option<Outcome<Self>> {
         study.tails.as_ref()?;
-        Some(Self::new(study).and_then(|tuning| tuning.search(study)))
+        Some(Self::new(study).and_then(|tuning| tuning.search(study, detail)))
     }
 
     fn new(study: &Study) -> Outcome<Self> {
@@ -81,7 +91,11 @@ impl Tuning {
     }
 
     fn ratio(&self, answers: &Answers) -> f64 {
-        answers.last().and_then(|row| row.average.as_ref()).map_or(f64::NAN, |average| average.log10_mse - self.optimum)
+        match answers.last().and_then(|row| row.average.as_ref()) {
+            Some(average) if average.is_lost() => f64::INFINITY,
+            Some(average) => average.log10_mse - self.optimum,
+            None => f64::NAN,
+        }
     }
 
     pub fn best_of(&self, all: &[Answers]) -> Option<Best> {
@@ -99,7 +113,14 @@ impl Tuning {
         study.ask(query, Urgency::Soon)
     }
 
-    fn search(mut self, study: &Study) -> Outcome<Self> {
+    /// The best ratio at the next coarser nodes around a node of the finest grid.
+    fn best_around(&self, index: usize) -> f64 {
+        let sides = |place: usize| [place - place % 2, place + place % 2];
+        let corners = sides(index / SIDE).map(|row| sides(index % SIDE).map(|column| self.ratios[row * SIDE + column]));
+        corners.as_flattened().iter().copied().fold(f64::INFINITY, f64::min)
+    }
+
+    fn search(mut self, study: &Study, detail: Detail) -> Outcome<Self> {
         self.slice = match self.runs {
             Some(_) => self.ask(
                 study,
@@ -116,10 +137,16 @@ impl Tuning {
             let nodes = (0..SIDE * SIDE)
                 .filter(|index| coarseness(index) == level)
                 .map(|index| (index, self.steps((index % SIDE) as f64, (index / SIDE) as f64)));
-            let (indices, nodes): (Vec<usize>, Vec<Steps>) = nodes.filter(|(_, steps)| stable(steps)).unzip();
+            let (mut indices, mut nodes): (Vec<usize>, Vec<Steps>) = nodes.filter(|(_, steps)| stable(steps)).unzip();
+            indices.iter().for_each(|&index| self.ratios[index] = f64::NAN);
+            if level == 0 && detail == Detail::NearTheBest && (self.runs.is_some() || study.scenario.model.dim() > 2) {
+                let bar = self.best_of(&tried).map_or(f64::INFINITY, |(_, best)| best + NEAR_THE_BEST);
+                (indices, nodes) =
+                    indices.into_iter().zip(nodes).filter(|(index, _)| self.best_around(*index) < bar).unzip();
+            }
             let answers = if all_done(&tried) && !nodes.is_empty() { self.ask(study, nodes)? } else { Vec::new() };
-            for (k, index) in indices.into_iter().enumerate() {
-                self.ratios[index] = answers.get(k).map_or(f64::NAN, |answers| self.ratio(answers));
+            for (index, answers) in indices.into_iter().zip(&answers) {
+                self.ratios[index] = self.ratio(answers);
             }
             tried.extend(answers);
         }

@@ -10,7 +10,12 @@ pub fn window() -> Window {
     js_sys::global().unchecked_into()
 }
 
-pub fn document() -> Document {
+/// The page that holds this one in a frame, if any does.
+pub fn framing_window() -> Option<Window> {
+    window().parent().ok()?.filter(|parent| *parent != window())
+}
+
+fn document() -> Document {
     window().document().unwrap_throw()
 }
 
@@ -107,7 +112,9 @@ impl El {
             self.set_property("builtFrom", content);
             self.0.set_text_content(None);
             build(self);
-            focused.and_then(|id| self.find(&format!("[id='{id}']"))).inspect(|same| same.focus());
+            if let Some(same) = focused.and_then(|id| self.find(&format!("[id='{id}']"))) {
+                same.focus();
+            }
         }
     }
 
@@ -135,9 +142,10 @@ impl El {
                 formula.with("data-tip", &tip).set("tabindex", "0");
             }
         }
-        Some(glossary::explain(&nodes).join("\n"))
-            .filter(|tip| is_control && !tip.is_empty())
-            .inspect(|tip| self.set("data-tip", tip));
+        let tip = glossary::explain(&nodes).join("\n");
+        if is_control && !tip.is_empty() {
+            self.set("data-tip", &tip);
+        }
     }
 
     fn add_node(&self, node: &Node) -> Option<Self> {

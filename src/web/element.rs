@@ -1,12 +1,13 @@
 //! Ties a `Lab` to its `<stepsize-lab>` element: listeners, observers, frames and events.
 
 use super::dom::{El, window};
-use super::events::{EVENTS, dismiss, handle};
 use super::lab::Lab;
-use crate::scenario::{Entries, file, same_key};
+use super::lab::events::{EVENTS, dismiss, handle};
+use crate::scenario::{Entries, file, last_given};
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo_timers::callback::Timeout;
 use std::cell::{Cell, RefCell};
+use std::mem::take;
 use std::rc::{Rc, Weak};
 use std::task::{Poll, Waker};
 use wasm_bindgen::prelude::*;
@@ -43,16 +44,21 @@ impl Mount {
     }
 
     fn follow_up(&self) {
-        self.waker.take().into_iter().for_each(Waker::wake);
-        let (host, outbox) = self
-            .lab
-            .try_borrow_mut()
-            .map_or((None, Vec::new()), |mut lab| (Some(lab.host.clone()), std::mem::take(&mut lab.outbox)));
+        self.wake();
+        let Ok((host, outbox)) = self.lab.try_borrow_mut().map(|mut lab| (lab.host.clone(), take(&mut lab.outbox)))
+        else {
+            return;
+        };
         for (name, detail) in outbox {
             let init = CustomEventInit::new();
             init.set_detail(&detail);
-            let _ = CustomEvent::new_with_event_init_dict(name, &init)
-                .map(|event| host.as_ref().map(|host| host.0.dispatch_event(&event)));
+            let _ = CustomEvent::new_with_event_init_dict(name, &init).and_then(|event| host.0.dispatch_event(&event));
+        }
+    }
+
+    fn wake(&self) {
+        if let Some(waker) = self.waker.take() {
+            waker.wake();
         }
     }
 
@@ -75,7 +81,7 @@ impl Mount {
     }
 
     fn on_media(self: &Rc<Self>, query: &str) -> Option<EventListener> {
-        Some(self.on(window().match_media(query).ok()??.as_ref(), "change", |_, lab, _| lab.dirty = true))
+        Some(self.on(window().match_media(query).ok()??.as_ref(), "change", |_, lab, _| lab.outdate()))
     }
 
     fn on(
@@ -92,7 +98,9 @@ impl Mount {
             name,
             EventListenerOptions { phase, passive: name.starts_with("pointer") },
             move |event| {
-                weak.upgrade().inspect(|mount| _ = mount.with(|lab| react(mount, lab, event)));
+                if let Some(mount) = weak.upgrade() {
+                    mount.with(|lab| react(&mount, lab, event));
+                }
             },
         )
     }
@@ -104,9 +112,11 @@ impl Mount {
 
 impl Drop for Mount {
     fn drop(&mut self) {
-        self.frame.get().inspect(|&frame| drop(window().cancel_animation_frame(frame)));
+        if let Some(frame) = self.frame.get() {
+            let _ = window().cancel_animation_frame(frame);
+        }
         self.resizes.0.disconnect();
-        self.waker.take().into_iter().for_each(Waker::wake);
+        self.wake();
         self.lab.get_mut().shell.root.0.remove();
     }
 }
@@ -147,16 +157,18 @@ impl Mounted {
         let (root, panels) = (lab.shell.root.clone(), lab.panels.root.clone());
         shadow.append_child(&root.0)?;
         let mount = Rc::new_cyclic(|weak: &Weak<Mount>| {
-            let [for_frames, for_resizes] = [weak.clone(), weak.clone()];
-            let on_resize =
-                Closure::<dyn Fn()>::new(move || drop(for_resizes.upgrade().inspect(|mount| mount.request_frame())));
+            let callback = |react: fn(Rc<Mount>)| {
+                let weak = weak.clone();
+                Closure::<dyn Fn()>::new(move || weak.upgrade().map_or((), react))
+            };
+            let on_resize = callback(|mount| mount.request_frame());
             Mount {
                 lab: lab.into(),
                 origin: Origin { address, script },
                 typing: Cell::default(),
                 waker: Cell::default(),
                 frame: Cell::default(),
-                on_frame: Closure::new(move || for_frames.upgrade().into_iter().for_each(Mount::draw_frame)),
+                on_frame: callback(Mount::draw_frame),
                 resizes: (ResizeObserver::new(on_resize.as_ref().unchecked_ref()).unwrap_throw(), on_resize),
                 listeners: RefCell::default(),
                 zoom: RefCell::default(),
@@ -168,30 +180,19 @@ impl Mounted {
             .collect();
         listeners.extend(mount.on_media("(prefers-color-scheme: dark)"));
         listeners.push(mount.on(&window(), "keydown", |_, lab, event| dismiss(lab, event)));
-        listeners.push(mount.on(&window(), "resize", |_, lab, _| lab.dirty = true));
-        listeners.extend(is_page.then(|| {
-            mount.on(&window(), "popstate", |_, lab, _| {
-                lab.address.as_ref().map(|address| address.read()).into_iter().for_each(|linked| lab.replace(linked))
-            })
-        }));
+        listeners.push(mount.on(&window(), "resize", |_, lab, _| lab.outdate()));
+        listeners.push(mount.on(&window(), "popstate", |_, lab, _| lab.follow_address()));
         mount.listeners.replace(listeners);
         [root, panels].iter().for_each(|element| mount.observe(element));
         wasm_bindgen_futures::spawn_local(compute(Rc::downgrade(&mount)));
-        mount.with(|lab| {
-            let given = file::read("scenario", settings);
-            let linked = lab.address.as_mut().map(|address| {
-                address.built_in = given.clone()?;
-                address.read()
-            });
-            lab.replace(linked.unwrap_or(given));
-        });
+        mount.with(|lab| lab.start(file::read("scenario", settings)));
         Ok(Self(mount))
     }
 
     /// Applies the attributes that `changed`, given `all` of them. A new model or lesson starts afresh from `all`.
     pub fn update(&self, changed: &str, all: &str) {
         let starts_afresh =
-            |changes: &Entries| changes.iter().any(|(key, _)| same_key(key, "model") || same_key(key, "lesson"));
+            |changes: &Entries| ["model", "lesson"].iter().any(|key| last_given(changes, key).is_some());
         self.0.with(|lab| match file::read("scenario", changed) {
             Ok(changes) if !starts_afresh(&changes) => lab.change(changes),
             _ => lab.replace(file::read("scenario", all)),

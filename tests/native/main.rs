@@ -8,6 +8,7 @@ mod export;
 mod formulas;
 mod fuzz;
 mod intervals;
+mod layout;
 mod lessons;
 mod pages;
 mod pasting;

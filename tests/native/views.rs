@@ -5,7 +5,7 @@ use stepsize_lab::plot::{Standing, figure::Figure};
 use stepsize_lab::scenario::Scenario;
 use stepsize_lab::view::{self, Panel, VIEWS};
 
-/// Every view either draws something or says why not, and nothing in it is NaN.
+/// Every view either draws something or says why not, nothing in it is NaN, and its texts stand clear.
 fn check_every_view(settings: Json) {
     let (base, results) = (shown(settings.clone()), results());
     for view in VIEWS {
@@ -15,7 +15,7 @@ fn check_every_view(settings: Json) {
         assert!(!page.panels.is_empty() && !page.story.is_empty(), "{place}");
         for panel in &page.panels {
             match panel {
-                Panel::Card(card) => texts.extend(card.facts.iter().map(|(_, text, _)| text.clone())),
+                Panel::Card(card) => texts.extend(card.facts.iter().map(|fact| fact.text.clone())),
                 Panel::Plot(plot) => {
                     let mut values = plot.current().flat_map(|series| &series.points);
                     assert!(
@@ -29,6 +29,7 @@ fn check_every_view(settings: Json) {
                         plot.id
                     );
                     assert!(plot.series.iter().all(|series| !series.pending), "{place}");
+                    crate::layout::check_texts(plot, &place);
                     texts.extend([plot.summary(), Figure::new(plot, "").svg(), plot.csv("")]);
                 }
             }
@@ -69,6 +70,7 @@ fn every_view_works_in_every_corner() {
         json!({"burn_in": 0}),
         json!({"burn_in": 400}),
         json!({"spread": 0}),
+        json!({"model": "additive", "alpha0": 9, "rho": 0.3, "burn_in": 10}),
         json!({"spread": 1e12, "theta0": [1e12, -1e12]}),
         json!({"model": "least-squares", "scatter": 0}),
         json!({"model": "curved-sgd", "sigma": 0, "spread": 0}),
@@ -167,6 +169,19 @@ fn the_best_rho_of_the_papers_experiment_is_0_7() {
         exact(&adopted, &[300_000], stepsize_lab::engine::exact::Mode::Full)[0].average.as_ref().unwrap().log10_mse
             - (140.0 / 3.0 / 298_001f64).log10();
     assert!(ratio <= lowest + 1e-9 && ratio < best.y);
+}
+
+#[test]
+fn an_average_that_rounding_has_swamped_is_never_shown_as_a_number() {
+    let page = render(&shown(json!({"model": "additive", "view": "split", "alpha0": 25, "rho": 0.3})));
+    assert!(last(&page, "average", "variance").is_nan() && page.notes.concat().contains("only rounding"));
+    assert!(last(&page, "iterate", "variance").is_finite());
+    // With steps above 2 past the burn-in, the error is astronomical when averaging begins.
+    let page = render(&shown(json!({"model": "additive", "view": "tune"})));
+    let map = plot(&page, "map");
+    let overshooting =
+        map.heat.as_ref().unwrap().nodes(map).filter(|(rho, y, _)| 10f64.powf(*y) / 2000f64.powf(*rho) > 2.0);
+    assert!(overshooting.map(|node| node.2).reduce(f64::min).unwrap() > 100.0);
 }
 
 #[test]

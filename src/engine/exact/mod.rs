@@ -1,23 +1,22 @@
 //! The true bias, covariance and MSE of a linear model at every n, from the recursion of its moments.
 
+mod estimate;
 mod leap;
 mod moments;
 
 use super::linearized::Linearized;
 use super::problem::Problem;
-use super::{Estimate, Row, Setup};
+use super::{Row, Setup};
+use crate::math::Matrix;
 use crate::math::collocation::SHORTEST;
 use crate::math::steps::{ROUND, Steps, window};
-use crate::math::{Matrix, norm, to_rows};
+use estimate::estimate;
 use leap::Leap;
 use moments::{Block, Moments};
 use serde::{Deserialize, Serialize};
 
 /// A leap is accepted if each moment is this close, relatively, to a polynomial of one degree less.
 const TOLERANCE: f64 = 1e-8;
-
-/// A bias or variance this far below the moments that it is the difference of is rounding, and reported as zero.
-const RESOLUTION: f64 = 1e-12;
 
 pub const NOT_LINEAR: &str =
     "Exact moments exist for linear models only: in this one, each moment depends on higher ones.";
@@ -112,26 +111,38 @@ impl ExactRun {
                 spent += if self.n > before { leap_time } else { 3.0 * leap_time };
                 continue;
             }
-            // Stretches end on a fixed grid, so that neither the budget nor the reports change the result.
-            let stretch = if step_time > 2e5 { 2 } else { ROUND as u64 };
-            let first = self.n / stretch * stretch;
-            let end = stop.min(first + stretch);
-            let alphas = self.steps.round(first + 1);
-            while self.setup.at[self.reported] < end {
-                let mut branch = moments.clone();
-                branch
-                    .step(linear, &alphas[(self.n - first) as usize..(self.setup.at[self.reported] - first) as usize]);
-                rows.push(self.report(linear, &branch));
+            let before = self.n;
+            self.take_steps(linear, &mut moments, stop, step_time, &mut rows);
+            spent += (self.n - before) as f64 * step_time;
+            if before as f64 > 30.0 * shortest {
+                self.stepping_time += (self.n - before) as f64 * step_time;
             }
-            moments.step(linear, &alphas[(self.n - first) as usize..(end - first) as usize]);
-            spent += (end - self.n) as f64 * step_time;
-            if self.n as f64 > 30.0 * shortest {
-                self.stepping_time += (end - self.n) as f64 * step_time;
-            }
-            self.n = end;
         }
         self.moments = Some(moments);
         Ok((rows, spent))
+    }
+
+    /// Takes a stretch of plain steps, up to `stop` at most. Stretches end on a fixed grid, so that neither the budget
+    /// nor the reports change the result.
+    fn take_steps(
+        &mut self,
+        linear: &Linearized,
+        moments: &mut Moments,
+        stop: u64,
+        step_time: f64,
+        rows: &mut Vec<Row>,
+    ) {
+        let stretch = if step_time > 2e5 { 2 } else { ROUND as u64 };
+        let (start, first) = (self.n, self.n / stretch * stretch);
+        let (end, alphas) = (stop.min(first + stretch), self.steps.round(first + 1));
+        let up_to = |n: u64| &alphas[(start - first) as usize..(n - first) as usize];
+        while self.setup.at[self.reported] < end {
+            let mut branch = moments.clone();
+            branch.step(linear, up_to(self.setup.at[self.reported]));
+            rows.push(self.report(linear, &branch));
+        }
+        moments.step(linear, up_to(end));
+        self.n = end;
     }
 
     fn try_leap(
@@ -179,47 +190,4 @@ impl ExactRun {
         let iterate = estimate(linear, moments, [Block::Mean, Block::Square], &whole, 1.0);
         Row { n, iterate, average: moments.averaging.then(|| average(whole)), ..Row::default() }
     }
-}
-
-/// The statistics of `readout` times the vector whose first and second moments are `blocks`, a sum of `count` errors.
-fn estimate(
-    linear: &Linearized,
-    moments: &Moments,
-    [first, second]: [Block; 2],
-    readout: &Matrix,
-    count: f64,
-) -> Estimate {
-    let [first_exponent, second_exponent] = [first, second].map(|block| moments.exponent(block));
-    let log10 = |value: f64, exponent: f64| value.log10() + exponent * std::f64::consts::LOG10_2;
-    let plain = |value: f64, exponent: f64| {
-        if value == 0.0 { 0.0 } else { value * (exponent / 2.0).exp2() * (exponent / 2.0).exp2() }
-    };
-    let mut mean = readout * Matrix::from_vec(linear.dim, 1, moments.total(linear, first));
-    // θ* itself is only known to rounding, which leaves a trace of bias where there is none.
-    let rounding =
-        0.1 * RESOLUTION * linear.noise_size / linear.slope_size.max(1e-9) * (-first_exponent).min(0.0).exp2();
-    if norm(mean.as_slice()) <= rounding.max(RESOLUTION * moments.scale(linear, first, count) / count) {
-        mean.fill(0.0);
-    }
-    let mut estimate = Estimate {
-        bias: mean.iter().map(|&value| plain(value, first_exponent)).collect(),
-        log10_bias: log10(norm(mean.as_slice()), first_exponent),
-        log10_variance: f64::NAN,
-        log10_mse: f64::NAN,
-        ..Estimate::default()
-    };
-    if moments.squares {
-        let square =
-            readout * Matrix::from_vec(linear.dim, linear.dim, moments.total(linear, second)) * readout.transpose();
-        let mean = mean.map(|value| plain(value, first_exponent - second_exponent / 2.0));
-        let mut covariance = &square - &mean * mean.transpose();
-        let noiseless = linear.noise_size == 0.0;
-        if covariance.trace() <= square.trace() * if noiseless { TOLERANCE } else { RESOLUTION } {
-            covariance.fill(0.0);
-        }
-        estimate.log10_mse = log10(square.trace().max(0.0), second_exponent);
-        estimate.log10_variance = log10(covariance.trace(), second_exponent);
-        estimate.covariance = to_rows(&covariance.map(|value| plain(value, second_exponent)));
-    }
-    estimate
 }

@@ -44,6 +44,8 @@ pub struct Moments {
     pub records: Vec<f64>,
     /// A block's true value is its stored one times two to this power: they differ by thousands of decades.
     exponents: [f64; 5],
+    /// log₂ of the largest that each block has been.
+    peaks: [f64; 5],
     /// Whether second moments are tracked.
     pub squares: bool,
     pub averaging: bool,
@@ -61,6 +63,9 @@ pub struct Couplings {
     sum_square_from_cross: f64,
     sum_square_from_square: f64,
 }
+
+/// Cancelling more would leave fewer than about three digits.
+const MOST_CANCELLED_BITS: f64 = 40.0;
 
 /// The exponent of a block that is zero.
 const NOTHING: f64 = -1e15;
@@ -82,7 +87,8 @@ impl Moments {
             .iter()
             .flat_map(|weight| record.iter().map(move |value| weight * value))
             .collect();
-        let mut moments = Self { records, exponents: [0.0; 5], squares, averaging: false };
+        let mut moments =
+            Self { records, exponents: [0.0; 5], peaks: [f64::NEG_INFINITY; 5], squares, averaging: false };
         moments.rescale(linear);
         moments
     }
@@ -126,6 +132,13 @@ impl Moments {
         self.size(linear, block).max(floor)
     }
 
+    /// Whether a block of the sum has too few digits left to report. Steps that overshoot make the error huge with
+    /// alternating signs, and a sum keeps the rounding of its largest terms after they have cancelled.
+    pub fn is_lost(&self, linear: &Linearized, block: Block, summed: f64) -> bool {
+        let size = self.exponent(block) + self.scale(linear, block, summed).log2();
+        matches!(block, Sum | SumSquare) && self.peaks[block as usize] - size > MOST_CANCELLED_BITS
+    }
+
     /// Begins the sum with the current error.
     pub fn start_average(&mut self, linear: &Linearized) {
         let d = linear.dim;
@@ -151,7 +164,9 @@ impl Moments {
                 SumSquare => self.exponent(Cross),
             };
             let old = self.exponent(block);
-            let new = (old + self.size(linear, block).log2().ceil()).max(fed);
+            let size = old + self.size(linear, block).log2().ceil();
+            let new = size.max(fed);
+            self.peaks[block as usize] = self.peaks[block as usize].max(size);
             let factor = (old - new).min(1000.0).exp2();
             for record in self.records.chunks_mut(record_size(linear.dim)) {
                 record[block.span(linear.dim)].iter_mut().for_each(|value| *value *= factor);

@@ -4,18 +4,20 @@ mod kernel;
 mod noise;
 pub mod reference;
 mod summary;
+mod target;
 
 pub use summary::{POWERS, Sample, SampleShape};
 
 use super::problem::Problem;
 use super::{Row, Setup};
+use crate::math::Matrix;
 use crate::math::random::StreamPair;
 use crate::math::steps::{ROUND, Steps, window};
-use crate::math::{add_scaled, all_finite};
 use kernel::{Cohort, Kernel, Layout};
 use noise::Noise;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
+use target::Targets;
 use wide::{f64x2, u64x2};
 
 /// What to simulate, besides the setup and the step sizes.
@@ -64,8 +66,7 @@ pub struct Shard {
     pub n: u64,
     reported: usize,
     state: State,
-    /// For each track, the weighted sum of f̄ for each run; and the sum of the weights.
-    targets: (Vec<Vec<f64>>, f64),
+    targets: Targets,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -121,7 +122,9 @@ impl Shard {
             } else {
                 self.state.round(&mut machine, &self.tracks, self.setup.burn_in, self.n..self.n + ROUND as u64);
                 self.n += ROUND as u64;
-                if self.sample_target(problem, layout) {
+                let samples_target =
+                    self.sampling.target && !problem.model.form().is_linear() && self.n >= self.setup.burn_in;
+                if samples_target && self.targets.sample(problem, self.state.records.chunks(layout.width), self.n) {
                     spent += samples * 150.0 * problem.mixing.chain.states() as f64;
                 }
             }
@@ -151,25 +154,6 @@ impl Shard {
             classes: bytemuck::pod_collect_to_vec(&classes),
             records: records.repeat(self.tracks.len()),
         };
-        if self.sampling.target && !problem.model.form().is_linear() {
-            self.targets.0 = vec![vec![0.0; self.runs.len() * problem.dim()]; self.tracks.len()];
-        }
-    }
-
-    /// f̄ costs too much to evaluate at every step of a nonlinear model, so the window is sampled at the ends of
-    /// rounds, ever more thinly.
-    fn sample_target(&mut self, problem: &Problem, layout: Layout) -> bool {
-        let gap = ROUND as u64 * (self.n / 8192 + 1).next_power_of_two();
-        if self.targets.0.is_empty() || self.n < self.setup.burn_in || !self.n.is_multiple_of(gap) {
-            return false;
-        }
-        let sums = self.targets.0.iter_mut().flat_map(|sums| sums.chunks_mut(problem.dim()));
-        for (sum, record) in sums.zip(self.state.records.chunks(layout.width)) {
-            let theta = problem.theta(bytemuck::cast_slice(record));
-            add_scaled(sum, gap as f64, &if all_finite(&theta) { problem.mean_field(&theta) } else { theta });
-        }
-        self.targets.1 += gap as f64;
-        true
     }
 
     fn report(&mut self, problem: &Problem, layout: Layout, state: &State, n: u64) -> Vec<Report> {
@@ -196,10 +180,9 @@ impl Shard {
             }
             if self.sampling.target && problem.model.form().is_linear() && averaging {
                 let slope = problem.mean_slope(&problem.theta_star);
-                sample.target =
-                    (slope * crate::math::Matrix::from_column_slice(dim, self.runs.len(), &sample.average)).data.into();
-            } else if self.targets.1 > 0.0 {
-                sample.target = self.targets.0[track].iter().map(|sum| sum / self.targets.1).collect();
+                sample.target = (slope * Matrix::from_column_slice(dim, self.runs.len(), &sample.average)).data.into();
+            } else {
+                sample.target = self.targets.means(track, self.runs.len() * dim);
             }
             let row = (self.runs.len() == self.sampling.runs).then(|| sample.summary());
             let keep = row.is_none() || self.sampling.paths || self.is_done();

@@ -53,6 +53,7 @@ impl<const D: usize, M: Vectorised<D> + Copy> Batched for Tiled<D, M> {
         0.8 + D as f64
     }
 
+    #[expect(clippy::needless_range_loop, reason = "plain indices are known to be in bounds, and need no checks")]
     fn advance(&self, tile: &mut Tile, alphas: &[f64], noise: &[Lanes]) {
         let (model, half, mut slow_parts) = (self.0, tile.pairs.min(PAIRS).div_ceil(2), [[f64x2::ZERO; PAIRS / 2]; 2]);
         let (theta, sum) = (&mut tile.theta[..D], &mut tile.sum[..D]);

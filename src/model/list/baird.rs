@@ -7,8 +7,8 @@ use crate::model::{Model, Spec};
 
 pub static SPEC: Spec = Spec {
     id: "baird",
-    title: "TD: Baird’s counterexample",
-    equation: "f = 7·[s′ = 7]\\,φ(s)(γφ(s′)^⊤θ − φ(s)^⊤θ)",
+    title: "TD: Baird’s example",
+    equation: "f = 7[s′ = 7]\\,φ(s)(γφ(s′) − φ(s))^⊤θ",
     about: "Seven states visited uniformly, while importance weights evaluate a policy that always goes to the seventh. All rewards are 0.",
     params: &[Param { default: "0.99", ..GAMMA }, SAMPLING],
     only_with: &[],

@@ -38,7 +38,7 @@ pub static SPEC: Spec = Spec {
         Param {
             key: "restart",
             symbol: "",
-            label: "Restart state (from 1; 0 for none)",
+            label: "Restart state",
             help: "For episodes: where a row of P sums to less than 1, the rest is the chance that the episode ends and \
                    restarts in this state, counted from 1. With 0 there are no episodes.",
             kind: Kind::Number(Range::whole(0.0, MOST_STATES as f64, Slider::None)),

@@ -2,7 +2,7 @@
 
 use crate::input::param::{Kind, Param, Range, Values};
 use crate::input::{Checked, array::Array};
-use crate::math::vector::held;
+use crate::math::{exponential::Exponential, vector::held};
 use crate::model::family::batch::{Tiled, Vectorised};
 use crate::model::family::formulas::Formulas;
 use crate::model::family::temporal::GAMMA;
@@ -60,7 +60,12 @@ fn build(values: &Values) -> Checked<Box<dyn Model>> {
         "softmax" => {
             let length = "sqrt(1 + theta1^2 + theta2^2 + theta3^2 + theta4^2)";
             let first = [0, 1].map(names).map(|(q0, q1)| format!("1/(1 + exp({beta}*({q1} - {q0})/{length}))"));
-            trajectory(gamma, first, Softmax::new(beta), &[KINK])
+            trajectory(
+                gamma,
+                first,
+                Softmax { minus_beta: held(-beta), one: held(1.0), exponential: Exponential::default() },
+                &[KINK],
+            )
         }
         _ => {
             let first = [0, 1].map(names).map(|(q0, q1)| format!("({epsilon}/2 + (1 - {epsilon})*step({q0} - {q1}))"));
@@ -99,38 +104,23 @@ impl Policy for Greedy {
     }
 }
 
-/// The chance is 1/(1 + eᶻ), where |z| < 17. With eᶻ as the 32nd power of Padé's ratio of degree 6, it is right to
-/// 10⁻¹⁴ and takes one division.
 #[derive(Clone, Copy)]
 struct Softmax {
-    sharpness: f64x2,
-    pade: [f64x2; 7],
-}
-
-impl Softmax {
-    fn new(beta: f64) -> Self {
-        let pade = [1.0, 1.0 / 2.0, 5.0 / 44.0, 1.0 / 66.0, 1.0 / 792.0, 1.0 / 15_840.0, 1.0 / 665_280.0].map(held);
-        Self { sharpness: held(-beta / 32.0), pade }
-    }
+    minus_beta: f64x2,
+    one: f64x2,
+    exponential: Exponential,
 }
 
 impl Policy for Softmax {
     #[inline(always)]
     fn weigh(&self, lead: f64x2, [a, b, c, d]: [f64x2; 4]) -> f64x2 {
-        lead * self.sharpness / (a * a + b * b + (c * c + d * d) + self.pade[0]).sqrt()
+        lead * self.minus_beta / (a * a + b * b + (c * c + d * d) + self.one).sqrt()
     }
 
     #[inline(always)]
     fn finish(&self, weights: &mut [f64x2]) {
-        let [p0, p1, p2, p3, p4, p5, p6] = self.pade;
-        for weight in weights {
-            let (x, square) = (*weight, *weight * *weight);
-            let even = (p0 + p2 * square) + (p4 + p6 * square) * (square * square);
-            let odd = x * ((p1 + p3 * square) + p5 * (square * square));
-            let (mut against, mut for_it) = (even + odd, even - odd);
-            crate::unrolled!(_k < 5 => (against, for_it) = (against * against, for_it * for_it));
-            *weight = for_it / (for_it + against);
-        }
+        weights.iter_mut().for_each(|weight| *weight = self.exponential.exp(*weight));
+        weights.iter_mut().for_each(|odds| *odds = self.one / (self.one + *odds));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod clip;
 mod labels;
+mod numbers;
 mod series;
 
 pub use series::swatch;
@@ -9,7 +10,7 @@ pub use series::swatch;
 use super::palette::{Hue, Palette};
 use super::pen::{Align, Pen, Pixel, text_width};
 use super::{Plot, markup};
-use labels::Labels;
+use labels::{Labels, Rank};
 
 /// Where a plot's data lie on the page.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +31,7 @@ impl Frame {
         let em = (width / 42.0).min(height / 20.0).clamp(11.0, 19.0);
         let right = width - em * if plot.heat.is_some() { 6.0 } else { 1.7 };
         Self {
-            left: 5.2 * em,
+            left: 5.4 * em,
             right,
             top: top + 0.8 * em,
             bottom: top + height - 3.2 * em,
@@ -81,6 +82,7 @@ impl Plot {
         for series in self.series.iter().filter(|series| !series.hidden) {
             series::draw(self, series, pen, frame, palette, &mut labels);
         }
+        numbers::draw(self, pen, frame, palette, &mut labels);
         labels.draw(pen, frame, palette);
     }
 
@@ -96,37 +98,38 @@ impl Plot {
             } else {
                 continue;
             }
-            labels.add_last(markup::plain(&mark.label), (left, frame.bottom - 0.9 * frame.em), palette.text);
+            labels.add(Rank::Mark, markup::plain(&mark.label), (left, frame.bottom - 0.9 * frame.em), palette.text);
         }
+    }
+
+    /// As many as their labels leave room for.
+    fn x_ticks(&self, &Frame { left, right, em, .. }: &Frame) -> Vec<(f64, String)> {
+        let usual = self.x.ticks((right - left) / (4.2 * em));
+        let widest = usual.iter().map(|(_, label)| text_width(label, em) + 0.8 * em).fold(4.2 * em, f64::max);
+        self.x.ticks((right - left) / widest)
     }
 
     fn draw_axes(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette) {
         let Frame { left, right, top, bottom, em, .. } = *frame;
-        for (tick, label) in self.x.ticks((right - left) / (4.2 * em)) {
-            let x = frame.pixel(tick, 0.0).0;
+        let mut free_from = 0.0;
+        for (tick, label) in self.x_ticks(frame) {
+            let (x, half) = (frame.pixel(tick, 0.0).0, text_width(&label, em) / 2.0);
             pen.line(&[(x, top), (x, bottom)], (palette.grid, 1.0), 1.0, None);
-            let within = x.min(right + 1.6 * em - text_width(&label, em) / 2.0);
-            pen.text(&label, (within, bottom + em), Align::Centre, em, palette.text);
+            let centre = x.min(right + 1.6 * em - half);
+            if centre - half >= free_from {
+                pen.text(&label, (centre, bottom + em), Align::Centre, em, palette.text);
+                free_from = centre + half + 0.3 * em;
+            }
         }
         for (tick, label) in self.y.ticks((bottom - top) / (2.0 * em)) {
             let y = frame.pixel(0.0, tick).1;
             pen.line(&[(left, y), (right, y)], (palette.grid, 1.0), 1.0, None);
-            pen.text(
-                &label,
-                (left - 0.45 * em, y),
-                Align::Right,
-                em.min(3.4 * em * em / text_width(&label, em)),
-                palette.text,
-            );
+            let size = em.min(3.3 * em / text_width(&label, 1.0));
+            pen.text(&label, (left - 0.45 * em, y), Align::Right, size, palette.text);
         }
         pen.line(&[(left, top), (left, bottom), (right, bottom)], (palette.of(Hue::Neutral), 1.0), 1.0, None);
-        pen.text(
-            &markup::plain(&self.x.label),
-            ((left + right) / 2.0, bottom + 2.4 * em),
-            Align::Centre,
-            em,
-            palette.text,
-        );
-        pen.text(&markup::plain(&self.y.label), (0.75 * em, (top + bottom) / 2.0), Align::Upward, em, palette.text);
+        let [x_label, y_label] = [&self.x, &self.y].map(|axis| markup::plain(&axis.label));
+        pen.text(&x_label, ((left + right) / 2.0, bottom + 2.4 * em), Align::Centre, em, palette.text);
+        pen.text(&y_label, (0.75 * em, (top + bottom) / 2.0), Align::Upward, em, palette.text);
     }
 }

@@ -1,6 +1,6 @@
 //! Draws one series in its style.
 
-use super::{Frame, Labels, Palette, Pen, Pixel, clip};
+use super::{Frame, Labels, Palette, Pen, Pixel, Rank, clip};
 use crate::plot::pen::Ink;
 use crate::plot::{Plot, Point, Series, Style};
 
@@ -62,9 +62,7 @@ fn symbol(pen: &mut dyn Pen, style: Style, (x, y): Pixel, filled: bool, ink: Ink
 /// A sample of a series for its legend, about 1.8 `em` wide.
 pub fn swatch(pen: &mut dyn Pen, series: &Series, (x, y): Pixel, em: f64, palette: &Palette) {
     let (ink, half) = ((palette.of(series.hue), 1.0), 0.8 * em);
-    if series.style == Style::Bars
-        || series.style == Style::Thin && series.points.iter().any(|point| point.range.is_some())
-    {
+    if series.style == Style::Bars || series.style == Style::Thin && series.has_ranges() {
         pen.rectangle((x - half, y - 0.35 * em), (x + half, y + 0.35 * em), (ink.0, 0.28));
     }
     line(pen, series.style, &[(x - half, y), (x + half, y)], ink, em / 12.0);
@@ -99,36 +97,38 @@ pub fn draw(plot: &Plot, series: &Series, pen: &mut dyn Pen, frame: &Frame, pale
     if is_line && points.len() > 1 {
         clip::pieces(frame, points).iter().for_each(|piece| line(pen, series.style, piece, ink, unit));
     } else {
+        // A line of one point is shown as a dot.
+        let style = if is_line { Style::Points } else { series.style };
         for point in points.iter().filter(|point| !point.y.is_nan()) {
             if let Some(range) = point.range {
                 pen.line(&range.map(|y| within(point.x, y)), ink, 1.3 * unit, None);
             }
             if frame.holds(frame.pixel(point.x, point.y)) {
-                symbol(
-                    pen,
-                    if is_line { Style::Points } else { series.style },
-                    within(point.x, point.y),
-                    is_line || point.range.is_some(),
-                    ink,
-                    palette,
-                    unit,
-                );
+                symbol(pen, style, within(point.x, point.y), is_line || point.range.is_some(), ink, palette, unit);
             }
         }
     }
-    if let Some(number) = series.number.filter(|_| !series.stale) {
-        // Each number sits at its own place along its series, so that close curves keep theirs apart.
-        let visible: Vec<Pixel> =
-            points.iter().map(|point| frame.pixel(point.x, point.y)).filter(|pixel| frame.holds(*pixel)).collect();
-        let place = visible.len()
-            * (37 - 4 * (number as usize - '①' as usize) - usize::from(series.style == Style::Thin) * 2)
-            / 40;
-        let aside = if is_line { 0.0 } else { 1.1 * frame.em };
-        visible.get(place).inspect(|(x, y)| labels.add(number.to_string(), (x + aside, *y), colour));
+    if !series.stale && !plot.planar && series.style != Style::Bars {
+        mark_excursions(plot, series, pen, frame, palette, labels);
     }
-    if series.stale || plot.planar || series.style == Style::Bars {
-        return;
-    }
+}
+
+/// Puts a triangle where the series leaves the plot, with the value that it reaches.
+fn mark_excursions(
+    plot: &Plot,
+    series: &Series,
+    pen: &mut dyn Pen,
+    frame: &Frame,
+    palette: &Palette,
+    labels: &mut Labels,
+) {
+    let (points, is_line) = (series.points.as_slice(), stroke(series.style).is_some());
+    let (colour, unit) = (palette.of(series.hue), frame.em / 12.0);
+    let rank = match series.style {
+        Style::Solid => Rank::Exact,
+        Style::Points | Style::Thin => Rank::Simulated,
+        _ => Rank::Theory,
+    };
     let mut excursions = if is_line {
         clip::excursions(frame, points)
     } else {
@@ -149,13 +149,15 @@ pub fn draw(plot: &Plot, series: &Series, pen: &mut dyn Pen, frame: &Frame, pale
         let inward = if value > plot.y.range[1] { 8.0 * unit } else { -8.0 * unit };
         pen.polygon(
             &[(x, y - 0.25 * inward), (x - 4.5 * unit, y + 0.75 * inward), (x + 4.5 * unit, y + 0.75 * inward)],
-            ink,
+            (colour, 1.0),
         );
         let text = match value {
-            f64::INFINITY if matches!(series.style, Style::Points | Style::Thin) => "diverged".into(),
+            f64::INFINITY if rank == Rank::Simulated => "diverged".into(),
+            _ if points.iter().all(|point| point.y == f64::NEG_INFINITY) => "zero throughout".into(),
             _ if is_line && value.is_finite() => format!("to {}", plot.y.show(value)),
             _ => plot.y.show(value),
         };
-        labels.add(text, (x, y + 0.6 * inward), colour);
+        labels.keep_clear((x, y + 0.6 * inward), 4.5 * unit);
+        labels.add(rank, text, (x, y + 0.6 * inward), colour);
     }
 }

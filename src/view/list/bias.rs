@@ -11,7 +11,7 @@ use crate::math::{dot, evenly, norm};
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
 use crate::view::claims::{BIAS_PROVED_BELOW, Claims};
 use crate::view::layers::{Estimator::*, Statistic::*, *};
-use crate::view::study::{Answers, Study};
+use crate::view::study::{Answers, Study, any_pending};
 use crate::view::{Panel, View, results::Urgency};
 
 pub static VIEW: View = View {
@@ -23,98 +23,98 @@ pub static VIEW: View = View {
 };
 
 fn render(study: &Study) -> Vec<Panel> {
-    let (claims, exact, runs) =
-        (Claims::of(study), study.exact(Mode::Full), study.runs(Sampling { target: true, ..study.sampling() }));
+    let (claims, exact) = (Claims::of(study), study.exact(Mode::Full));
+    let runs = study.runs(Sampling { target: true, ..study.sampling() });
     note_resolution(study, claims, exact.as_ref());
-    let answer = study.is_linear().then(|| study.job(Job::Series)).flatten().and_then(Result::ok);
-    let series = if let Some(Answer::Series(series)) = answer.as_deref() { Some(series) } else { None };
-    let start = |id, title, label, estimator| plot_over_n(study, id, title, Axis::log(label), estimator);
+    let answer = study.is_linear().then(|| study.job(Job::Series));
+    let series = match answer.as_ref().map(|answer| answer.as_ref().map(|answer| answer.as_deref())) {
+        Some(None) => Expansion::Pending,
+        Some(Some(Ok(Answer::Series(series)))) => Expansion::Known(series),
+        _ => Expansion::None,
+    };
     let finish = |mut plot: Plot, estimator, exact: Option<Series>| {
         plot.add(exact);
         plot.add(Quantity(estimator, Bias).simulated(study, runs.as_ref()));
-        let anchors = plot
-            .current()
-            .filter(|series| series.id != "transient" && series.style != Style::Solid)
-            .flat_map(|series| &series.points);
-        let anchors: Vec<f64> = anchors
-            .map(|point| point.y)
-            .filter(|y| claims.is_none_or(|claims| *y < noise_floor(study, claims) + 5.0))
-            .collect();
+        let anchors = plot.current().filter(|series| series.id != "transient" && series.style != Style::Solid);
+        let mut anchors: Vec<f64> = anchors.flat_map(|series| &series.points).map(|point| point.y).collect();
+        anchors.retain(|y| claims.is_none_or(|claims| *y < noise_floor(study, claims) + 5.0));
         plot.fit(&anchors, [1.0, 1.0])
     };
-
-    let mut iterate = start("iterate", "Bias without averaging", "$‖E[θ_n] − θ^*‖$", Iterate);
-    let mut average = start("average", "Bias of the average", "$‖E[θ_n^{PR}] − θ^*‖$", Average);
-    let mut target = start("target", "Target bias: the mean field, averaged", "$‖$mean of $f̄(θ)‖$", Target);
-    if let Some(claims) = claims {
-        if claims.has_bias() {
-            let first_order = theory_over_n(study, &iterate, |n| {
-                (study.steps.at(n as f64) * norm(&claims.limits.bias_per_step)).log10()
-            });
-            iterate.add(
-                Series::new("theory", "(19) at $α_n$", Style::Dashed, Hue::Bias, first_order)
-                    .standing(Standing::Derived),
-            );
-            iterate.add(series.map(|series| {
-                higher_order(
-                    study,
-                    theory_over_n(study, &iterate, |n| series_bias(study, series, study.steps.at(n as f64))),
-                )
-            }));
-            let curve = theory_over_n(study, &average, |n| claims.bias(n));
-            average.add(
-                Series::new("theory", claims.bias_equation(), Style::Dashed, Hue::Bias, curve)
-                    .standing(claims.of_bias()),
-            );
-        }
-        iterate.add(transient(study, claims, &iterate));
-        if norm(&claims.limits.upsilon) > 0.0 {
-            let curve = theory_over_n(study, &target, |n| (claims.mean_step(n) * norm(&claims.limits.upsilon)).log10());
-            let standing = if study.steps.rho < BIAS_PROVED_BELOW { claims.general() } else { Standing::Outside };
-            target.add(Series::new("theory", "$ᾱ‖Ῡ^*‖$ (15)", Style::Dashed, Hue::Bias, curve).standing(standing));
-        } else {
-            study.note("Here $Ῡ^* = 0$, so (15) predicts no target bias.");
-        }
-    }
-    // For a linear model, the mean of f̄ is A* times the average's bias.
-    let exact_target = exact.as_ref().map(|exact| {
-        let size = |row: &Row| {
-            Some(norm(
-                &study
-                    .theory
-                    .a_star
-                    .iter()
-                    .map(|slope| Some(dot(slope, &row.average.as_ref()?.bias)))
-                    .collect::<Option<Vec<_>>>()?,
-            ))
-        };
-        Series::new(
-            "exact",
-            "Exact",
-            Style::Solid,
-            Hue::Bias,
-            exact.track.rows.iter().filter_map(|row| Some((log(row.n), size(row)?.log10()))),
-        )
-        .pending(exact.pending)
-    });
-    let [exact_iterate, exact_average] =
-        [Iterate, Average].map(|estimator| Quantity(estimator, Bias).exact(exact.as_ref()));
     let plots = [
-        finish(iterate, Iterate, exact_iterate),
-        finish(average, Average, exact_average),
-        finish(target, Target, exact_target),
+        finish(of_iterate(study, claims, series), Iterate, Quantity(Iterate, Bias).exact(exact.as_ref())),
+        finish(of_average(study, claims), Average, Quantity(Average, Bias).exact(exact.as_ref())),
+        finish(of_target(study, claims), Target, exact.as_ref().map(|exact| exact_target(study, exact))),
         constant_step(study, claims, series),
     ];
     plots.map(Panel::from).into()
 }
 
-fn series_bias(study: &Study, series: &BiasSeries, alpha: f64) -> f64 {
-    series.bias(study.scenario.values.number("order") as usize, alpha).map_or(f64::NAN, |bias| norm(&bias).log10())
+/// The series (18), which linear models have.
+#[derive(Clone, Copy)]
+enum Expansion<'a> {
+    None,
+    Pending,
+    Known(&'a BiasSeries),
 }
 
-fn higher_order(study: &Study, curve: Vec<(f64, f64)>) -> Series {
-    let label = format!("Series (18), $m = {}$", study.scenario.values.number("order"));
-    Series::new("series", &label, Style::ShortDashed, Hue::Neutral, curve).standing(Standing::Derived)
+impl Expansion<'_> {
+    /// Its curve, which `draw` makes from log₁₀ of the bias as a function of α.
+    fn curve(self, study: &Study, draw: impl Fn(&dyn Fn(f64) -> f64) -> Vec<(f64, f64)>) -> Option<Series> {
+        let order = study.scenario.values.number("order") as usize;
+        let points = match self {
+            Self::None => return None,
+            Self::Pending => Vec::new(),
+            Self::Known(series) => {
+                draw(&|alpha| series.bias(order, alpha).map_or(f64::NAN, |bias| norm(&bias).log10()))
+            }
+        };
+        let series = Series::theory(&format!("Series (18), $m = {order}$"), Hue::Neutral, Standing::Derived, points);
+        Some(series.with_id("series").styled(Style::ShortDashed).pending(matches!(self, Self::Pending)))
+    }
+}
+
+fn of_iterate(study: &Study, claims: Option<Claims>, series: Expansion) -> Plot {
+    let mut plot = plot_over_n(study, "iterate", "Bias without averaging", Axis::log("$‖E[θ_n] − θ^*‖$"), Iterate);
+    let Some(claims) = claims else { return plot };
+    if claims.has_bias() {
+        let curve = |bias: &dyn Fn(f64) -> f64| theory_over_n(study, &plot, |n| bias(study.steps.at(n as f64)));
+        let (first_order, higher) = (curve(&|alpha| claims.bias_at_step(alpha)), series.curve(study, curve));
+        plot.add(Series::theory("Theory (19)", Hue::Bias, Standing::Derived, first_order));
+        plot.add(higher);
+    }
+    plot.add(transient(study, claims, &plot));
+    plot
+}
+
+fn of_average(study: &Study, claims: Option<Claims>) -> Plot {
+    let mut plot = plot_over_n(study, "average", "Bias of the average", Axis::log("$‖E[θ_n^{PR}] − θ^*‖$"), Average);
+    plot.add(claims.and_then(|claims| bias_theory_over_n(study, claims, &plot)));
+    plot
+}
+
+fn of_target(study: &Study, claims: Option<Claims>) -> Plot {
+    let title = "Target bias: the mean field, averaged";
+    let mut plot = plot_over_n(study, "target", title, Axis::log("$‖$mean of $f̄(θ)‖$"), Target);
+    let Some(claims) = claims else { return plot };
+    if norm(&claims.limits.upsilon) > 0.0 {
+        let curve = theory_over_n(study, &plot, |n| (claims.mean_step(n) * norm(&claims.limits.upsilon)).log10());
+        let standing = if study.steps.rho < BIAS_PROVED_BELOW { claims.general() } else { Standing::Outside };
+        plot.add(Series::theory("$ᾱ‖Ῡ^*‖$ (15)", Hue::Bias, standing, curve));
+    } else {
+        study.note("Here $Ῡ^* = 0$, so (15) predicts no target bias.");
+    }
+    plot
+}
+
+/// For a linear model, the mean of f̄ is A* times the average's bias.
+fn exact_target(study: &Study, exact: &Answers) -> Series {
+    let point = |row: &Row| {
+        let bias = &row.average.as_ref()?.bias;
+        let target: Vec<f64> = study.theory.a_star.iter().map(|slope| dot(slope, bias)).collect();
+        Some((log(row.n), norm(&target).log10()))
+    };
+    Series::new("exact", "Exact", Style::Solid, Hue::Bias, exact.track.rows.iter().filter_map(point))
+        .pending(exact.pending)
 }
 
 /// (28a), with the start's offset and the slowest rate of A* for the constants that the paper leaves open.
@@ -130,10 +130,10 @@ fn transient(study: &Study, claims: Claims, plot: &Plot) -> Option<Series> {
     let curve = theory_over_n(study, plot, |n| {
         offset.log10() - study.theory.slowest_rate() * study.steps.sum(1, n) * std::f64::consts::LOG10_E
     });
-    Some(Series::new("transient", "(28a)", Style::Dashed, Hue::Bias, curve).standing(claims.general()))
+    Some(Series::theory("Theory (28a)", Hue::Bias, claims.general(), curve).with_id("transient"))
 }
 
-fn constant_step(study: &Study, claims: Option<Claims>, series: Option<&BiasSeries>) -> Plot {
+fn constant_step(study: &Study, claims: Option<Claims>, series: Expansion) -> Plot {
     let title = "Lasting bias of a constant step";
     let Some(claims) = claims.filter(Claims::has_bias) else {
         return Plot::excused("constant", title, "The theory gives this model no lasting bias to expand in the step.");
@@ -147,18 +147,9 @@ fn constant_step(study: &Study, claims: Option<Claims>, series: Option<&BiasSeri
     let curve =
         |value: &dyn Fn(f64) -> f64| evenly(top - 2.0, top, 21).map(|x| (x, value(10f64.powf(x)))).collect::<Vec<_>>();
     let standing = if study.is_linear() { claims.at_rho(0.0).of_bias() } else { Standing::Derived };
-    plot.add(
-        Series::new(
-            "theory",
-            "(19)",
-            Style::Dashed,
-            Hue::Bias,
-            curve(&|alpha| (alpha * norm(&claims.limits.bias_per_step)).log10()),
-        )
-        .standing(standing),
-    );
+    plot.add(Series::theory("Theory (19)", Hue::Bias, standing, curve(&|alpha| claims.bias_at_step(alpha))));
     let anchors: Vec<f64> = plot.series[0].points.iter().map(|point| point.y).collect();
-    plot.add(series.map(|series| higher_order(study, curve(&|alpha| series_bias(study, series, alpha)))));
+    plot.add(series.curve(study, curve));
     // Long enough for the smallest step to forget its start.
     let settled = (40.0 / (study.theory.slowest_rate() * 10f64.powf(top - 2.0))).clamp(1e3, 1e9) as u64;
     let experiment = Experiment::new(
@@ -170,7 +161,7 @@ fn constant_step(study: &Study, claims: Option<Claims>, series: Option<&BiasSeri
         let point = |answers: &Answers| Some((answers.steps.alpha0.log10(), answers.last()?.iterate.log10_bias));
         plot.add(
             Series::new("exact", "Exact", Style::Solid, Hue::Bias, all.iter().filter_map(point))
-                .pending(all.iter().any(|answers| answers.pending)),
+                .pending(any_pending(&all)),
         );
     }
     plot.fit(&anchors, [0.5, 0.5])

@@ -1,11 +1,11 @@
 //! Richardson-Romberg extrapolation, which cancels the part of the bias that is in proportion to the step.
 
-use super::distribution::coverage;
 use crate::engine::exact::Mode;
 use crate::engine::simulate::Sampling;
 use crate::input::number::short;
-use crate::plot::{Axis, Hue, Plot, Series, Style};
+use crate::plot::{Axis, Hue, Series};
 use crate::view::claims::Claims;
+use crate::view::coverage::coverage;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
 use crate::view::{Panel, View, study::Study};
 
@@ -34,27 +34,13 @@ fn render(study: &Study) -> Vec<Panel> {
     }
     let plot = |id, title, label, statistic| {
         let mut plot = plot_over_n(study, id, title, Axis::log(label), Average);
-        if let Some(claims) = claims.filter(|claims| statistic == Mse || claims.has_bias()) {
-            plot.add(if statistic == Mse {
-                Series::new(
-                    "theory",
-                    "Optimum (27)",
-                    Style::Dashed,
-                    Hue::Variance,
-                    theory_over_n(study, &plot, |n| claims.variance(n)),
-                )
-                .standing(claims.of_variance())
-            } else {
-                Series::new(
-                    "theory",
-                    claims.bias_equation(),
-                    Style::Dashed,
-                    Hue::Bias,
-                    theory_over_n(study, &plot, |n| claims.bias(n)),
-                )
-                .standing(claims.of_bias())
-            });
-        }
+        plot.add(claims.and_then(|claims| match statistic {
+            Mse => {
+                let curve = theory_over_n(study, &plot, |n| claims.variance(n));
+                Some(Series::theory("Optimum (27)", Hue::Variance, claims.of_variance(), curve))
+            }
+            _ => bias_theory_over_n(study, claims, &plot),
+        }));
         for (estimator, id, name) in [(Average, "average", "Average"), (Extrapolated, "extrapolated", "Extrapolated")] {
             let quantity = Quantity(estimator, statistic);
             plot.add(quantity.exact(exact.as_ref()).map(|series| series.named(id, &format!("{name}, exact"))));
@@ -68,5 +54,5 @@ fn render(study: &Study) -> Vec<Panel> {
     };
     let bias = plot("bias", "Bias, before and after", "$‖E[θ] − θ^*‖$", Bias);
     let error = plot("error", "Mean squared error, before and after", "$E‖θ − θ^*‖^2$", Mse);
-    vec![bias.into(), error.into(), Plot { width: 6, ..coverage(study, sampling) }.into()]
+    vec![bias.into(), error.into(), coverage(study, sampling).full_width().into()]
 }

@@ -3,8 +3,8 @@
 use crate::engine::exact::Mode;
 use crate::input::excerpt;
 use crate::input::number::{exact, short};
-use crate::math::significant;
-use crate::plot::{Axis, Hue, Series, Style};
+use crate::math::{significant, trace};
+use crate::plot::{Axis, Hue, Plot, Series};
 use crate::scenario::Entries;
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
@@ -84,22 +84,14 @@ fn pins(study: &Study) -> Vec<Rival> {
         let change = |word: &str| {
             word.split_once('=').filter(|(key, _)| keys.contains(key)).map(|(key, value)| (key.into(), value.into()))
         };
-        let differing: Vec<&str> = pin
-            .split_whitespace()
-            .filter(|word| {
-                word.starts_with("rho") || word.starts_with("alpha0") || !current.split(' ').any(|same| same == *word)
-            })
-            .collect();
+        // Its name leaves out what it shares with the current model.
+        let differs = |word: &&str| {
+            word.starts_with("rho") || word.starts_with("alpha0") || !current.split(' ').any(|same| same == *word)
+        };
+        let name = pin.split_whitespace().filter(differs).collect::<Vec<_>>().join(", ");
+        let name = name.replace("rho", "ρ").replace("alpha0", "α₀").replace('=', " = ");
         match pin.split_whitespace().map(change).collect() {
-            Some(changes) => rivals.push((
-                format!(
-                    "Pin {}: {}",
-                    index + 1,
-                    differing.join(", ").replace("rho", "ρ").replace("alpha0", "α₀").replace('=', " = ")
-                ),
-                index + 4,
-                changes,
-            )),
+            Some(changes) => rivals.push((format!("Pin {}: {name}", index + 1), index + 4, changes)),
             None => study.note(format!(
                 "pins: “{}” cannot be read; a pin is a list of key=value, with keys from {}.",
                 excerpt(pin),
@@ -137,21 +129,13 @@ fn render(study: &Study) -> Vec<Panel> {
             }
         }
     }
-    let claims = Claims::of(study);
-    let finish = |(estimator, mut plot): (Estimator, crate::plot::Plot)| {
-        let optimum = claims.map(|claims| {
-            theory_over_n(study, &plot, |n| {
-                if estimator == Average {
-                    claims.variance(n)
-                } else {
-                    crate::math::trace(&claims.limits.sigma_pr).log10() - log(n)
-                }
-            })
-        });
-        plot.add(claims.zip(optimum).map(|(claims, curve)| {
-            Series::new("theory", "Optimum (27)", Style::Dashed, Hue::Neutral, curve)
-                .standing(claims.at_rho(0.5).of_variance())
-        }));
+    let finish = |(estimator, mut plot): (Estimator, Plot)| {
+        if let Some(claims) = Claims::of(study) {
+            let best = trace(&claims.limits.sigma_pr).log10();
+            let curve =
+                theory_over_n(study, &plot, |n| if estimator == Average { claims.variance(n) } else { best - log(n) });
+            plot.add(Series::theory("Optimum (27)", Hue::Neutral, claims.at_rho(0.5).of_variance(), curve));
+        }
         plot.fit(&[], [1.0, 2.5]).into()
     };
     plots.map(finish).into()

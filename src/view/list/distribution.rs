@@ -1,15 +1,11 @@
 //! The final averages as a sample of a normal law.
 
 use crate::engine::exact::Mode;
-use crate::engine::simulate::{Sample, Sampling};
 use crate::input::number::{count, subscript};
-use crate::math::statistics::{Z95, normal_below, normal_density, wilson};
+use crate::math::statistics::{normal_density, typical_size};
 use crate::math::{Rows, evenly};
-use crate::plot::{Axis, Hue, Plot, Point, Series, Standing, Style};
-use crate::view::claims::Claims;
-use crate::view::layers::{plot_over_rho, theory_over_rho};
-use crate::view::study::{Answers, Study};
-use crate::view::{Panel, View};
+use crate::plot::{Axis, Hue, Plot, Point, Series, Style};
+use crate::view::{Panel, View, claims::Claims, coverage::coverage, study::Study};
 
 pub static VIEW: View = View {
     id: "distribution",
@@ -29,115 +25,107 @@ struct Law {
     series: Series,
 }
 
-fn render(study: &Study) -> Vec<Panel> {
-    let (n, i, dim) = (study.horizon(), study.coordinate(), study.scenario.model.dim());
-    let blank = |id, label, style| Series::new::<Point>(id, label, style, Hue::Average, []);
-    let mut laws = Vec::new();
-    if let Some(claims) = Claims::of(study) {
-        let mean = claims.limits.bias_per_step.iter().map(|bias| bias * claims.mean_step(n)).collect();
-        let covariance = claims
-            .limits
-            .sigma_pr
-            .iter()
-            .map(|row| row.iter().map(|entry| entry / claims.window(n)).collect())
-            .collect();
-        laws.push(Law {
-            mean,
-            covariance,
-            series: blank("theory", "Normal law (12)", Style::Dashed).standing(claims.of_mse()),
-        });
-    }
-    if let Some(exact) = study.exact(Mode::Full) {
-        let (mean, covariance) = exact
-            .last()
-            .and_then(|row| row.average.clone())
-            .map_or((vec![f64::NAN; dim], vec![vec![f64::NAN; dim]; dim]), |exact| (exact.bias, exact.covariance));
-        laws.push(Law {
-            mean,
-            covariance,
-            series: blank("exact", "With exact moments", Style::Solid).pending(exact.pending),
-        });
-    }
-    let runs = study.runs(study.sampling());
-    let errors: Vec<&[f64]> =
-        runs.iter().flat_map(|runs| &runs.track.samples).flat_map(|sample| sample.average.chunks(dim)).collect();
-    let pending = runs.as_ref().is_some_and(|runs| runs.pending);
+/// The laws, and each run's final error.
+struct Finals<'a> {
+    laws: Vec<Law>,
+    errors: Vec<&'a [f64]>,
+    pending: bool,
+}
 
-    // The axes hold θ*, the first law and most of the runs.
-    let axis = |k: usize| {
-        let mut sizes: Vec<f64> =
-            errors.iter().map(|error| error[k].abs()).filter(|size| size.is_finite()).chain([0.0]).collect();
-        let typical = crate::math::statistics::band(&mut sizes)[2];
-        let mut ends = laws
-            .first()
-            .map_or(vec![], |law| [-3.5, 3.5].map(|z| law.mean[k] + z * law.covariance[k][k].sqrt()).to_vec());
+fn render(study: &Study) -> Vec<Panel> {
+    let (i, dim, runs) = (study.coordinate(), study.scenario.model.dim(), study.runs(study.sampling()));
+    let finals = Finals {
+        laws: [normal_law(study), exact_law(study)].into_iter().flatten().collect(),
+        errors: runs
+            .iter()
+            .flat_map(|runs| &runs.track.samples)
+            .flat_map(|sample| sample.average.chunks(dim))
+            .collect(),
+        pending: runs.as_ref().is_some_and(|runs| runs.pending),
+    };
+    let histogram = finals.histogram(i);
+    let [low, high] = histogram.x.range;
+    let outside = finals.errors.iter().filter(|error| !(low..=high).contains(&error[i])).count();
+    if outside > 0 {
+        let outside = count(outside as f64);
+        study.note(format!(
+            "{outside} of the runs lie beyond the axes, or have diverged. They count in every statistic."
+        ));
+    }
+    let cloud = match dim {
+        1 => Plot::excused(
+            "cloud",
+            "The final averages",
+            "This model has one coordinate, so the histogram shows it all.",
+        ),
+        _ => finals.cloud(i, (i + 1) % dim),
+    };
+    vec![cloud.into(), histogram.into(), coverage(study, study.sampling()).full_width().into()]
+}
+
+fn normal_law(study: &Study) -> Option<Law> {
+    let (claims, n) = (Claims::of(study)?, study.horizon());
+    let scaled = |values: &[f64], factor: f64| values.iter().map(|value| value * factor).collect();
+    Some(Law {
+        mean: scaled(&claims.limits.bias_per_step, claims.mean_step(n)),
+        covariance: claims.limits.sigma_pr.iter().map(|row| scaled(row, 1.0 / claims.window(n))).collect(),
+        series: Series::theory("Normal law (12)", Hue::Average, claims.of_mse(), Vec::new()),
+    })
+}
+
+fn exact_law(study: &Study) -> Option<Law> {
+    let (exact, unknown) = (study.exact(Mode::Full)?, vec![f64::NAN; study.scenario.model.dim()]);
+    let (mean, covariance) = match exact.last().and_then(|row| row.average.clone()) {
+        Some(average) => (average.bias, average.covariance),
+        None => (unknown.clone(), vec![unknown.clone(); unknown.len()]),
+    };
+    let series = Series::new::<Point>("exact", "With exact moments", Style::Solid, Hue::Average, []);
+    Some(Law { mean, covariance, series: series.pending(exact.pending) })
+}
+
+impl Finals<'_> {
+    /// An axis that holds θ*, the first law and most of the runs.
+    fn axis(&self, k: usize) -> Axis {
+        let typical = typical_size(self.errors.iter().map(|error| error[k]));
+        let ends = |law: &Law| [-3.5, 3.5].map(|z| law.mean[k] + z * law.covariance[k][k].sqrt());
+        let mut ends: Vec<f64> = self.laws.first().into_iter().flat_map(ends).collect();
         if !ends.iter().any(|end| end.abs() > typical) {
             ends.extend([-1.5 * typical, 1.5 * typical]);
         }
         Axis::linear(&format!("Error in $θ${}", subscript(k + 1))).covering(ends.into_iter().chain([0.0]))
-    };
-    let x = axis(i);
-    let outside = errors.iter().filter(|error| !(x.range[0]..=x.range[1]).contains(&error[i])).count();
-    if outside > 0 {
-        study.note(format!(
-            "{} of the runs lie beyond the axes, or have diverged. They count in every statistic.",
-            count(outside as f64)
-        ));
     }
 
-    let mut cloud =
-        Plot::excused("cloud", "The final averages", "This model has one coordinate, so the histogram shows it all.");
-    if dim > 1 {
-        let j = (i + 1) % dim;
-        cloud =
-            Plot { planar: true, ..Plot::new("cloud", "The final averages, with 95% ellipses", x.clone(), axis(j)) };
-        let label = if errors.len() > MOST_DOTS {
-            format!("The first {} runs", count(MOST_DOTS as f64))
-        } else {
-            "Runs".into()
-        };
-        cloud.add(
-            Series::new(
-                "runs",
-                &label,
-                Style::Cloud,
-                Hue::Average,
-                errors.iter().take(MOST_DOTS).map(|error| (error[i], error[j])),
-            )
-            .pending(pending),
-        );
-        laws.iter().for_each(|law| cloud.add(Series { points: ellipse(law, i, j), ..law.series.clone() }));
-        cloud.add(Series::new("root", "$θ^*$", Style::Cross, Hue::Ink, [(0.0, 0.0)]));
+    fn cloud(&self, i: usize, j: usize) -> Plot {
+        let title = "The final averages, with 95% ellipses";
+        let mut plot = Plot { planar: true, ..Plot::new("cloud", title, self.axis(i), self.axis(j)) };
+        let label =
+            if self.errors.len() > MOST_DOTS { &format!("The first {} runs", count(MOST_DOTS as f64)) } else { "Runs" };
+        let dots = self.errors.iter().take(MOST_DOTS).map(|error| (error[i], error[j]));
+        plot.add(Series::new("runs", label, Style::Cloud, Hue::Average, dots).pending(self.pending));
+        self.laws.iter().for_each(|law| plot.add(Series { points: ellipse(law, i, j), ..law.series.clone() }));
+        plot.add(Series::new("root", "$θ^*$", Style::Cross, Hue::Ink, [(0.0, 0.0)]));
+        plot
     }
 
-    let [low, high] = x.range;
-    let (mut histogram, width) = (
-        Plot::new("histogram", "One coordinate against the normal law", x, Axis::linear("Density")),
-        (high - low) / BINS as f64,
-    );
-    let density = |bin: usize| {
-        errors.iter().filter(|error| ((error[i] - low) / width).floor() == bin as f64).count() as f64
-            / (errors.len() as f64 * width)
-    };
-    histogram.add(
-        Series::new(
-            "runs",
-            "Runs",
-            Style::Bars,
-            Hue::Average,
-            (0..BINS).map(|bin| (low + width * (bin as f64 + 0.5), density(bin))),
-        )
-        .pending(pending),
-    );
-    for law in &laws {
-        let curve = evenly(low, high, 4 * BINS + 1)
-            .map(|x| (x, normal_density(x, law.mean[i], law.covariance[i][i].sqrt())).into());
-        histogram.add(Series { points: curve.collect(), ..law.series.clone() });
+    fn histogram(&self, i: usize) -> Plot {
+        let title = "One coordinate against the normal law";
+        let mut plot = Plot::new("histogram", title, self.axis(i), Axis::linear("Density"));
+        let [low, high] = plot.x.range;
+        let (width, mut counts) = ((high - low) / BINS as f64, [0.0; BINS]);
+        for error in self.errors.iter().filter(|error| (low..high).contains(&error[i])) {
+            counts[(((error[i] - low) / width) as usize).min(BINS - 1)] += 1.0;
+        }
+        let bar = |bin: usize| (low + width * (bin as f64 + 0.5), counts[bin] / (self.errors.len() as f64 * width));
+        plot.add(Series::new("runs", "Runs", Style::Bars, Hue::Average, (0..BINS).map(bar)).pending(self.pending));
+        for law in &self.laws {
+            let point = |x| (x, normal_density(x, law.mean[i], law.covariance[i][i].sqrt())).into();
+            plot.add(Series { points: evenly(low, high, 4 * BINS + 1).map(point).collect(), ..law.series.clone() });
+        }
+        plot.mark(0.0, 0.0, "$θ^*$");
+        plot = plot.fit_all();
+        plot.y.range[0] = 0.0;
+        plot
     }
-    histogram.mark(0.0, 0.0, "$θ^*$");
-    histogram = histogram.fit_all();
-    histogram.y.range[0] = 0.0;
-    vec![cloud.into(), histogram.into(), Plot { width: 6, ..coverage(study, study.sampling()) }.into()]
 }
 
 /// The ellipse that holds 95% of a law, in coordinates `i` and `j`.
@@ -150,51 +138,4 @@ fn ellipse(law: &Law, i: usize, j: usize) -> Vec<Point> {
             .into()
     };
     evenly(0.0, std::f64::consts::TAU, 97).map(point).collect()
-}
-
-/// How often the interval θᴾᴿ ± 1.96 √(Σᴾᴿ/w) holds θ*, in one coordinate.
-pub(super) fn coverage(study: &Study, sampling: Sampling) -> Plot {
-    let (i, n) = (study.coordinate(), study.horizon());
-    let title = format!("How often a nominal 95% interval for $θ${} holds the answer", subscript(i + 1));
-    let Some(claims) = Claims::of(study).filter(|claims| claims.limits.sigma_pr[i][i] > 0.0) else {
-        return Plot::excused(
-            "coverage",
-            &title,
-            "The interval is built from $Σ^{PR}$, which is zero or does not exist for this model.",
-        );
-    };
-    let deviation = (claims.limits.sigma_pr[i][i] / claims.window(n)).sqrt();
-    let mut plot = plot_over_rho(study, "coverage", &title, Axis::linear("Coverage, %").over(0.0, 104.0));
-    let predicted = |rho| {
-        let shift = claims.limits.bias_per_step[i] * claims.at_rho(rho).mean_step(n) / deviation;
-        100.0 * (normal_below(Z95 - shift) - normal_below(-Z95 - shift))
-    };
-    plot.add(Series::new("nominal", "95%", Style::Dotted, Hue::Neutral, [(0.0, 95.0), (1.0, 95.0)]));
-    plot.add(
-        Series::new("theory", "From (12)", Style::Dashed, Hue::Average, theory_over_rho(study, [0.0, 1.0], predicted))
-            .standing(Standing::Derived),
-    );
-    let all = study.runs_over_rho(sampling);
-    let mut add = |id, label, hue, errors: fn(&Sample) -> &Vec<f64>| {
-        let point = |answers: &Answers| {
-            let (sample, runs) = (answers.track.samples.last()?, sampling.runs as f64);
-            let share = errors(sample).chunks(sample.dim).filter(|error| error[i].abs() <= Z95 * deviation).count()
-                as f64
-                / runs;
-            Some(Point {
-                x: answers.steps.rho,
-                y: 100.0 * share,
-                range: Some(wilson(share, runs).map(|end| 100.0 * end)),
-            })
-        };
-        plot.add(
-            Series::new(id, label, Style::Points, hue, all.iter().filter_map(point))
-                .pending(all.iter().any(|answers| answers.pending)),
-        );
-    };
-    add("runs", "Around the average", Hue::Average, |sample| &sample.average);
-    if sampling.extrapolate {
-        add("extrapolated", "Around the extrapolation", Hue::Accent, |sample| &sample.extrapolated);
-    }
-    plot
 }

@@ -2,8 +2,8 @@
 
 use crate::engine::theory::{Assumption, Limits, NoiseClass};
 use crate::input::number::{rounded, short};
-use crate::math::{Rows, norm, trace};
-use crate::view::{Card, Panel, View, study::Study};
+use crate::math::{norm, trace};
+use crate::view::{Card, Fact, Panel, View, study::Study};
 
 pub static VIEW: View = View {
     id: "model",
@@ -13,12 +13,12 @@ pub static VIEW: View = View {
     render,
 };
 
-fn fact(label: &str, text: impl Into<String>) -> (String, String, Rows) {
-    (label.into(), text.into(), Rows::new())
+fn fact(label: &str, text: impl Into<String>) -> Fact {
+    Fact { label: label.into(), text: text.into(), numbers: Vec::new() }
 }
 
-fn numbers(label: &str, rows: &[Vec<f64>]) -> (String, String, Rows) {
-    (label.into(), String::new(), rows.to_vec())
+fn numbers(label: &str, rows: &[Vec<f64>]) -> Fact {
+    Fact { numbers: rows.to_vec(), ..fact(label, "") }
 }
 
 fn render(study: &Study) -> Vec<Panel> {
@@ -50,7 +50,7 @@ fn offer_copy(study: &Study) {
     );
 }
 
-fn dynamics(study: &Study) -> Vec<(String, String, Rows)> {
+fn dynamics(study: &Study) -> Vec<Fact> {
     let theory = &study.theory;
     let complex = |&[re, im]: &[f64; 2]| {
         if im == 0.0 {
@@ -86,7 +86,7 @@ fn dynamics(study: &Study) -> Vec<(String, String, Rows)> {
     ]
 }
 
-fn noise(study: &Study) -> Vec<(String, String, Rows)> {
+fn noise(study: &Study) -> Vec<Fact> {
     let class = match study.theory.noise_class {
         NoiseClass::MartingaleDifference => "MD: the past says nothing about the next noise.",
         NoiseClass::Additive => "AD: it has memory, but does not depend on $θ$.",
@@ -112,12 +112,12 @@ fn noise(study: &Study) -> Vec<(String, String, Rows)> {
     facts
 }
 
-fn assumptions(study: &Study) -> Vec<(String, String, Rows)> {
+fn assumptions(study: &Study) -> Vec<Fact> {
     let all = [Assumption::on_steps(study.steps)].into_iter().chain(study.theory.assumptions.iter().cloned());
     all.map(|Assumption { number, verdict, reason }| fact(&format!("(A{number}) {}", verdict.word()), reason)).collect()
 }
 
-fn advice(study: &Study) -> Vec<(String, String, Rows)> {
+fn advice(study: &Study) -> Vec<Fact> {
     let Ok(Limits { bias_per_step, bias_memory, .. }) = &study.theory.limits else {
         return vec![fact(
             "On $ρ$",

@@ -10,7 +10,7 @@ use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
 use crate::view::View;
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
-use crate::view::study::{Answers, Study};
+use crate::view::study::{Answers, Study, any_pending};
 
 pub static VIEW: View = View {
     id: "moments",
@@ -53,16 +53,12 @@ fn scaled_moment(study: &Study) -> Plot {
     let scale = |x: f64| f64::from(power) / 2.0 * study.steps.at(10f64.powf(x)).log10();
     if let Some(sigma) = Claims::of(study).and_then(|_| study.theory.sigma_alpha(study.steps)) {
         let limit = normal_moment(&sigma, power).log10();
-        plot.add(
-            Series::new(
-                "theory",
-                "Normal limit (7)",
-                Style::Dashed,
-                Hue::Iterate,
-                theory_over_n(study, &plot, |_| limit),
-            )
-            .standing(Standing::Derived),
-        );
+        plot.add(Series::theory(
+            "Normal limit (7)",
+            Hue::Iterate,
+            Standing::Derived,
+            theory_over_n(study, &plot, |_| limit),
+        ));
     }
     let runs = study.runs(study.sampling());
     let mut simulated = quantity.simulated(study, runs.as_ref());
@@ -86,7 +82,7 @@ fn rates(study: &Study) -> Plot {
         study,
         "rates",
         "Fitted rate over the last tenfold of steps",
-        Axis::linear("Rate of decay of the MSE").over(-0.2, 1.6),
+        Axis::linear("Rate of decay of the MSE"),
     );
     let (mut exact, runs) = (study.exact_over_rho(), study.runs_over_rho(study.sampling()));
     if let Some(risky) = risky_below(study) {
@@ -97,11 +93,11 @@ fn rates(study: &Study) -> Plot {
     for (estimator, id, name) in [(Iterate, "iterate", "$θ_n$"), (Average, "average", "$θ_n^{PR}$")] {
         let quantity = Quantity(estimator, Mse);
         if let Some(claims) = Claims::of(study) {
-            let (label, gain) = if estimator == Iterate { ("(14)", 1.0) } else { ("At least (13)", 2.0) };
+            let (label, gain) = if estimator == Iterate { ("Theory (14)", 1.0) } else { ("At least (13)", 2.0) };
             let curve = theory_over_rho(study, [0.0, 1.0], |rho| (gain * rho).min(1.0));
             plot.add(
-                Series::new(&format!("{id}-theory"), label, Style::Dashed, quantity.hue(), curve)
-                    .standing(claims.at_rho(0.5).general()),
+                Series::theory(label, quantity.hue(), claims.at_rho(0.5).general(), curve)
+                    .with_id(&format!("{id}-theory")),
             );
         }
         // The average is fitted against its window, which n only approaches.
@@ -125,8 +121,8 @@ fn rates(study: &Study) -> Plot {
                 quantity.hue(),
                 all.iter().filter_map(fit),
             );
-            plot.add(series.pending(all.iter().any(|answers| answers.pending)));
+            plot.add(series.pending(any_pending(all)));
         }
     }
-    plot
+    plot.fit(&[0.0, 1.0], [4.0, 0.5])
 }

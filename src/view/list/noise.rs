@@ -20,7 +20,7 @@ fn render(study: &Study) -> Vec<Panel> {
     let sums: &[Terms] = match answer.as_ref().map(|answer| answer.as_deref()) {
         Some(Ok(Answer::Noise(sums))) => sums,
         Some(Err(why)) => {
-            return vec![Plot { width: 6, ..Plot::excused("sums", "Running sums of the noise", why) }.into()];
+            return vec![Plot::excused("sums", "Running sums of the noise", why).full_width().into()];
         }
         _ => &[],
     };
@@ -55,16 +55,12 @@ fn render(study: &Study) -> Vec<Panel> {
     if let Some(claims) = Claims::of(study) {
         let drift =
             |terms: &Terms| (terms.n as f64, -claims.limits.upsilon[i] * study.steps.sum(sums[later].n + 1, terms.n));
-        small.add(
-            Series::new(
-                "theory",
-                "$−Ῡ^*$ times the steps (50)",
-                Style::Dashed,
-                Hue::Bias,
-                sums[later..].iter().map(drift),
-            )
-            .standing(claims.general()),
-        );
+        small.add(Series::theory(
+            "$−Ῡ^*$ times the steps (50)",
+            Hue::Bias,
+            claims.general(),
+            sums[later..].iter().map(drift).collect(),
+        ));
     }
     vec![all.fit_all().into(), small.fit_all().into()]
 }

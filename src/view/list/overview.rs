@@ -6,7 +6,7 @@ use crate::math::{norm, trace};
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
-use crate::view::{Panel, View, study::Study};
+use crate::view::{Panel, View, quantity::typical, study::Study};
 
 pub static VIEW: View = View {
     id: "overview",
@@ -47,17 +47,14 @@ pub(super) fn final_variance(study: &Study) -> Plot {
     let mut plot = plot_over_rho(
         study,
         "variance",
-        "Variance of the final average, times the window",
+        "Variance of the final average × steps averaged",
         Axis::log("$w\\,tr\\,Cov(θ^{PR})$"),
     );
     mark_risky_rhos(&mut plot, study);
     let optimum = claims.map(|claims| trace(&claims.limits.sigma_pr).log10());
     if let (Some(claims), Some(optimum)) = (claims, optimum) {
         let curve = theory_over_rho(study, [0.0, 1.0], |_| optimum);
-        plot.add(
-            Series::new("theory", "Optimum $tr\\,Σ^{PR}$ (27)", Style::Dashed, Hue::Variance, curve)
-                .standing(claims.at_rho(0.5).of_variance()),
-        );
+        plot.add(Series::theory("Optimum $tr\\,Σ^{PR}$ (27)", Hue::Variance, claims.at_rho(0.5).of_variance(), curve));
     }
     plot.add(quantity.exact_over_rho(study, &study.exact_over_rho()).map(|series| series.relative_to(|_| -window)));
     plot.add(quantity.simulated_over_rho(study, &study.runs_over_rho(study.sampling())).relative_to(|_| -window));
@@ -76,7 +73,7 @@ fn iterate_error(study: &Study) -> Plot {
         match study.theory.sigma_alpha(study.steps) {
             Some(sigma) => {
                 let curve = theory_over_n(study, &plot, |n| level(n, &sigma));
-                plot.add(Series::new("theory", "$α_n\\,tr\\,Σ_α$ (7)", Style::Dashed, Hue::Iterate, curve).standing(Standing::Derived));
+                plot.add(Series::theory("$α_n\\,tr\\,Σ_α$ (7)", Hue::Iterate, Standing::Derived, curve));
             }
             None => study.note("At $ρ = 1$ with so small an $α_0$, $Cov(θ_n)/α_n$ has no limit: the error falls more slowly than $1/n$."),
         }
@@ -88,17 +85,14 @@ fn iterate_error(study: &Study) -> Plot {
         ]);
         // Appendix G works out the constants of this bound for the paper's model alone.
         if study.scenario.spec.id == "paper" {
-            let bound = |n: u64, steps: Steps| {
-                (520.0
-                    * alpha0
-                    * (norm(&study.theory.theta_star) + 1.0).powi(2)
-                    * ((n as f64 / alpha0).ln() + 1.0)
-                    * steps.at(n as f64))
-                .log10()
-            };
+            let constant = 520.0 * alpha0 * (norm(&study.theory.theta_star) + 1.0).powi(2);
+            let bound =
+                |n: u64, steps: Steps| (constant * ((n as f64 / alpha0).ln() + 1.0) * steps.at(n as f64)).log10();
             let curve = theory_over_n(study, &plot, |n| bound(n, study.steps));
             plot.add(
-                Series::new("bound", "Bound (21b)", Style::ShortDashed, Hue::Neutral, curve).standing(claims.general()),
+                Series::theory("Bound (21b)", Hue::Neutral, claims.general(), curve)
+                    .with_id("bound")
+                    .styled(Style::ShortDashed),
             );
             anchors.push(bound(study.horizon(), Steps { alpha0, rho: 0.0 }));
         }
@@ -109,7 +103,7 @@ fn iterate_error(study: &Study) -> Plot {
     plot.fit(&anchors, [1.0, 1.0])
 }
 
-pub(super) fn average_error(study: &Study) -> Plot {
+fn average_error(study: &Study) -> Plot {
     let (quantity, claims, runs) = (Quantity(Average, Mse), Claims::of(study), study.runs(study.sampling()));
     let mut plot =
         plot_over_n(study, "average", "Mean squared error with averaging", Axis::log("$E‖θ_n^{PR} − θ^*‖^2$"), Average);
@@ -118,9 +112,11 @@ pub(super) fn average_error(study: &Study) -> Plot {
     if let Some(claims) = claims {
         let (bound, split) =
             (theory_over_n(study, &plot, |n| claims.mse_bound(n)), theory_over_n(study, &plot, |n| claims.mse(n)));
-        plot.add(Series::new("theory", "Theory (12)", Style::Dashed, Hue::Average, split).standing(claims.of_mse()));
+        plot.add(Series::theory("Theory (12)", Hue::Average, claims.of_mse(), split));
         plot.add(
-            Series::new("bound", "Bound (29b)", Style::ShortDashed, Hue::Neutral, bound).standing(claims.of_variance()),
+            Series::theory("Bound (29b)", Hue::Neutral, claims.of_variance(), bound)
+                .with_id("bound")
+                .styled(Style::ShortDashed),
         );
         anchors.extend([
             claims.variance(study.horizon()) - 0.3,

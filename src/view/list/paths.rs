@@ -4,10 +4,11 @@ use crate::engine::job::{Answer, Job};
 use crate::engine::query::Query;
 use crate::engine::simulate::{Sample, Sampling};
 use crate::input::number::{count, subscript};
-use crate::math::{norm, steps::log_spaced};
-use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
+use crate::math::{all_finite, norm, statistics::typical_size, steps::log_spaced};
+use crate::plot::{Axis, Hue, Plot, Point, Series, Standing, Style};
 use crate::view::layers::{Estimator, log, mark_critical_steps, plot_over_n};
-use crate::view::{Panel, View, results::Urgency, study::Study};
+use crate::view::study::{Study, any_pending};
+use crate::view::{Panel, View, results::Urgency};
 
 pub static VIEW: View = View {
     id: "paths",
@@ -25,122 +26,111 @@ type Path = Vec<(u64, Vec<f64>)>;
 /// Where the error at a step lies in a plot.
 type Place<'a> = &'a dyn Fn(u64, &[f64]) -> (f64, f64);
 
+/// The runs, their averages and their flows: each kind's paths, and an empty series to draw them in.
+struct Paths<'a> {
+    study: &'a Study<'a>,
+    kinds: [(Vec<Path>, Series); 3],
+    /// The last step on show.
+    now: u64,
+}
+
 fn render(study: &Study) -> Vec<Panel> {
-    let (runs, i, star) = (study.scenario.runs().min(SHOWN), study.coordinate(), &study.theory.theta_star);
-    let experiment = study.experiment(log_spaced(60, study.setup.burn_in, study.horizon()));
-    let query = Query::Simulate {
-        experiment: experiment.clone(),
-        steps: vec![study.steps],
-        sampling: Sampling { runs, paths: true, ..study.sampling() },
-    };
-    let answers =
-        study.ask(query, Urgency::Immediate).map_err(|why| study.note(why)).ok().and_then(|mut all| all.pop());
-    let (samples, pending) =
-        answers.as_ref().map_or((&[][..], false), |answers| (&answers.track.samples, answers.pending));
-    if samples.last().is_some_and(|sample| !crate::math::all_finite(&sample.iterate)) {
-        study.note("A path that stops short has diverged: it overflowed.");
-    }
-    let simulated = |errors: fn(&Sample) -> &Vec<f64>| -> Vec<Path> {
-        let path = |run: usize| {
-            samples
-                .iter()
-                .filter_map(|sample| Some((sample.n, errors(sample).chunks(sample.dim).nth(run)?.to_vec())))
-                .collect()
-        };
-        (0..runs).map(path).collect()
-    };
-    let flow = |run: usize| -> Option<Path> {
-        let answer = study
-            .job(Job::Flow { setup: experiment.setup.clone(), steps: study.steps, seed: study.sampling().seed, run })?
-            .ok()?;
-        let Answer::Flow(errors) = &*answer else { return None };
-        Some(experiment.setup.at.iter().copied().zip(errors[1..].iter().cloned()).collect())
-    };
-    let flows: Vec<Option<Path>> = (0..runs).map(flow).collect();
-    let kinds = [
-        (
-            Series::new::<(f64, f64)>("runs", "Runs $θ_n$", Style::Thin, Hue::Iterate, []).pending(pending),
-            simulated(|sample| &sample.iterate),
-        ),
-        (
-            Series::new::<(f64, f64)>("averages", "Their averages $θ_n^{PR}$", Style::Thin, Hue::Average, [])
-                .pending(pending),
-            simulated(|sample| &sample.average),
-        ),
-        (
-            Series::new::<(f64, f64)>("flow", "Mean flow (10)", Style::Dashed, Hue::Neutral, [])
-                .standing(Standing::Proved)
-                .pending(flows.contains(&None)),
-            flows.into_iter().flatten().collect(),
-        ),
-    ];
-    let now = (study.horizon() as f64).powf(study.scenario.values.number("time")).round() as u64;
-    // Paths of one kind form one series, with a break between them.
-    let draw = |plot: &mut Plot, from: u64, place: Place| {
-        for (series, paths) in &kinds {
-            let shown = |path: &'_ Path| {
-                path.iter()
-                    .filter(|(n, _)| (from..=now).contains(n))
-                    .map(|(n, error)| place(*n, error))
-                    .chain([(0.0, f64::NAN)])
-                    .collect::<Vec<_>>()
-            };
-            plot.add(Series { points: paths.iter().flat_map(shown).map(Into::into).collect(), ..series.clone() });
+    let (paths, i) = (Paths::new(study), study.coordinate());
+    vec![paths.coordinate(i).into(), paths.plane(i).into(), paths.distance().full_width().into()]
+}
+
+fn name(coordinate: usize) -> String {
+    format!("$θ${}", subscript(coordinate + 1))
+}
+
+impl<'a> Paths<'a> {
+    fn new(study: &'a Study) -> Self {
+        let sampling = Sampling { runs: study.scenario.runs().min(SHOWN), paths: true, ..study.sampling() };
+        let experiment = study.experiment(log_spaced(60, study.setup.burn_in, study.horizon()));
+        let setup = experiment.setup.clone();
+        let query = Query::Simulate { experiment, steps: vec![study.steps], sampling };
+        let answers = study.ask(query, Urgency::Immediate).map_err(|why| study.note(why)).unwrap_or_default();
+        let samples = answers.first().map_or(&[][..], |answers| &answers.track.samples);
+        if samples.last().is_some_and(|sample| !all_finite(&sample.iterate)) {
+            study.note("A path that stops short has diverged: it overflowed.");
         }
-    };
-    let name = |i: usize| format!("$θ${}", subscript(i + 1));
-    let all_errors = || kinds.iter().flat_map(|(_, paths)| paths).flatten();
-
-    let mut trace =
-        plot_over_n(study, "coordinate", "One coordinate of each run", Axis::linear(&name(i)), Estimator::Iterate);
-    draw(&mut trace, 0, &|n, error| (log(n), star[i] + error[i]));
-    // Nine points in ten fit; the largest excursions end in a marker.
-    let sizes: Vec<f64> = kinds[0]
-        .1
-        .iter()
-        .flatten()
-        .map(|(_, error)| error[i].abs())
-        .filter(|size| size.is_finite())
-        .chain([0.0])
-        .collect();
-    let reach = 1.5 * crate::math::statistics::band(&mut { sizes })[2];
-    trace.y.cover(Some([star[i] - reach, star[i] + reach]));
-
-    let mut distance = plot_over_n(
-        study,
-        "distance",
-        if study.theory.has_root { "Distance from the answer" } else { "Distance from the origin of errors" },
-        Axis::log("$‖θ − θ^*‖$"),
-        Estimator::Iterate,
-    );
-    mark_critical_steps(&mut distance, study);
-    draw(&mut distance, 0, &|n, error| (log(n), norm(error).log10()));
-    distance.y = distance
-        .y
-        .covering(kinds[..2].iter().flat_map(|(_, paths)| paths).flatten().map(|(_, error)| norm(error).log10()));
-    distance.width = 6;
-
-    let title = format!("In the plane, from step {} to {}", count((now / 10).max(1) as f64), count(now as f64));
-    let mut plane = Plot::excused("plane", &title, "This model has one coordinate, so there is no plane.");
-    if star.len() > 1 {
-        let j = (i + 1) % star.len();
-        let axis = |k: usize| {
-            Axis::linear(&name(k)).covering(
-                all_errors()
-                    .filter(|(n, _)| (now / 10..=now).contains(n))
-                    .map(|(_, error)| star[k] + error[k])
-                    .chain([star[k]]),
-            )
+        let simulated = |id, label, hue, errors: fn(&Sample) -> &Vec<f64>| {
+            let at = |sample: &Sample, run| Some((sample.n, errors(sample).chunks(sample.dim).nth(run)?.to_vec()));
+            let paths = (0..sampling.runs).map(|run| samples.iter().filter_map(|sample| at(sample, run)).collect());
+            (paths.collect(), Series::new::<Point>(id, label, Style::Thin, hue, []).pending(any_pending(&answers)))
         };
-        plane = Plot { planar: true, ..Plot::new("plane", &title, axis(i), axis(j)) };
-        draw(&mut plane, now / 10, &|_, error| (star[i] + error[i], star[j] + error[j]));
-        plane.add(Series::new(
-            "root",
-            if study.theory.has_root { "$θ^*$" } else { "Origin of errors" },
-            Style::Cross,
-            Hue::Ink,
-            [(star[i], star[j])],
-        ));
+        let flow = |run: usize| {
+            let answer =
+                study.job(Job::Flow { setup: setup.clone(), steps: study.steps, seed: sampling.seed, run })?.ok()?;
+            let Answer::Flow(errors) = &*answer else { return None };
+            Some(setup.at.iter().copied().zip(errors[1..].iter().cloned()).collect())
+        };
+        let flows: Vec<Path> = (0..sampling.runs).filter_map(flow).collect();
+        let flow = Series::theory("Mean flow (10)", Hue::Neutral, Standing::Proved, Vec::new());
+        let flow = flow.with_id("flow").pending(flows.len() < sampling.runs);
+        let kinds = [
+            simulated("runs", "Runs $θ_n$", Hue::Iterate, |sample| &sample.iterate),
+            simulated("averages", "Their averages $θ_n^{PR}$", Hue::Average, |sample| &sample.average),
+            (flows, flow),
+        ];
+        Self { study, kinds, now: (study.horizon() as f64).powf(study.scenario.values.number("time")).round() as u64 }
     }
-    vec![trace.into(), plane.into(), distance.into()]
+
+    /// The errors along the paths of the first few kinds.
+    fn errors(&self, kinds: usize) -> impl Iterator<Item = &(u64, Vec<f64>)> {
+        self.kinds[..kinds].iter().flat_map(|(paths, _)| paths).flatten()
+    }
+
+    /// Adds the paths from step `first` on. Those of one kind form one series, with a break between them.
+    fn draw(&self, plot: &mut Plot, first: u64, place: Place) {
+        for (paths, series) in &self.kinds {
+            let mut series = series.clone();
+            for path in paths {
+                let shown = path.iter().filter(|(n, _)| (first..=self.now).contains(n));
+                series
+                    .points
+                    .extend(shown.map(|(n, error)| place(*n, error)).chain([(0.0, f64::NAN)]).map(Point::from));
+            }
+            plot.add(series);
+        }
+    }
+
+    fn coordinate(&self, i: usize) -> Plot {
+        let (star, y) = (self.study.theory.theta_star[i], Axis::linear(&name(i)));
+        let mut plot = plot_over_n(self.study, "coordinate", "One coordinate of each run", y, Estimator::Iterate);
+        self.draw(&mut plot, 0, &|n, error| (log(n), star + error[i]));
+        // The largest excursions end in a marker.
+        let reach = 1.5 * typical_size(self.errors(1).map(|(_, error)| error[i]));
+        let within = self.errors(1).map(|(_, error)| error[i].clamp(-reach, reach));
+        plot.y = plot.y.covering(within.chain([0.0]).map(|error| star + error));
+        plot
+    }
+
+    fn distance(&self) -> Plot {
+        let title =
+            if self.study.theory.has_root { "Distance from the answer" } else { "Distance from the origin of errors" };
+        let y = Axis::log("$‖θ − θ^*‖$").covering(self.errors(2).map(|(_, error)| norm(error).log10()));
+        let mut plot = plot_over_n(self.study, "distance", title, y, Estimator::Iterate);
+        mark_critical_steps(&mut plot, self.study);
+        self.draw(&mut plot, 0, &|n, error| (log(n), norm(error).log10()));
+        plot
+    }
+
+    fn plane(&self, i: usize) -> Plot {
+        let (star, first) = (&self.study.theory.theta_star, self.now / 10);
+        let title = format!("In the plane, from step {} to {}", count(first.max(1) as f64), count(self.now as f64));
+        if star.len() == 1 {
+            return Plot::excused("plane", &title, "This model has one coordinate, so there is no plane.");
+        }
+        let axis = |k: usize| {
+            let shown = self.errors(3).filter(|(n, _)| (first..=self.now).contains(n));
+            Axis::linear(&name(k)).covering(shown.map(|(_, error)| star[k] + error[k]).chain([star[k]]))
+        };
+        let j = (i + 1) % star.len();
+        let mut plot = Plot { planar: true, ..Plot::new("plane", &title, axis(i), axis(j)) };
+        self.draw(&mut plot, first, &|_, error| (star[i] + error[i], star[j] + error[j]));
+        let label = if self.study.theory.has_root { "$θ^*$" } else { "Origin of errors" };
+        plot.add(Series::new("root", label, Style::Cross, Hue::Ink, [(star[i], star[j])]));
+        plot
+    }
 }

@@ -1,8 +1,8 @@
 //! The error split into squared bias and variance.
 
 use crate::engine::exact::Mode;
-use crate::input::number::short_from_log;
-use crate::math::{norm, trace};
+use crate::input::number::short;
+use crate::math::{significant, trace};
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
@@ -22,38 +22,7 @@ fn split(study: &Study, estimator: Estimator) -> Plot {
     let mut plot = plot_over_n(study, id, title, Axis::log("Squared bias, variance"), estimator);
     mark_critical_steps(&mut plot, study);
     if let Some(claims) = Claims::of(study) {
-        let step = |n: u64| study.steps.at(n as f64).log10();
-        let (bias, variance, standings) = if estimator == Average {
-            let curves = (
-                theory_over_n(study, &plot, |n| 2.0 * claims.bias(n)),
-                theory_over_n(study, &plot, |n| claims.variance(n)),
-            );
-            (curves.0, curves.1, [(claims.bias_equation(), claims.of_bias()), ("(27)", claims.of_variance())])
-        } else {
-            let level = study.theory.sigma_alpha(study.steps).map_or(f64::NAN, |sigma| trace(&sigma).log10());
-            let bias = theory_over_n(study, &plot, |n| 2.0 * (step(n) + norm(&claims.limits.bias_per_step).log10()));
-            (
-                bias,
-                theory_over_n(study, &plot, |n| step(n) + level),
-                [("as (19)", Standing::Derived), ("(7)", Standing::Derived)],
-            )
-        };
-        if claims.has_bias() {
-            plot.add(
-                Series::new("bias-theory", &format!("Bias² {}", standings[0].0), Style::Dashed, Hue::Bias, bias)
-                    .standing(standings[0].1),
-            );
-        }
-        plot.add(
-            Series::new(
-                "variance-theory",
-                &format!("Variance {}", standings[1].0),
-                Style::ShortDashed,
-                Hue::Variance,
-                variance,
-            )
-            .standing(standings[1].1),
-        );
+        add_theory(&mut plot, study, claims, estimator);
     }
     let (exact, quantities) =
         (study.exact(Mode::Full), [Quantity(estimator, SquaredBias), Quantity(estimator, Variance)]);
@@ -69,6 +38,31 @@ fn split(study: &Study, estimator: Estimator) -> Plot {
     plot.fit(&[], [1.0, 1.5])
 }
 
+fn add_theory(plot: &mut Plot, study: &Study, claims: Claims, estimator: Estimator) {
+    let curve = |value: &dyn Fn(u64) -> f64| theory_over_n(study, plot, value);
+    let (bias, variance) = if estimator == Average {
+        let label = format!("Bias² {}", claims.bias_equation());
+        (
+            Series::theory(&label, Hue::Bias, claims.of_bias(), curve(&|n| 2.0 * claims.bias(n))),
+            Series::theory("Variance (27)", Hue::Variance, claims.of_variance(), curve(&|n| claims.variance(n))),
+        )
+    } else {
+        let level = study.theory.sigma_alpha(study.steps).map_or(f64::NAN, |sigma| trace(&sigma));
+        let step = |n: u64| study.steps.at(n as f64);
+        (
+            Series::theory(
+                "Bias² as (19)",
+                Hue::Bias,
+                Standing::Derived,
+                curve(&|n| 2.0 * claims.bias_at_step(step(n))),
+            ),
+            Series::theory("Variance (7)", Hue::Variance, Standing::Derived, curve(&|n| (step(n) * level).log10())),
+        )
+    };
+    plot.add(claims.has_bias().then(|| bias.with_id("bias-theory")));
+    plot.add(variance.with_id("variance-theory").styled(Style::ShortDashed));
+}
+
 /// Marks where one curve overtakes the other. A simulated bias is noisy, so there only the last crossing is marked.
 fn mark_crossings(plot: &mut Plot, bias: &Series, variance: &Series, is_exact: bool) {
     let gaps: Vec<(f64, f64)> =
@@ -76,14 +70,7 @@ fn mark_crossings(plot: &mut Plot, bias: &Series, variance: &Series, is_exact: b
     let crossings = gaps.windows(2).filter(|pair| pair[0].1 * pair[1].1 < 0.0 && (pair[0].1 - pair[1].1).is_finite());
     for pair in crossings.rev().take(if is_exact { 3 } else { 1 }) {
         let x = pair[0].0 + (pair[1].0 - pair[0].0) * pair[0].1 / (pair[0].1 - pair[1].1);
-        plot.mark(
-            x,
-            x,
-            format!(
-                "{} leads from {}",
-                if pair[1].1 > 0.0 { "Bias" } else { "Variance" },
-                short_from_log(crate::math::significant(10f64.powf(x), 2).log10())
-            ),
-        );
+        let (leader, step) = (if pair[1].1 > 0.0 { "Bias" } else { "Variance" }, significant(10f64.powf(x), 2));
+        plot.mark(x, x, format!("{leader} leads from {}", short(step)));
     }
 }

@@ -4,7 +4,7 @@ use crate::input::number::{short, short_from_log};
 use crate::plot::{Axis, Heat, Hue, Plot, Series, Style};
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
-use crate::view::tuning::{Best, SIDE, Tuning, all_done};
+use crate::view::tuning::{Best, Detail, SIDE, Tuning, all_done};
 use crate::view::{Panel, View, study::Study};
 
 pub static VIEW: View = View {
@@ -23,16 +23,11 @@ fn render(study: &Study) -> Vec<Panel> {
         picks: Some(["rho", "alpha0"]),
         ..Plot::new("map", TITLE, Axis::linear("Step-size decay $ρ$"), Axis::log("First step $α_0$"))
     };
-    let tuning = match Tuning::of(study) {
+    let tuning = match Tuning::of(study, Detail::NearTheBest) {
         Some(Ok(tuning)) => tuning,
         Some(Err(why)) => {
-            return vec![
-                Plot {
-                    width: 6,
-                    ..Plot::excused("map", TITLE, &format!("{why} The Compare view tries step sizes by simulation."))
-                }
-                .into(),
-            ];
+            let why = format!("{why} The Compare view tries step sizes by simulation.");
+            return vec![Plot::excused("map", TITLE, &why).full_width().into()];
         }
         None => {
             return vec![
@@ -90,10 +85,7 @@ fn slice(study: &Study, tuning: &Tuning) -> Plot {
     mark_risky_rhos(&mut plot, study);
     if let Some(claims) = Claims::of(study) {
         let theory = theory_over_rho(study, [0.0, 1.0], |rho| claims.at_rho(rho).mse(study.horizon()) - tuning.optimum);
-        plot.add(
-            Series::new("theory", "Theory (12)", Style::Dashed, Hue::Average, theory)
-                .standing(claims.at_rho(0.5).of_mse()),
-        );
+        plot.add(Series::theory("Theory (12)", Hue::Average, claims.at_rho(0.5).of_mse(), theory));
     }
     let curve = match tuning.runs {
         Some(runs) => Some(Series {

@@ -51,8 +51,8 @@ impl<const D: usize, const P: usize, const B: usize> Affine<D, P, B> {
             for (b, band) in self.0[states[run] as usize].iter().enumerate() {
                 [fields[0][b], fields[1][b]] = band.field::<T>(errors);
             }
-            for b in 0..B {
-                take_step(&mut first[run], b, &fields[0][b], both(alphas[0]));
+            for (b, field) in fields[0].iter().enumerate() {
+                take_step(&mut first[run], b, field, both(alphas[0]));
                 if T == 2 {
                     take_step(&mut second[run], b, &fields[1][b], both(alphas[1]));
                 }

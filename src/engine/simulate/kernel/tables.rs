@@ -164,22 +164,17 @@ fn look_up(numbers: &Numbers, turns: &[Turn], records: &mut [[f64x2; 2]]) {
             after_one = take(places[0], entering.get());
         },
     );
-    let (records, spare) = (Cell::from_mut(records).as_slice_of_cells(), [Cell::new(nothing), Cell::new(nothing)]);
-    // In the first and last three turns, some places in the line are empty.
-    let mut done = 0;
-    for stretch in 0..3 {
-        let end = [BLOCKS - 1, records.len().max(BLOCKS - 1), records.len() + BLOCKS - 1][stretch];
-        if stretch == 1 && done < end {
-            for ((places, entering), leaving) in turns[done..end].iter().zip(&records[done..]).zip(records) {
-                turn(places, entering, leaving);
-            }
-        } else {
-            for index in done..end {
-                let leaving = records.get(index.wrapping_sub(BLOCKS - 1));
-                turn(&turns[index], records.get(index).unwrap_or(&spare[0]), leaving.unwrap_or(&spare[1]));
-            }
-        }
-        done = end;
+    let (records, spare) = (Cell::from_mut(records).as_slice_of_cells(), Cell::new(nothing));
+    let (filling, rest) = turns[..records.len() + BLOCKS - 1].split_at(BLOCKS - 1);
+    let (full, draining) = rest.split_at(records.len().saturating_sub(BLOCKS - 1));
+    for (run, places) in filling.iter().enumerate() {
+        turn(places, records.get(run).unwrap_or(&records[0]), &spare);
+    }
+    for ((places, entering), leaving) in full.iter().zip(&records[records.len() - full.len()..]).zip(records) {
+        turn(places, entering, leaving);
+    }
+    for (places, leaving) in draining.iter().zip(&records[full.len()..]) {
+        turn(places, leaving, leaving);
     }
 }
 

@@ -10,7 +10,7 @@ use wide::f64x2;
 impl Batched for Formulas {
     fn step_time(&self) -> f64 {
         let entries = if self.feedback { self.rows.iter().map(Vec::len).sum() } else { 0 };
-        1.0 + 0.5 * (self.tape.end() + entries) as f64
+        self.tape.time() + 0.6 * (self.field.len() + self.x[0].len() + entries) as f64
     }
 
     fn advance(&self, tile: &mut Tile, alphas: &[f64], noise: &[Lanes]) {

@@ -1,5 +1,6 @@
 //! One operation of a formula, over a whole tile of runs.
 
+use crate::math::exponential::Exponential;
 use crate::math::vector::{both, in_fours};
 use wide::f64x2;
 
@@ -72,6 +73,17 @@ impl Operand {
 }
 
 impl Op {
+    /// Nominal nanoseconds for one run.
+    pub fn time(self) -> f64 {
+        match self {
+            Self::Power => 40.0,
+            Self::Log | Self::Sin | Self::Cos | Self::Tan | Self::Atan => 7.0,
+            Self::Exp | Self::Tanh => 3.0,
+            Self::Sqrt | Self::Divide => 1.3,
+            _ => 0.6,
+        }
+    }
+
     /// Unary operations ignore the second operand.
     #[inline(always)]
     pub fn apply(self, out: &mut [f64x2], [a, b]: [Operand; 2], registers: &[f64x2]) {
@@ -103,12 +115,19 @@ impl Op {
             Self::Min => each!(|a, b| a.fast_min(b)),
             Self::Max => each!(|a, b| a.fast_max(b)),
             Self::Sqrt => each!(|a, _| a.sqrt()),
-            Self::Exp => each!(|a, _| a.exp()),
+            Self::Exp => {
+                let exponential = Exponential::default();
+                each!(|a, _| exponential.exp(a))
+            }
             Self::Log => each!(|a, _| a.ln()),
-            Self::Sin => each!(|a, _| a.sin()),
-            Self::Cos => each!(|a, _| a.cos()),
-            Self::Tan => each!(|a, _| a.tan()),
-            Self::Tanh => each!(|a, _| a.tanh()),
+            Self::Sin | Self::Cos | Self::Tan => {
+                let function = [f64::sin, f64::cos, f64::tan][self as usize - Self::Sin as usize];
+                each!(|a, _| [function(a.as_array()[0]), function(a.as_array()[1])].into())
+            }
+            Self::Tanh => {
+                let exponential = Exponential::default();
+                each!(|a, _| exponential.tanh(a))
+            }
             Self::Atan => each!(|a, _| a.atan()),
             Self::Abs => each!(|a, _| a.abs()),
             Self::Sign => each!(|a, _| (a.simd_gt(zero) & one) - (a.simd_lt(zero) & one)),

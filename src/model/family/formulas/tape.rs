@@ -27,6 +27,11 @@ impl Tape {
         self.operations.len()
     }
 
+    /// Nominal nanoseconds for one run.
+    pub fn time(&self) -> f64 {
+        self.operations.iter().map(|(op, _)| op.time()).sum()
+    }
+
     pub fn number(&self, value: f64) -> Operand {
         Operand { offset: value, ..Operand::plain(self.zero) }
     }

@@ -1,11 +1,12 @@
 //! The page around the plots: title bar, tabs, explanation, progress and notes.
 
 use super::controls::Controls;
-use super::dom::{El, button, el, window};
+use super::lessons::Progress;
 use super::widget::menu;
 use crate::input::number::count;
 use crate::scenario::Scenario;
 use crate::view::{self, Page, VIEWS, results::Status};
+use crate::web::dom::{El, button, el, framing_window, window};
 
 const RECURSION: &str = "$θ_n = θ_{n−1} + α_n f(θ_{n−1}, Φ_n)$ with $α_n = α_0 n^{−ρ}$";
 
@@ -36,7 +37,7 @@ pub struct Shell {
 
 impl Shell {
     /// An element that is the whole page has its landmarks; one inside another page leaves those to its host.
-    pub fn new(is_page: bool, controls: &Controls, panels: &El) -> Self {
+    pub fn new(is_page: bool, controls: &Controls, panels: &El, tooltip: &El, dialog: &El) -> Self {
         let tag = |own: &str, guest: &str| el(if is_page { own } else { guest });
         let tools = [("What is this?", "introduce"), ("Lessons", "lessons"), ("Share", "share")]
             .map(|(label, action)| button(if action == "share" { ".primary" } else { ".quiet" }, label, action));
@@ -71,10 +72,13 @@ impl Shell {
             &notes,
         ]);
         let file = el("input").with("type", "file").with("accept", ".json,application/json").with("hidden", "");
-        let body = tag("main.body", "div.body").holding(&[&el("div.column").holding(&[&side, &story]), &content]);
-        let root = el("div.app").with("lang", "en").with("dir", "ltr").holding(&[&header, &tabs, &body, &file]);
+        let body =
+            tag("main.body", "div.body").holding(&[&el("div.column").holding(&[&side, &story]), &content, tooltip]);
+        let root = el("div.app").with("lang", "en").with("dir", "ltr").holding(&[&header, &tabs, &body, &file, dialog]);
+        let fills_window = is_page && framing_window().is_none();
+        root.flag("data-window", fills_window);
         // In a frame the host page does the introducing, and the height is fixed.
-        root.flag("data-introducing", is_page && !known && !super::address::is_framed());
+        root.flag("data-introducing", fills_window && !known);
         Self {
             root,
             lesson,
@@ -97,7 +101,9 @@ impl Shell {
 
     pub fn toggle_introduction(&self) {
         self.root.flag("data-introducing", self.root.get("data-introducing").is_none());
-        self.header.find("[data-act=introduce]").inspect(|button| button.focus());
+        if let Some(button) = self.header.find("[data-act=introduce]") {
+            button.focus();
+        }
         // Storage is refused in a sandbox, and then the introduction just comes back next time.
         let _ = window().local_storage().ok().flatten().map(|storage| storage.set_item(INTRODUCED, "yes"));
     }
@@ -117,6 +123,12 @@ impl Shell {
         });
         self.root.flag("data-exports", has("export"));
         self.root.flag("data-sideless", self.side.find(".control").is_none() && (!has("story") || in_lesson));
+        self.show_tabs(scenario, in_lesson);
+        self.show_messages(messages);
+    }
+
+    fn show_tabs(&self, scenario: &Scenario, in_lesson: bool) {
+        let current = view::chosen(scenario);
         let shown: Vec<_> = VIEWS
             .iter()
             .filter(|view| scenario.includes("views", view.id) || view.id == current.id)
@@ -135,6 +147,9 @@ impl Shell {
             menu.set_property("value", current.id);
             tabs.add(&menu);
         });
+    }
+
+    fn show_messages(&self, messages: &[String]) {
         self.banner.rebuild(&messages.concat(), |banner| {
             messages.iter().for_each(|message| banner.add(&el("p").with_text(message)));
             if !messages.is_empty() {
@@ -145,6 +160,14 @@ impl Shell {
                 );
             }
         });
+    }
+
+    pub fn show_lesson(&self, progress: Option<&Progress>, may_leave: bool) {
+        self.lesson.show(progress.is_some());
+        self.root.flag("data-predicting", progress.is_some_and(Progress::is_predicting));
+        if let Some(progress) = progress {
+            progress.show(&self.lesson, may_leave);
+        }
     }
 
     pub fn show_page(&self, page: &Page) {
@@ -163,7 +186,9 @@ impl Shell {
         });
     }
 
-    pub fn show_status(&self, status: Status, horizon: u64, is_refused: bool) {
+    pub fn show_status(&self, status: Status, horizon: u64, has_refused: bool) {
+        // A message in the banner says so itself.
+        let is_refused = has_refused && self.banner.find("p").is_none();
         let text = match status.reached {
             _ if is_refused => "Not applied: the plots show the last valid settings.".into(),
             _ if status.busy || !status.paused => String::new(),

@@ -1,10 +1,10 @@
 //! The control for one setting, built from its declaration.
 
-use super::dom::{El, button, el};
 use crate::input::number::{count, exact};
-use crate::input::param::{Kind, Options, Param, Range, Slider, Value, text_of};
+use crate::input::param::{Kind, Options, Param, Range, Slider, Value, Values, text_of};
 use crate::math::significant;
-use crate::scenario::{Scenario, draft::Draft, same_key};
+use crate::scenario::{Scenario, draft::Draft, last_given};
+use crate::web::dom::{El, button, el};
 
 pub struct Widget {
     pub param: &'static Param,
@@ -14,7 +14,8 @@ pub struct Widget {
     message: El,
     /// The field holds the user's own spelling of the value, which stays until something else changes the setting.
     pub typed: bool,
-    shown: Option<std::rc::Rc<Value>>,
+    /// The settings when it was last filled in.
+    shown: Option<Values>,
 }
 
 /// A checkbox for each option, all reporting under `name`.
@@ -62,6 +63,25 @@ fn slid(range: Range, position: f64) -> f64 {
     if range.whole { value.round() } else { value }
 }
 
+fn slider(param: &Param, name: &str) -> Option<(El, Range)> {
+    let (Kind::Number(range) | Kind::Numbers(range)) = param.kind else { return None };
+    let [min, max, step] = match range.slider {
+        Slider::None => return None,
+        Slider::Linear(step) => [range.min, range.max, step],
+        Slider::Log(low, high) => [low, high, 0.025],
+    };
+    let slider = el("input")
+        .with("type", "range")
+        .with("min", &exact(min))
+        .with("max", &exact(max))
+        .with("step", &exact(step))
+        .with("id", &format!("slider-{}", param.key))
+        .with("data-key", param.key)
+        .with("aria-label", name)
+        .with("aria-describedby", &format!("help-{}", param.key));
+    Some((slider, range))
+}
+
 impl Widget {
     pub fn new(param: &'static Param) -> Self {
         let (key, id) = (param.key, format!("field-{}", param.key));
@@ -87,27 +107,10 @@ impl Widget {
             .with("data-control", key)
             .with("data-field", &field.0.local_name())
             .holding(&[&label, &field]);
-        let slider = match param.kind {
-            Kind::Number(range) | Kind::Numbers(range) => match range.slider {
-                Slider::None => None,
-                Slider::Linear(step) => Some(([range.min, range.max, step], range)),
-                Slider::Log(low, high) => Some(([low, high, 0.025], range)),
-            },
-            _ => None,
-        };
-        let slider = slider.map(|([min, max, step], range)| {
-            let slider = el("input")
-                .with("type", "range")
-                .with("min", &exact(min))
-                .with("max", &exact(max))
-                .with("step", &exact(step));
-            let slider = slider
-                .with("id", &format!("slider-{key}"))
-                .with("data-key", key)
-                .with("aria-label", &crate::plot::markup::plain(&text));
-            root.add(&slider);
-            (slider.with("aria-describedby", &format!("help-{key}")), range)
-        });
+        let slider = slider(param, &crate::plot::markup::plain(&text));
+        if let Some((slider, _)) = &slider {
+            root.add(slider);
+        }
         match key {
             "seed" => root.add(&button("", "New seed", "new-seed").with("id", "new-seed")),
             "time" => root.add(&button("", "Play", "play").with("id", "play")),
@@ -140,21 +143,18 @@ impl Widget {
         let error = draft.errors.iter().find(|error| error.key == key);
         self.message.set_text(&error.map_or(String::new(), ToString::to_string));
         self.field.set("aria-invalid", &error.is_some().to_string());
-        if let Some((_, json)) = draft.refused.iter().rfind(|(refused, _)| same_key(refused, key)) {
+        if let Some(json) = last_given(&draft.refused, key) {
             if !self.typed && !matches!(self.param.kind, Kind::Choice(_)) {
                 self.field.set_property("value", text_of(json));
                 self.shown = None;
             }
             return error.is_some();
         }
-        let value = scenario.values.0.iter().find(|(known, _)| known == key).map(|(_, value)| value.clone());
-        let unchanged = value
-            .as_ref()
-            .zip(self.shown.as_ref())
-            .is_some_and(|(new, old)| std::rc::Rc::ptr_eq(new, old) || new == old);
+        let unchanged = self.shown.as_ref().is_some_and(|shown| shown.agree(&scenario.values, key));
+        // These two are shown in terms of the horizon.
         if !unchanged || key == "burn_in" || key == "time" {
             self.display(scenario);
-            self.shown = value;
+            self.shown = Some(scenario.values.clone());
         }
         error.is_some()
     }
@@ -169,16 +169,8 @@ impl Widget {
         };
         // A setting that follows from others shows its value as a placeholder.
         let derived = self.param.default.is_empty() && scenario.given.get(key).is_none() && !self.param.is_written();
-        self.field.set(
-            "placeholder",
-            if derived {
-                &text
-            } else if key == "theta0" {
-                "θ*"
-            } else {
-                ""
-            },
-        );
+        let hint = if key == "theta0" { "θ*" } else { "" };
+        self.field.set("placeholder", if derived { &text } else { hint });
         if !self.typed {
             self.field.set_property("value", if derived { "" } else { &text });
         }

@@ -1,9 +1,9 @@
 //! Keeps the settings in the page's URL, for an element that is the whole page.
 
-use super::dom::window;
-use super::objects::object;
 use crate::input::Checked;
-use crate::scenario::{Entries, Scenario, VERSION, link, same_key};
+use crate::scenario::{Entries, Scenario, VERSION, last_given, link};
+use crate::web::dom::{framing_window, window};
+use crate::web::script::objects::object;
 use gloo_timers::callback::Timeout;
 use wasm_bindgen::JsValue;
 
@@ -24,10 +24,7 @@ impl Address {
         let location = window().location();
         let linked = link::read(&location.search().unwrap_or_default(), &location.hash().unwrap_or_default())?;
         let is_complete = linked.iter().any(|(key, _)| key == "version");
-        let kept = self
-            .built_in
-            .iter()
-            .filter(|(key, _)| !is_complete && linked.iter().all(|(linked, _)| !same_key(linked, key)));
+        let kept = self.built_in.iter().filter(|(key, _)| !is_complete && last_given(&linked, key).is_none());
         Ok(kept.cloned().chain(linked.clone()).collect())
     }
 
@@ -39,7 +36,9 @@ impl Address {
     /// Leaves the current settings behind in the history, so that Back undoes a change that replaces them all.
     pub fn keep(&mut self, scenario: &Scenario) {
         self.writing = None;
-        [false, true].into_iter().for_each(|push| write(scenario, !self.built_in.is_empty(), push));
+        for push in [false, true] {
+            write(scenario, !self.built_in.is_empty(), push);
+        }
     }
 
     pub fn cancel(&mut self) {
@@ -48,38 +47,26 @@ impl Address {
 
     /// Tells a course system how tall its frame should be.
     pub fn report_height(&mut self, height: i32) {
-        if let Some(parent) = window()
-            .parent()
-            .ok()
-            .flatten()
-            .filter(|_| is_framed() && std::mem::replace(&mut self.reported_height, height) != height)
+        if let Some(parent) = framing_window()
+            && std::mem::replace(&mut self.reported_height, height) != height
         {
-            let _ =
-                parent.post_message(&object(&[("subject", "lti.frameResize".into()), ("height", height.into())]), "*");
+            let message = object(&[("subject", "lti.frameResize".into()), ("height", height.into())]);
+            let _ = parent.post_message(&message, "*");
         }
     }
 }
 
-pub fn is_framed() -> bool {
-    window().parent().ok().flatten().is_some_and(|parent| parent != window())
-}
-
 /// A sandbox may refuse the write; the Share dialog still gives the link there.
 fn write(scenario: &Scenario, complete: bool, push: bool) {
-    let (location, version) = (window().location(), format!("version={VERSION}"));
-    let settings = if link::fits(scenario) { link::write(scenario) } else { String::new() };
-    let fragment =
-        [complete.then_some(version.as_str()), Some(settings.as_str()).filter(|settings| !settings.is_empty())]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("&");
+    let (location, mut parts) = (window().location(), Vec::new());
+    parts.extend(complete.then(|| format!("version={VERSION}")));
+    parts.extend(link::fits(scenario).then(|| link::write(scenario)).filter(|settings| !settings.is_empty()));
     let marked = |mark: char, part: String| if part.is_empty() { part } else { format!("{mark}{part}") };
     let page = location.href().unwrap_or_default();
     let url = [
         page.split(['?', '#']).next().unwrap_or_default().into(),
         marked('?', link::foreign_part(&location.search().unwrap_or_default())),
-        marked('#', fragment),
+        marked('#', parts.join("&")),
     ]
     .concat();
     let _ = window().history().and_then(|history| {

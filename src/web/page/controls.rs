@@ -1,9 +1,11 @@
 //! Which controls are shown, and where: beside the plots, behind the fold, or in the model's editor.
 
-use super::dom::{El, button, el};
 use super::widget::Widget;
+use crate::input::param::Param;
+use crate::model::Spec;
 use crate::scenario::{Scenario, draft::Draft, same_key};
 use crate::view;
+use crate::web::dom::{El, button, el};
 
 const FOLDED: [&str; 8] = ["alpha0", "burn_in", "runs", "spread", "theta0", "seed", "forms", "theme"];
 
@@ -16,6 +18,26 @@ pub struct Controls {
     folded: El,
     notices: El,
     widgets: Vec<Widget>,
+}
+
+/// The keys of the controls beside the plots, behind the fold, and in the editor.
+fn places(scenario: &Scenario) -> [Vec<&'static str>; 3] {
+    let (spec, view, is_chosen) =
+        (scenario.spec, view::chosen(scenario), |key: &&str| scenario.includes("controls", key));
+    let own =
+        |written: bool| spec.params.iter().filter(move |param| param.is_written() == written).map(|param| param.key);
+    let matters = |key: &&str| {
+        spec.only_with.iter().all(|(own, other, value)| own != key || scenario.values.text(other) == *value)
+    };
+    let mut main = vec!["model", "rho"];
+    main.extend(own(false).filter(matters).chain(["horizon"]));
+    main.extend(view.controls.iter().filter(|key| **key != "coordinate" || scenario.model.dim() > 1));
+    let mut folded: Vec<_> = FOLDED.into_iter().filter(|key| !main.contains(key)).collect();
+    if !is_chosen(&"all") {
+        main.append(&mut folded);
+        main.retain(is_chosen);
+    }
+    [main, folded, own(true).filter(|_| view.id == "model" && is_chosen(&"model")).collect()]
 }
 
 impl Controls {
@@ -44,63 +66,32 @@ impl Controls {
         self.widgets.iter_mut().for_each(Widget::forget);
     }
 
+    /// The widget for a setting, made if need be.
+    fn widget_for(&mut self, param: &'static Param) -> &Widget {
+        let index = self.widgets.iter().position(|widget| widget.param.key == param.key).unwrap_or_else(|| {
+            self.widgets.push(Widget::new(param));
+            self.widgets.len() - 1
+        });
+        &self.widgets[index]
+    }
+
     fn arrange(&mut self, scenario: &Scenario) {
-        let (spec, view, all) = (scenario.spec, view::chosen(scenario), scenario.includes("controls", "all"));
-        let own = |written: bool| {
-            spec.params.iter().filter(move |param| param.is_written() == written).map(|param| param.key)
-        };
-        let matters = |key: &&str| {
-            spec.only_with.iter().all(|(own, other, value)| own != key || scenario.values.text(other) == *value)
-        };
-        let upfront: Vec<&str> = ["model", "rho"]
-            .into_iter()
-            .chain(own(false).filter(matters))
-            .chain(["horizon"])
-            .chain(view.controls.iter().copied().filter(|key| *key != "coordinate" || scenario.model.dim() > 1))
-            .collect();
-        let minor = FOLDED.into_iter().filter(|key| !upfront.contains(key));
-        let (main, folded): (Vec<&str>, Vec<&str>) = if all {
-            (upfront.clone(), minor.collect())
-        } else {
-            (
-                upfront.iter().copied().chain(minor).filter(|key| scenario.includes("controls", key)).collect(),
-                Vec::new(),
-            )
-        };
-        let written: Vec<&str> =
-            own(true).filter(|_| view.id == "model" && scenario.includes("controls", "model")).collect();
-        self.fold.show(all);
-        self.editor.show(!written.is_empty());
-        let keys = [&main[..], &folded, &written].concat();
+        let (spec, places) = (scenario.spec, places(scenario));
+        self.fold.show(scenario.includes("controls", "all"));
+        self.editor.show(!places[2].is_empty());
+        // Models that share a key may declare it differently.
         let is_current = |widget: &Widget| {
-            keys.contains(&widget.param.key)
+            places.concat().contains(&widget.param.key)
                 && scenario.param(widget.param.key).is_some_and(|param| std::ptr::eq(param, widget.param))
         };
         self.widgets.retain(is_current);
-        for (parent, keys) in [(&self.main, main), (&self.folded, folded), (&self.editor, written)] {
+        for (parent, keys) in [self.main.clone(), self.folded.clone(), self.editor.clone()].iter().zip(&places) {
             parent.rebuild(&format!("{} {}", spec.id, keys.join(" ")), |parent| {
                 if *parent == self.editor {
-                    let files = el("div.buttons").holding(&[
-                        &self.restore,
-                        &button("", "Open a file…", "open"),
-                        &button("", "Save as a file", "save"),
-                    ]);
-                    parent.add(&el("div.heading").holding(&[&el("h2").with_text(spec.title), &files]));
-                    parent.add(&el("p.rule-of-signs").with_markup(&format!(
-                        "${}$. {} Paste from NumPy, MATLAB or a spreadsheet.",
-                        spec.equation, spec.about
-                    )));
+                    self.head_editor(spec);
                 }
                 for param in keys.iter().filter_map(|key| scenario.param(key)) {
-                    let index = self
-                        .widgets
-                        .iter()
-                        .position(|widget| widget.param.key == param.key)
-                        .unwrap_or(self.widgets.len());
-                    if index == self.widgets.len() {
-                        self.widgets.push(Widget::new(param));
-                    }
-                    parent.add(&self.widgets[index].root);
+                    parent.add(&self.widget_for(param).root);
                     if param.key == "model" {
                         parent.add(&el("p.equation").with_markup(&format!("${}$", spec.equation)));
                     }
@@ -110,6 +101,13 @@ impl Controls {
                 }
             });
         }
+    }
+
+    fn head_editor(&self, Spec { title, equation, about, .. }: &Spec) {
+        let files = [&self.restore, &button("", "Open a file…", "open"), &button("", "Save as a file", "save")];
+        self.editor.add(&el("div.heading").holding(&[&el("h2").with_text(title), &el("div.buttons").holding(&files)]));
+        let advice = format!("${equation}$. {about} Paste from NumPy, MATLAB or a spreadsheet.");
+        self.editor.add(&el("p").with_markup(&advice));
     }
 
     /// Shows the draft. Gives the messages that have no control to stand beside.

@@ -1,11 +1,11 @@
 //! A plot's dialog: its summary and table, and its PNG, SVG and CSV.
 
-use super::canvas::paint;
-use super::dialog::{Dialog, copyable, download, download_text};
-use super::dom::{button, el};
+use super::{Dialog, copyable, download, download_text};
 use crate::plot::figure::{Figure, WIDTH};
 use crate::plot::{Plot, markup};
 use crate::scenario::{Scenario, file};
+use crate::web::canvas::paint;
+use crate::web::dom::{button, el};
 use wasm_bindgen::JsCast;
 
 const MOST_ROWS: usize = 2000;
@@ -31,13 +31,7 @@ impl Export {
             row.iter().for_each(|cell| line.add(&el(if index == 0 { "th" } else { "td" }).with_text(cell)));
             table.add(&line);
         }
-        let texts =
-            [("csv-text", "The CSV as text", export.csv()), ("svg-text", "The SVG as text", export.figure().svg())]
-                .map(|(id, label, text)| {
-                    let field = copyable(id, label);
-                    field.find("textarea").inspect(|field| field.set_property("value", text));
-                    field
-                });
+
         let remarks = [
             (!is_complete, "The computation is not finished, so this holds only what has arrived."),
             (rows.len() > MOST_ROWS, "The table shows the first 2,000 rows; the CSV has them all."),
@@ -56,22 +50,16 @@ impl Export {
                 &el("p.notice").with_text(&remarks.join(" ")),
                 &summary,
                 &scroller,
-                &texts[0],
-                &texts[1],
+                &copyable("csv-text", "The CSV as text", &export.csv()),
+                &copyable("svg-text", "The SVG as text", &export.figure().svg()),
             ],
         );
         export
     }
 
     fn figure(&self) -> Figure<'_> {
-        Figure::new(
-            &self.plot,
-            &format!(
-                "Stepsize Lab{}: {}",
-                if self.is_complete { "" } else { " (unfinished)" },
-                self.scenario.caption()
-            ),
-        )
+        let remark = if self.is_complete { "" } else { " (unfinished)" };
+        Figure::new(&self.plot, &format!("Stepsize Lab{remark}: {}", self.scenario.caption()))
     }
 
     fn csv(&self) -> String {
@@ -79,13 +67,8 @@ impl Export {
     }
 
     pub fn download(&self, format: &str) {
-        let name = format!(
-            "{}-{}-{}.{}",
-            self.scenario.spec.id,
-            self.scenario.values.text("view"),
-            self.plot.id,
-            format.to_ascii_lowercase()
-        );
+        let (model, view) = (self.scenario.spec.id, self.scenario.values.text("view"));
+        let name = format!("{model}-{view}-{}.{}", self.plot.id, format.to_ascii_lowercase());
         match format {
             "SVG" => download_text(&name, "image/svg+xml", &self.figure().svg()),
             // The byte-order mark makes spreadsheets read the Greek letters.
@@ -93,12 +76,9 @@ impl Export {
             _ => {
                 let (canvas, figure) = (el("canvas"), self.figure());
                 paint(&canvas, (WIDTH, figure.height()), PNG_DENSITY, &mut |pen| figure.draw(pen));
-                canvas
-                    .0
-                    .unchecked_ref::<web_sys::HtmlCanvasElement>()
-                    .to_data_url()
-                    .iter()
-                    .for_each(|url| download(&name, url));
+                if let Ok(url) = canvas.0.unchecked_ref::<web_sys::HtmlCanvasElement>().to_data_url() {
+                    download(&name, &url);
+                }
             }
         }
     }

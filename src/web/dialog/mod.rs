@@ -1,6 +1,9 @@
 //! The modal dialog, and the ways to take text or a file out of it.
 
-use super::dom::{El, button, el, window};
+pub mod export;
+pub mod share;
+
+use crate::web::dom::{El, button, el, window};
 use gloo_timers::callback::Timeout;
 use js_sys::Array;
 use wasm_bindgen::JsCast;
@@ -36,8 +39,9 @@ impl Dialog {
 }
 
 /// Text that can be selected, which works even where a sandbox forbids the clipboard and downloads.
-pub fn copyable(name: &str, label: &str) -> El {
+pub fn copyable(name: &str, label: &str, text: &str) -> El {
     let field = el("textarea").with("id", name).with("readonly", "").with("rows", "2").with("spellcheck", "false");
+    field.set_property("value", text);
     let copy = button("", "Copy", &format!("copy {name}")).with("aria-label", &format!("Copy: {label}"));
     el("div.copyable").holding(&[
         &el("label").with("for", name).with_text(label),
@@ -53,15 +57,13 @@ pub fn copy(field: El) {
     let clipboard = window().navigator().clipboard();
     let writing = (!clipboard.is_undefined()).then(|| clipboard.write_text(&field.value()));
     wasm_bindgen_futures::spawn_local(async move {
-        let copied = if let Some(writing) = writing {
-            wasm_bindgen_futures::JsFuture::from(writing).await.is_ok()
-        } else {
-            false
+        let copied = match writing {
+            Some(writing) => writing.await.is_ok(),
+            None => false,
         };
-        let status = field.closest(".copyable").and_then(|parent| parent.find("[role=status]"));
-        status.inspect(|status| {
-            status.set_text(if copied { "Copied." } else { "Selected: copy it with your keyboard or menu." })
-        });
+        if let Some(status) = field.closest(".copyable").and_then(|parent| parent.find("[role=status]")) {
+            status.set_text(if copied { "Copied." } else { "Selected: copy it with your keyboard or menu." });
+        }
     });
 }
 

@@ -2,9 +2,11 @@
 
 use crate::engine::theory::{Assumption, Theory, tails::Tails};
 use crate::engine::{Estimate, Row};
+use crate::input::param::Value;
 use crate::math::steps::Steps;
 use crate::plot::{Axis, Plot, Point, Series, markup};
-use js_sys::{Array, Object, Reflect};
+use crate::scenario::{Scenario, VERSION};
+use js_sys::{Array, Float64Array, Object, Reflect};
 use wasm_bindgen::JsValue;
 
 pub fn object(fields: &[(&str, JsValue)]) -> JsValue {
@@ -22,7 +24,7 @@ pub fn list(items: &mut dyn Iterator<Item = JsValue>) -> JsValue {
 }
 
 pub fn vector(values: &[f64]) -> JsValue {
-    list(&mut values.iter().map(|&value| value.into()))
+    Array::from(&Float64Array::from(values)).into()
 }
 
 pub fn matrix(rows: &[Vec<f64>]) -> JsValue {
@@ -31,6 +33,25 @@ pub fn matrix(rows: &[Vec<f64>]) -> JsValue {
 
 pub fn nullable(value: Option<impl Into<JsValue>>) -> JsValue {
     value.map_or(JsValue::NULL, Into::into)
+}
+
+/// The given settings, as a scenario file holds them.
+pub fn scenario(scenario: &Scenario) -> JsValue {
+    fn nested(shape: &[usize], data: &[f64]) -> JsValue {
+        match shape {
+            [length, inner @ ..] if !inner.is_empty() => {
+                list(&mut data.chunks(data.len() / length).map(|part| nested(inner, part)))
+            }
+            _ => vector(data),
+        }
+    }
+    let setting = |(key, value): (_, &Value)| match value {
+        Value::Number(number) => (key, (*number).into()),
+        Value::Text(text) => (key, text.into()),
+        Value::Array(array) => (key, nested(&array.shape, &array.data)),
+    };
+    let version = ("version", (VERSION as f64).into());
+    object(&[version].into_iter().chain(scenario.given_in_order().map(setting)).collect::<Vec<_>>())
 }
 
 pub fn theory(theory: &Theory, tails: Option<&Tails>, steps: Steps) -> JsValue {

@@ -1,9 +1,10 @@
 //! One plot on the page: its title, legend, canvas and read-out.
 
-use super::canvas::paint;
-use super::dom::{El, button, el};
+use super::legend::Legend;
 use crate::plot::palette::Palette;
-use crate::plot::{Frame, Plot, figure::swatch, markup};
+use crate::plot::{Frame, Plot, markup, readout::Readout};
+use crate::web::canvas::paint;
+use crate::web::dom::{El, button, el};
 
 /// How a plot is to look.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +25,8 @@ pub struct Panel {
     /// The place being read, as shares of the canvas.
     cursor: Option<(f64, f64)>,
     title: El,
-    legend: El,
+    export: El,
+    pub legend: Legend,
     stage: El,
     canvas: El,
     excuse: El,
@@ -33,7 +35,8 @@ pub struct Panel {
 
 impl Panel {
     pub fn new(plot: Plot, index: usize) -> Self {
-        let [title, legend, canvas, excuse, rule] = ["h2", "div.legend", "canvas", "p.excuse", "div.rule"].map(el);
+        let legend = Legend::new(index);
+        let [title, canvas, excuse, rule] = ["h2", "canvas", "p.excuse", "div.rule"].map(el);
         let readout = el("div.readout").with("role", "status");
         canvas.set("role", "img");
         let stage = el("div.stage")
@@ -43,7 +46,7 @@ impl Panel {
             .holding(&[&canvas, &excuse, &rule, &readout]);
         let export = button(".quiet.export", "Data", "export").with("aria-haspopup", "dialog");
         let root = el("section.card.plot").with("data-panel", &index.to_string()).with("data-plot", &plot.id);
-        let root = root.holding(&[&el("div.heading").holding(&[&title, &export]), &legend, &stage]);
+        let root = root.holding(&[&el("div.heading").holding(&[&title, &export]), &legend.root, &stage]);
         Self {
             root,
             target: plot.y.range,
@@ -51,6 +54,7 @@ impl Panel {
             drawn: None,
             cursor: None,
             title,
+            export,
             legend,
             stage,
             canvas,
@@ -89,64 +93,18 @@ impl Panel {
     }
 
     /// Brings the title and legend up to date.
-    pub fn label(&self, look: Look, index: usize) {
+    pub fn label(&self, look: Look) {
         let (plot, title) = (&self.plot, markup::plain(&self.plot.title));
         self.title.set_markup(&plot.title);
         self.root.style("--span", &plot.width.to_string());
         self.root.flag("data-excused", plot.excuse.is_some());
-        self.root.find(".export").inspect(|export| export.set("aria-label", &format!("Data and export: {title}")));
-        self.stage.set(
-            "aria-label",
-            &format!(
-                "{title}. The arrow keys read its values{}.",
-                if plot.picks.is_some() { ", and Enter adopts a point" } else { "" }
-            ),
-        );
+        self.export.set("aria-label", &format!("Data and export: {title}"));
+        let adopting = if plot.picks.is_some() { ", and Enter adopts a point" } else { "" };
+        self.stage.set("aria-label", &format!("{title}. The arrow keys read its values{adopting}."));
         self.stage.flag("data-picks", plot.picks.is_some());
         self.excuse.set_markup(plot.excuse.as_deref().unwrap_or_default());
         self.canvas.set("aria-label", &plot.summary());
-        let named = || {
-            plot.series.iter().filter(|series| {
-                !series.label.is_empty() && (!series.stale || plot.series.iter().all(|series| series.stale))
-            })
-        };
-        let content: String = named()
-            .map(|series| {
-                format!(
-                    "{} {} {};",
-                    series.numbered(&series.name()),
-                    series.hidden,
-                    series.points.iter().any(|point| point.range.is_some())
-                )
-            })
-            .collect();
-        self.legend.rebuild(&format!("{content} {} {}", look.palette.paper[0], look.density), |legend| {
-            for series in named() {
-                let (entry, sample) = (
-                    button("", &series.numbered(&series.label), &format!("toggle {}", series.id)),
-                    el("canvas").with("aria-hidden", "true"),
-                );
-                paint(&sample, (24.0, 14.0), 2.0 * look.density, &mut |pen| {
-                    swatch(pen, series, (12.0, 7.0), 13.0, look.palette)
-                });
-                let words = el("span");
-                while let Some(child) = entry.0.first_child() {
-                    let _ = words.0.append_child(&child);
-                }
-                let entry = entry
-                    .with("id", &format!("legend-{index}-{}", series.id))
-                    .with("aria-pressed", &(!series.hidden).to_string())
-                    .holding(&[&sample, &words]);
-                if let Some(standing) = series.standing {
-                    entry.add(&el("small").with_text(standing.label()));
-                    entry.set(
-                        "data-tip",
-                        format!("{}\n{}", standing.meaning(), entry.get("data-tip").unwrap_or_default()).trim(),
-                    );
-                }
-                legend.add(&entry);
-            }
-        });
+        self.legend.show(plot, look);
     }
 
     pub fn size(&self) -> (f64, f64) {
@@ -201,7 +159,7 @@ impl Panel {
         true
     }
 
-    fn reading(&self) -> Option<(Frame, crate::plot::readout::Readout)> {
+    fn reading(&self) -> Option<(Frame, Readout)> {
         let ((_, size), (x, y)) = (self.drawn?, self.cursor?);
         let frame = Frame::new(&self.plot, 0.0, size);
         Some((frame, self.plot.read(&frame, (x * size.0, y * size.1))?))

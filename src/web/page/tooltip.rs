@@ -1,6 +1,6 @@
 //! Explains a symbol or a control on hover, focus or tap.
 
-use super::dom::{El, el};
+use crate::web::dom::{El, el};
 
 pub struct Tooltip {
     pub root: El,

@@ -1,15 +1,18 @@
 //! The Share dialog: choose what to show, see it, and take it away in one of four forms.
 
-use super::dialog::{Dialog, copyable, download_text};
-use super::dom::{El, button, el};
-use super::widget::{checkboxes, tick, ticked};
+use super::{Dialog, copyable, download_text};
 use crate::input::param::Kind;
 use crate::plot::markup;
 use crate::scenario::{Scenario, link};
 use crate::view::{self, Page, embed};
+use crate::web::dom::{El, button, el};
+use crate::web::page::widget::{checkboxes, tick, ticked};
 
 /// The width of a typical course page's column, at which the frame's height is measured.
 const PREVIEW_WIDTH: f64 = 900.0;
+
+const NOT_PUBLIC: &str = "This copy is not on a public site, so others cannot open links to it. Enter the address of a hosted \
+    copy, or share the HTML file.";
 
 pub struct Share {
     scenario: Scenario,
@@ -19,79 +22,65 @@ pub struct Share {
     window: El,
 }
 
+/// A titled group of checkboxes for the setting `key`.
+fn group(key: &str, legend: &str, options: &[(&str, &str)], is_ticked: &dyn Fn(&str) -> bool) -> El {
+    let boxes = checkboxes(key, options);
+    tick(&boxes, is_ticked);
+    let shortcuts = [("All", "all"), ("None", "none")].map(|(label, which)| {
+        button(".quiet", label, &format!("tick {key} {which}")).with("aria-label", &format!("{legend}: {which}"))
+    });
+    el("fieldset").holding(&[
+        &el("legend").with_text(legend),
+        &el("div.buttons").holding(&shortcuts.each_ref()),
+        &boxes,
+    ])
+}
+
+fn choices(scenario: &Scenario, page: &Page) -> El {
+    let choices = el("div.share-choices");
+    for (key, legend) in [("views", "Views with a tab"), ("controls", "Controls"), ("parts", "Other parts")] {
+        let Some(Kind::Choices(options)) = scenario.param(key).map(|param| param.kind) else { continue };
+        let mut options = options();
+        options.retain(|(id, _)| key != "controls" || scenario.param(id).is_some());
+        choices.add(&group(key, legend, &options, &|id| scenario.includes(key, id)));
+    }
+    let titles: Vec<_> = page.plots().map(|plot| markup::plain(&plot.title)).collect();
+    if titles.len() > 1 {
+        let plots: Vec<_> = page.plots().zip(&titles).map(|(plot, title)| (plot.id.as_str(), title.as_str())).collect();
+        choices.add(&group("plots", &format!("Plots of “{}”", view::chosen(scenario).title), &plots, &|_| true));
+    }
+    choices
+}
+
 impl Share {
     /// `address` is where this copy of the app was loaded from.
     pub fn open(dialog: &Dialog, scenario: &Scenario, page: &Page, address: &str) -> Self {
-        let choices = el("div.share-choices");
-        let group = |key: &str, legend: &str, options: &[(&str, &str)], is_ticked: &dyn Fn(&str) -> bool| {
-            let boxes = checkboxes(key, options);
-            tick(&boxes, is_ticked);
-            let all = [("All", "all"), ("None", "none")].map(|(label, which)| {
-                button(".quiet", label, &format!("tick {key} {which}"))
-                    .with("aria-label", &format!("{legend}: {which}"))
-            });
-            choices.add(&el("fieldset").holding(&[
-                &el("legend").with_text(legend),
-                &el("div.buttons").holding(&all.each_ref()),
-                &boxes,
-            ]));
-        };
-        for (key, legend) in [("views", "Views with a tab"), ("controls", "Controls"), ("parts", "Other parts")] {
-            let Some(Kind::Choices(options)) = scenario.param(key).map(|param| param.kind) else { continue };
-            let options: Vec<_> =
-                options().into_iter().filter(|(id, _)| key != "controls" || scenario.param(id).is_some()).collect();
-            group(key, legend, &options, &|id| scenario.includes(key, id));
-        }
-        let titles: Vec<_> = page.plots().map(|plot| markup::plain(&plot.title)).collect();
-        if titles.len() > 1 {
-            let plots: Vec<_> =
-                page.plots().zip(&titles).map(|(plot, title)| (plot.id.as_str(), title.as_str())).collect();
-            group("plots", &format!("Plots of “{}”", view::chosen(scenario).title), &plots, &|_| true);
-        }
         let field = el("input").with("type", "text").with("id", "share-address").with("spellcheck", "false");
         field.set_property("value", address);
         let is_public =
             address.starts_with("http") && !["//localhost", "//127.0.0.1"].iter().any(|local| address.contains(local));
-        let warning = if is_public {
-            ""
-        } else {
-            "This copy is not on a public site, so others cannot open links to it. Enter the address of a hosted copy, or share the HTML file."
-        };
-        let hosted = el("div.copyable").holding(&[
-            &el("label").with("for", "share-address").with_text("Address of the app"),
-            &field,
-            &el("span").with_text(warning),
-        ]);
-        let files = el("div.buttons").holding(&[
-            &button(".primary", "Download as one HTML file", "save-page"),
-            &button("", "Save the settings", "save"),
-            &button("", "Open saved settings…", "open"),
-        ]);
-        let outputs = [
-            ("share-link", "Link"),
-            ("share-iframe", "Frame, for a course page"),
-            ("share-element", "Script and element, for your own page"),
-        ]
-        .map(|(id, label)| copyable(id, label));
         let preview = el("stepsize-lab");
         preview.style("width", &format!("{PREVIEW_WIDTH}px"));
         let window = el("div.preview").with("inert", "").holding(&[&preview]);
         let results = el("div.share-results").holding(&[
-            &outputs[0],
-            &outputs[1],
-            &outputs[2],
-            &files,
-            &hosted,
+            &copyable("share-link", "Link", ""),
+            &copyable("share-iframe", "Frame, for a course page", ""),
+            &copyable("share-element", "Script and element, for your own page", ""),
+            &el("div.buttons").holding(&[
+                &button(".primary", "Download as one HTML file", "save-page"),
+                &button("", "Save the settings", "save"),
+                &button("", "Open saved settings…", "open"),
+            ]),
+            &el("div.copyable").holding(&[
+                &el("label").with("for", "share-address").with_text("Address of the app"),
+                &field,
+                &el("span").with_text(if is_public { "" } else { NOT_PUBLIC }),
+            ]),
             &el("h3").with_text("Preview"),
             &window,
         ]);
-        let share = Self {
-            scenario: scenario.clone(),
-            root: el("div.share").holding(&[&choices, &results]),
-            address: field,
-            preview,
-            window,
-        };
+        let root = el("div.share").holding(&[&choices(scenario, page), &results]);
+        let share = Self { scenario: scenario.clone(), root, address: field, preview, window };
         share.refresh();
         dialog.open("Share and embed", &[&share.root]);
         share
@@ -110,7 +99,9 @@ impl Share {
     }
 
     pub fn tick_all(&self, key: &str, on: bool) {
-        self.root.find(&format!("[data-choices={key}]")).inspect(|group| tick(group, &|_| on));
+        if let Some(group) = self.root.find(&format!("[data-choices={key}]")) {
+            tick(&group, &|_| on);
+        }
         self.refresh();
     }
 
@@ -134,7 +125,9 @@ impl Share {
         ];
         for (id, text) in snippets {
             let text = if !link::fits(&scenario) && id != "#share-element" { link::TOO_LARGE.into() } else { text };
-            self.root.find(id).filter(|field| field.value() != text).inspect(|field| field.set_property("value", text));
+            if let Some(field) = self.root.find(id).filter(|field| field.value() != text) {
+                field.set_property("value", text);
+            }
         }
     }
 

@@ -1,0 +1,56 @@
+//! Exact rows for many step sizes.
+
+use super::{Executor, Live, MISMATCH, ask, in_lanes};
+use crate::engine::Experiment;
+use crate::engine::exact::{ExactRun, Mode};
+use crate::engine::job::{Answer, Job, Outcome};
+use crate::math::steps::Steps;
+
+/// Takes the step sizes in order, one for each worker at a time. Where plain stepping takes more than `patience`,
+/// it settles for the bias.
+pub async fn run(
+    executor: &dyn Executor,
+    live: &Live,
+    experiment: &Experiment,
+    steps: &[Steps],
+    mode: Mode,
+    patience: f64,
+) -> Outcome<()> {
+    let setup = &experiment.setup;
+    // Says whether it reached the end.
+    let pass = async |index: usize, mode: Mode| -> Outcome<bool> {
+        let (mut run, mut reported) = (ExactRun::new(steps[index], setup.clone(), mode), 0);
+        while !run.is_done() && !run.has_stepped_for(patience) {
+            let Answer::Exact { run: advanced, rows, spent } =
+                ask(executor, &experiment.source, Job::Exact(run)).await?
+            else {
+                return Err(MISMATCH.into());
+            };
+            run = advanced;
+            live.update(index, spent, setup.end(), |track| {
+                for row in rows {
+                    match track.rows.get_mut(reported) {
+                        Some(known) if mode == Mode::Extrapolated => known.extrapolated = row.extrapolated,
+                        Some(_) => {}
+                        None => track.rows.push(row),
+                    }
+                    reported += 1;
+                }
+                track.n = track.n.max(run.n);
+            });
+        }
+        Ok(run.is_done())
+    };
+    let work = async |index: usize| {
+        // The twin can be so much larger that it drowns the plain recursion, which therefore gets its own pass.
+        if mode == Mode::Extrapolated {
+            pass(index, Mode::Full).await?;
+        }
+        if !pass(index, mode).await? {
+            pass(index, Mode::Bias).await?;
+        }
+        live.update(index, 0.0, setup.end(), |track| track.done = true);
+        Ok(())
+    };
+    in_lanes(executor.workers(), steps.len(), work).await
+}

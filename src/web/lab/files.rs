@@ -1,0 +1,45 @@
+//! Opens a scenario or a lesson from a file. One with an error is refused whole, so the current settings stay.
+
+use super::{Lab, actions::start_lesson};
+use crate::input::{Checked, InputError, check_size, excerpt};
+use crate::scenario::{Scenario, file};
+use crate::view::{display::DISPLAY, lesson::Lesson};
+use crate::web::element::Mount;
+use std::rc::Rc;
+use web_sys::{File, HtmlInputElement};
+
+pub fn open(mount: &Rc<Mount>, input: &HtmlInputElement) -> Option<()> {
+    let (chosen, mount) = (input.files()?.get(0)?, Rc::downgrade(mount));
+    input.set_value("");
+    wasm_bindgen_futures::spawn_local(async move {
+        let (name, text) = (chosen.name(), read(&chosen).await);
+        let Some(mount) = mount.upgrade() else { return };
+        mount.with(|lab| {
+            let text = text.map_err(|cause| InputError::new(&name, cause));
+            if let Err(error) = text.and_then(|text| show(lab, &name, &text)) {
+                let names_file = error.key == excerpt(&name);
+                lab.refuse(if names_file { error } else { InputError::new(&name, error.to_string()) });
+            }
+        });
+    });
+    Some(())
+}
+
+async fn read(file: &File) -> Result<String, String> {
+    check_size(file.size() as usize)?;
+    file.text().await.ok().and_then(|text| text.as_string()).ok_or("could not be read".into())
+}
+
+fn show(lab: &mut Lab, name: &str, text: &str) -> Checked<()> {
+    let json = file::json(name, text)?;
+    if json.get("question").is_some() {
+        let source = json.to_string();
+        Lesson::read(&source)?;
+        start_lesson(lab, &source);
+    } else {
+        let entries = file::entries(name, json)?;
+        Scenario::new(&entries, DISPLAY)?;
+        lab.navigate(entries);
+    }
+    Ok(())
+}

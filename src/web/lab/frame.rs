@@ -1,0 +1,123 @@
+//! The frame loop, which keeps the page in step with its settings and results.
+
+use super::Lab;
+use crate::plot::palette::{DARK, LIGHT};
+use crate::view::{self, results::Status};
+use crate::web::dom::{media_matches, now, window};
+use crate::web::{page::panel::Look, script::objects::object};
+use wasm_bindgen::JsValue;
+
+/// After a change, the page waits this many milliseconds for the quick layers before it fades the old ones.
+const GRACE: f64 = 60.0;
+/// The milliseconds between redraws while the slow layers stream in.
+const STREAM: f64 = 70.0;
+
+/// When the plots were last made, and what has happened since.
+#[derive(Default)]
+pub struct Pace {
+    /// Results have arrived, or settings changed.
+    is_outdated: bool,
+    changed_at: f64,
+    painted_at: f64,
+    /// The host has been told that the results are complete.
+    has_announced: bool,
+    /// The view has had its theory, and so has asked for the rest.
+    has_asked: bool,
+    is_visible: bool,
+}
+
+impl Pace {
+    pub fn restart(&mut self, has_asked: bool) {
+        *self = Self { is_outdated: true, changed_at: now(), has_announced: false, has_asked, ..*self };
+    }
+}
+
+impl Lab {
+    /// Makes the next frame paint the page again.
+    pub fn outdate(&mut self) {
+        self.pace.is_outdated = true;
+    }
+
+    /// Lets the queries proceed, and says whether any did.
+    pub fn poll(&mut self, context: &mut std::task::Context) -> bool {
+        let proceeded = self.pace.is_visible && self.results.poll(context);
+        if proceeded && !self.pace.has_asked {
+            self.pace.has_asked = view::render(&self.draft.scenario, &self.results).is_some();
+            self.results.poll(context);
+        }
+        self.pace.is_outdated |= proceeded;
+        proceeded
+    }
+
+    /// Draws what has arrived, then takes up the next change. Says whether another frame is needed.
+    pub fn frame(&mut self) -> bool {
+        self.pace.is_visible = self.shell.root.0.client_width() > 0;
+        if !self.pace.is_visible {
+            return false;
+        }
+        let (time, status, Pace { changed_at, painted_at, .. }) = (now(), self.results.status(), &self.pace);
+        let may_proceed = !status.immediate || time - changed_at > GRACE;
+        let is_due = painted_at < changed_at || !status.busy || time - painted_at > STREAM;
+        let (look, repaint) = (self.look(), self.pace.is_outdated && may_proceed && is_due);
+        if repaint {
+            self.paint(time, look);
+        }
+        let status = self.results.status();
+        self.shell.show_status(status, self.draft.scenario.horizon(), !self.draft.refused.is_empty());
+        let is_moving = self.panels.draw(look);
+        if !is_moving {
+            self.announce(status);
+        }
+        if let Some(share) = &self.share {
+            share.refresh();
+        }
+        if let Some(address) = &mut self.address {
+            address.report_height(self.shell.root.html().offset_height());
+        }
+        if let Some(share) = self.player.advance(&self.shell.root, time) {
+            self.queue("time", format!("{share:.3}"));
+        }
+        if may_proceed {
+            self.flush();
+        }
+        self.pace.is_outdated || is_moving || !self.waiting.is_empty()
+    }
+
+    fn paint(&mut self, time: f64, look: Look) {
+        self.pace.is_outdated = false;
+        match view::render(&self.draft.scenario, &self.results) {
+            Some(page) => {
+                self.panels.show(&page, [view::chosen(&self.draft.scenario).id, self.draft.scenario.spec.id]);
+                self.shell.show_page(&page);
+                (self.page, self.pace.painted_at) = (page, time);
+            }
+            None => self.panels.outdate(),
+        }
+        self.panels.label(look);
+        self.outbox.push(("draw", JsValue::NULL));
+    }
+
+    /// Tells the host, once nothing is left to do.
+    fn announce(&mut self, status: Status) {
+        if self.pace.is_outdated || self.pace.has_announced || status.busy || !self.waiting.is_empty() {
+            return;
+        }
+        self.host.set("data-state", if status.paused { "paused" } else { "done" });
+        if !status.paused {
+            self.pace.has_announced = true;
+            self.outbox.push(("result", object(&[("scenario", self.settings()), ("plots", self.plots())])));
+        }
+    }
+
+    fn look(&self) -> Look {
+        let (theme, root) = (self.draft.scenario.values.text("theme"), &self.shell.root);
+        let is_dark = theme == "dark" || theme == "auto" && media_matches("(prefers-color-scheme: dark)");
+        root.flag("data-dark", is_dark);
+        let scale = root.0.get_bounding_client_rect().width() / f64::from(root.html().offset_width());
+        Look {
+            palette: if is_dark { &DARK } else { &LIGHT },
+            density: window().device_pixel_ratio() * ((scale * 20.0).round() / 20.0).clamp(1.0, 4.0),
+            animated: !media_matches("(prefers-reduced-motion: reduce)"),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The parts of the page. Each builds its elements and shows what it is given; `lab` decides what that is.
+
+mod card;
+pub mod controls;
+mod legend;
+pub mod lessons;
+pub mod panel;
+pub mod panels;
+pub mod shell;
+pub mod tooltip;
+pub mod widget;
