@@ -61,8 +61,24 @@ export async function timeMoves({ moves, pace }) {
  */
 export async function timeScenario(scenario) {
   const [lab, start] = [/** @type {StepsizeLab.Element} */ (document.querySelector("stepsize-lab")), performance.now()];
+  const goOn = () => /** @type {HTMLElement} */ (lab.shadowRoot?.querySelector(".status button")).click();
+  const watching = setInterval(() => lab.dataset.state === "paused" && goOn(), 50);
   lab.scenario = scenario;
   await new Promise((resolve) => lab.addEventListener("result", resolve, { once: true }));
+  clearInterval(watching);
+  return performance.now() - start;
+}
+
+/**
+ * The milliseconds from giving a link's fragment, or a scenario, to the first complaint.
+ * @param {string | StepsizeLab.Scenario} input
+ */
+export async function timeRefusal(input) {
+  const [lab, start] = [/** @type {StepsizeLab.Element} */ (document.querySelector("stepsize-lab")), performance.now()];
+  const refused = new Promise((resolve) => lab.addEventListener("invalid", resolve, { once: true }));
+  if (typeof input === "string") location.hash = input;
+  else lab.scenario = input;
+  await refused;
   return performance.now() - start;
 }
 

@@ -3,17 +3,19 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
+import { deflateRawSync, gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 import { FORMULAS, MODELS, PAPER, randomLinear } from "./models.mjs";
-import { timeCall, timeMoves, timeScenario, watchMemory } from "./page.mjs";
+import { timeCall, timeMoves, timeRefusal, timeScenario, watchMemory } from "./page.mjs";
 import { peer } from "./peers.mjs";
 
 const APP = new URL("../dist/index.html", import.meta.url);
 const RHOS = [0.15, 0.3, 0.45, 0.6, 0.75, 0.9];
 const SWEEP = { rho: RHOS, runs: 300, horizon: 300_000, burn_in: 2000 };
 const SMALL = { ...SWEEP, horizon: 20_000 };
+
+const VIEWS = "tune split paths distribution bias cancel moments noise compare memory figures model".split(" ");
 
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 
@@ -114,13 +116,12 @@ const SECTIONS = {
       [137, 654_321],
       [2311, 41_003],
     ].map(([runs, horizon]) => ({ ...SWEEP, runs, horizon }));
-    const peers = numba(sizes.map(paperTask));
-    for (const [k, size] of sizes.entries()) {
+    for (const size of sizes) {
       faster(
         `Six ρ, ${size.runs.toLocaleString("en")} runs × ${size.horizon.toLocaleString("en")} steps`,
         await app("simulate", size),
         "tuned Numba",
-        peers[k].ms,
+        numba([paperTask(size)])[0].ms,
         2,
       );
     }
@@ -221,38 +222,12 @@ const SECTIONS = {
     }
     await within("Longest main-thread task while dragging", longest, 50);
     const fresh = await open();
-    const views = [
-      "tune",
-      "split",
-      "paths",
-      "distribution",
-      "bias",
-      "cancel",
-      "moments",
-      "noise",
-      "compare",
-      "memory",
-      "figures",
-      "model",
-    ];
+    const views = VIEWS;
     const { times, longest: opening } = await fresh.evaluate(timeMoves, { moves: views });
     await within("Step-size map: first picture", times[0].exact, 10);
     await within("Step-size map: complete", times[0].done, 1);
-    const others = views
-      .slice(1)
-      .map((view, k) => ({ view, time: times[k + 1].done }))
-      .toSorted((a, b) => b.time - a.time);
-    await within(`Slowest other view (${others[0].view}), complete`, others[0].time);
-    await within("Median other view, complete", median(others.map(({ time }) => time)));
+
     await within("Longest main-thread task while opening every view", opening, 50);
-    const overviews = [];
-    for (const { name, scenario } of MODELS.filter(({ scenario }) => !scenario.P)) {
-      const time = await fresh.evaluate(timeScenario, scenario);
-      overviews.push({ name, time });
-    }
-    overviews.sort((a, b) => b.time - a.time);
-    await within(`Slowest built-in model's overview (${overviews[0].name}), complete`, overviews[0].time);
-    await within("Median built-in model's overview, complete", median(overviews.map(({ time }) => time)));
     await fresh.close();
     const size = gzipSync(readFileSync(APP), { level: 9 }).length / 1000;
     row(
@@ -261,6 +236,42 @@ const SECTIONS = {
       `one request, ${size.toFixed(0)} KB gzipped`,
       `at most 350 KB${size > 350 ? ", **missed**" : ""}`,
     );
+  },
+
+  async views() {
+    const fresh = await open();
+    const times = [];
+    for (const { name, scenario } of MODELS.filter(({ scenario }) => !scenario.P)) {
+      for (const view of ["overview", ...VIEWS]) {
+        times.push({ name, view, time: await fresh.evaluate(timeScenario, { ...scenario, view }) });
+      }
+    }
+    times.sort((a, b) => b.time - a.time);
+    for (const isMap of [false, true]) {
+      const kind = isMap ? "map" : "view";
+      const chosen = times.filter(({ view }) => (view === "tune") === isMap);
+      const [{ name, view, time }] = chosen;
+      await within(`Median ${kind} of a built-in model, complete`, median(chosen.map(({ time }) => time)));
+      await within(`Slowest ${kind} (${isMap ? "" : `${view} of `}${name}), complete`, time);
+    }
+    await fresh.close();
+  },
+
+  async limits() {
+    const huge = `{"model": "linear", "P": [${"0,".repeat(5e7)}0]}`;
+    const inputs = {
+      link: `z=${deflateRawSync(huge).toString("base64url")}`,
+      "8 MB paste": { model: "linear", P: "0 ".repeat(4e6) },
+      nesting: { model: "linear", P: "[".repeat(4e6) },
+      "1,000 states": { model: "linear", P: `${"0 ".repeat(999)}1\n`.repeat(1000) },
+      formulas: { model: "formula", P: `${"theta, ".repeat(299)}1\n`.repeat(300) },
+    };
+    const [fresh, times] = [await open("view=model"), []];
+    for (const [name, input] of Object.entries(inputs))
+      times.push({ name, time: await fresh.evaluate(timeRefusal, input) });
+    const [worst] = times.toSorted((a, b) => b.time - a.time);
+    await within(`Slowest refusal of input past the limits (${worst.name})`, worst.time);
+    await fresh.close();
   },
 
   async scaling() {

@@ -103,6 +103,13 @@ fn built_in_models_and_their_editable_copies_follow_the_reference() {
 }
 
 #[test]
+fn a_cycle_of_two_transitions_follows_the_reference() {
+    let model =
+        json!({"model": "custom-td", "P": "0 1; 1 0", "features": "1 0; 1 1", "rewards": "1 0", "horizon": 300});
+    check(model, &mut Dice::new(6));
+}
+
+#[test]
 fn formulas_with_feedback_follow_the_reference() {
     let mut dice = Dice::new(5);
     let lean = "0.2*tanh(theta1)";
@@ -129,7 +136,7 @@ fn the_seed_alone_decides_every_bit() {
                 assert_eq!(run(&[10, 777, 3000], workers), alone);
             }
             assert_eq!(run(&[777, 1024, 2000], 2)[0].rows[0], alone[0].rows[1]);
-            assert_ne!(simulate(&scenario.with_number("seed", 2.0).unwrap(), &[10])[0].rows[0], alone[0].rows[0]);
+            assert_ne!(simulate(&changed(&scenario, "seed", 2.0), &[10])[0].rows[0], alone[0].rows[0]);
         }
     }
 }

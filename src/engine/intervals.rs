@@ -39,8 +39,7 @@ pub struct Trust {
 
 impl Kurtosis {
     pub fn new(tails: &Tails, theta_star: &[f64], setup: &Setup, steps: Steps) -> Self {
-        let offset = setup.offset(theta_star);
-        let mut second = (dot(&offset, &offset) + setup.spread.powi(2) * offset.len() as f64).ln();
+        let mut second = setup.start_mse(theta_star).ln();
         let [noise_second, noise_fourth] = tails.noise_moments.map(f64::ln);
         let mut stretches = vec![Stretch { end: 0.0, length: 1.0, forgetting: 0.0, second, excess: f64::NEG_INFINITY }];
         // `heavy` is the log of the second moment that remains from the steps at which the fourth did not shrink.

@@ -3,6 +3,7 @@
 //! A `Query` is answered by sending short `Job`s to an `Executor`. Jobs carry all their state, so any worker can take
 //! any of them, and cancelling is just a matter of sending no more.
 
+mod as_bytes;
 pub mod exact;
 pub mod intervals;
 pub mod job;
@@ -47,6 +48,11 @@ impl Setup {
 
     pub fn end(&self) -> u64 {
         self.at.last().copied().unwrap_or(0)
+    }
+
+    /// E‖θ₀ − θ*‖².
+    pub fn start_mse(&self, theta_star: &[f64]) -> f64 {
+        self.offset(theta_star).iter().map(|offset| offset * offset + self.spread * self.spread).sum()
     }
 
     /// E[θ₀] − θ*.

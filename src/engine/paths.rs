@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 /// Bounds the evaluations of f in one job.
 const MOST_EVALUATIONS: usize = 400_000;
 
+/// The most steps of a run whose noise is decomposed.
+pub const MOST_DECOMPOSED: u64 = 20_000;
+
 /// The mean flow from the start of run `run`, as errors at time Σαₖ for n = 0 and each reported n. It ends early if
 /// it overflows, or is too stiff to follow within the budget.
 pub fn mean_flow(problem: &Problem, setup: &Setup, steps: Steps, seed: u64, run: usize) -> Rows {
@@ -75,8 +78,9 @@ pub fn noise_sums(problem: &Problem, setup: &Setup, steps: Steps, seed: u64) -> 
     let effort = chain.states() * (2 + problem.dim() / 4)
         + 16
         + if problem.model.has_feedback() { chain.classes().pow(3) / 50 } else { 0 };
-    let length =
-        (crate::math::significant((MOST_EVALUATIONS / effort) as f64, 1) as u64).clamp(2, 20_000).min(setup.end());
+    let length = (crate::math::significant((MOST_EVALUATIONS / effort) as f64, 1) as u64)
+        .clamp(2, MOST_DECOMPOSED)
+        .min(setup.end());
     let zero = vec![0.0; problem.dim()];
     let mut sums =
         Terms { n: 0, noise: zero.clone(), martingale: zero.clone(), telescoping: zero.clone(), upsilon: zero };

@@ -58,7 +58,7 @@ impl Chain {
     }
 
     /// The transition matrix between classes. It has the same non-zero eigenvalues as P.
-    pub fn lumped(&self) -> Matrix {
+    fn lumped(&self) -> Matrix {
         let mut p = Matrix::zeros(self.classes(), self.classes());
         for (class, row) in self.rows.iter().enumerate() {
             row.iter().for_each(|&(state, chance)| p[(class, self.class_of[state])] += chance);

@@ -79,7 +79,11 @@ impl<'a> Figure<'a> {
         let mut svg = String::new();
         let [width, height] = [WIDTH, self.height()].map(|length| (length * FINENESS) as u32);
         // The SVG backend shrinks text by 1.24.
-        self.draw(&mut Plotter { backend: SVGBackend::with_string(&mut svg, (width, height)), text_scale: 1.24 });
+        self.draw(&mut Plotter {
+            backend: SVGBackend::with_string(&mut svg, (width, height)),
+            text_scale: 1.24,
+            set_dash: None,
+        });
         let natural =
             format!(r#"width="{WIDTH}" height="{}" stroke-linecap="round" stroke-linejoin="round""#, self.height());
         svg.replacen(&format!(r#"width="{width}" height="{height}""#), &natural, 1)

@@ -69,26 +69,29 @@ impl Heat {
 
         let (columns, rows) = (((right - left) / 1.5).min(400.0) as usize, ((bottom - top) / 1.5).min(220.0) as usize);
 
+        let corner =
+            |column, row| (left + (right - left) * share(column, columns), bottom - (bottom - top) * share(row, rows));
+        // Each colour is one outline: its strips are joined by edges that go there and back, and so enclose nothing.
+        let mut outlines = vec![Vec::new(); LEVELS.len() + 1];
         for row in 0..rows {
             let band = |column| {
-                Some(self.level(&shaped, share(2 * column + 1, 2 * columns), share(2 * row + 1, 2 * rows))?)
-                    .map(|value| edges.partition_point(|edge| *edge < value))
+                let level = self.level(&shaped, share(2 * column + 1, 2 * columns), share(2 * row + 1, 2 * rows))?;
+                Some(edges.partition_point(|edge| *edge < level))
             };
             let (bands, mut start): (Vec<_>, _) = ((0..columns).map(band).collect(), 0);
-            let corner = |column, row| {
-                (left + (right - left) * share(column, columns), bottom - (bottom - top) * share(row, rows))
-            };
             for run in bands.chunk_by(|a, b| a == b) {
                 if let Some(band) = run[0] {
                     // Each strip reaches under its neighbours, so that no seam shows.
-                    pen.rectangle(
-                        corner(start, row),
-                        corner((start + run.len() + 1).min(columns), (row + 2).min(rows)),
-                        (colour(band), 1.0),
-                    );
+                    let (from, to) =
+                        (corner(start, row), corner((start + run.len() + 1).min(columns), (row + 2).min(rows)));
+                    outlines[band].extend([(left, from.1), (to.0, from.1), to, (from.0, to.1), from, (left, from.1)]);
                 }
                 start += run.len();
             }
+        }
+        pen.rectangle((left, top), (right, bottom), (palette.grid, 1.0));
+        for (band, outline) in outlines.iter().enumerate() {
+            pen.polygon(outline, (colour(band), 1.0));
         }
         if self.stale {
             pen.rectangle((left, top), (right, bottom), (palette.paper, 0.75));

@@ -46,10 +46,15 @@ pub fn text_width(text: &str, size: f64) -> f64 {
     size * text.chars().map(width).sum::<f64>()
 }
 
-pub struct Plotter<B> {
+/// Takes the lengths of a dash and a gap, or none for a solid line.
+type SetDash<'a> = &'a dyn Fn(&[f64]);
+
+pub struct Plotter<'a, B> {
     pub backend: B,
     /// Undoes a backend's own scaling of text.
     pub text_scale: f64,
+    /// Makes the backend dash its lines itself, where it can: plotters draws each dash as a line of its own.
+    pub set_dash: Option<SetDash<'a>>,
 }
 
 const FONT: &str = "system-ui, Helvetica, Arial, sans-serif";
@@ -63,19 +68,23 @@ fn colour(([red, green, blue], opacity): Ink) -> RGBAColor {
 }
 
 // A backend fails only if its canvas is lost, and then there is nothing to show the error on.
-impl<B: DrawingBackend> Pen for Plotter<B> {
+impl<B: DrawingBackend> Pen for Plotter<'_, B> {
     fn line(&mut self, points: &[Pixel], ink: Ink, width: f64, dash: Option<[f64; 2]>) {
         let (style, mut points) =
             (colour(ink).stroke_width((width * FINENESS) as u32), points.iter().copied().map(fine).collect::<Vec<_>>());
         points.dedup();
-        let _ = match dash.map(|lengths| lengths.map(|length| (length * FINENESS) as i32)) {
-            Some([dash, gap]) => DashedPathElement::new(points.clone(), dash, gap, style).draw(
-                points.into_iter(),
-                &mut self.backend,
-                (1, 1),
-            ),
-            None => self.backend.draw_path(points, &style),
-        };
+        match (dash.map(|lengths| lengths.map(|length| length * FINENESS)), self.set_dash) {
+            (None, _) => drop(self.backend.draw_path(points, &style)),
+            (Some(lengths), Some(set_dash)) => {
+                set_dash(&lengths);
+                drop(self.backend.draw_path(points, &style));
+                set_dash(&[]);
+            }
+            (Some([dash, gap]), None) => {
+                let path = DashedPathElement::new(points.clone(), dash as i32, gap as i32, style);
+                drop(path.draw(points.into_iter(), &mut self.backend, (1, 1)));
+            }
+        }
     }
 
     fn polygon(&mut self, points: &[Pixel], ink: Ink) {

@@ -38,22 +38,40 @@ impl Draft {
         self.refused.extend(waiting);
     }
 
+    pub fn report(&mut self, error: InputError) {
+        if !self.errors.contains(&error) {
+            self.errors.push(error);
+        }
+    }
+
+    /// Refuses a setting that was accepted, but has proved unusable.
+    pub fn withdraw(&mut self, error: InputError) {
+        self.refused.extend(self.scenario.given_entries(|key| key == error.key));
+        if let Ok(scenario) = self.scenario.with(&vec![(error.key.clone(), serde_json::Value::Null)]) {
+            self.scenario = scenario;
+        }
+        self.report(error);
+    }
+
     /// Sets aside the settings that are to blame for an error, and gives back the rest.
     fn refuse(&mut self, settings: Entries, error: InputError) -> Entries {
         // A model's matrices stand or fall together.
         let falls_too = |key: &str| is_about_matrix(&error) && matrix_keys().any(|matrix| same_key(matrix, key));
         let (mut blamed, mut rest): (Entries, Entries) =
             settings.into_iter().partition(|(key, _)| same_key(&excerpt(key), &error.key) || falls_too(key));
-        // An error in a setting that was not touched is blamed on the latest change.
+        // An error in a setting that was not touched is blamed on the latest change that it depends on.
         if blamed.is_empty() {
-            blamed.extend(rest.pop());
+            let causes_it = |&index: &usize| {
+                self.scenario.with(&[&rest[..index], &rest[index + 1..]].concat()).err().as_ref() != Some(&error)
+            };
+            blamed.push(rest.remove((0..rest.len()).rfind(causes_it).unwrap_or(rest.len() - 1)));
         }
         self.refused.extend(blamed);
         // A model's other settings may only seem wrong because its matrices were set aside.
         let is_consequence = self.errors.iter().any(is_about_matrix)
             && self.scenario.spec.params.iter().any(|param| param.key == error.key);
-        if !is_consequence && !self.errors.contains(&error) {
-            self.errors.push(error);
+        if !is_consequence {
+            self.report(error);
         }
         rest
     }

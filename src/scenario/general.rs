@@ -14,7 +14,7 @@ pub const MODEL: Param = Param {
     default: "paper",
 };
 
-pub const RHO: Param = Param {
+const RHO: Param = Param {
     key: "rho",
     symbol: "ρ",
     label: "Step-size decay",
@@ -23,7 +23,7 @@ pub const RHO: Param = Param {
     default: "0.6",
 };
 
-pub const HORIZON: Param = Param {
+const HORIZON: Param = Param {
     key: "horizon",
     symbol: "N",
     label: "Number of steps",
@@ -32,7 +32,7 @@ pub const HORIZON: Param = Param {
     default: "300000",
 };
 
-pub const ALPHA0: Param = Param {
+const ALPHA0: Param = Param {
     key: "alpha0",
     symbol: "α_0",
     label: "First step",
@@ -41,7 +41,7 @@ pub const ALPHA0: Param = Param {
     default: "0.5",
 };
 
-pub const BURN_IN: Param = Param {
+const BURN_IN: Param = Param {
     key: "burn_in",
     symbol: "N_0",
     label: "Burn-in",
@@ -50,7 +50,7 @@ pub const BURN_IN: Param = Param {
     default: "",
 };
 
-pub const RUNS: Param = Param {
+const RUNS: Param = Param {
     key: "runs",
     symbol: "",
     label: "Runs",
@@ -59,7 +59,7 @@ pub const RUNS: Param = Param {
     default: "300",
 };
 
-pub const SPREAD: Param = Param {
+const SPREAD: Param = Param {
     key: "spread",
     symbol: "",
     label: "Spread of the start",
@@ -68,7 +68,7 @@ pub const SPREAD: Param = Param {
     default: "5",
 };
 
-pub const THETA0: Param = Param {
+const THETA0: Param = Param {
     key: "theta0",
     symbol: "θ_0",
     label: "Centre of the start",

@@ -47,10 +47,6 @@ impl Scenario {
         Self::build(Some(self), changes, self.display)
     }
 
-    pub fn with_number(&self, key: &str, value: f64) -> Checked<Self> {
-        self.with(&vec![(key.into(), value.into())])
-    }
-
     fn build(base: Option<&Self>, entries: &Entries, display: Display) -> Checked<Self> {
         let spec = match last_given(entries, general::MODEL.key) {
             Some(json) if !is_blank(json) => model::spec(&general::MODEL.read(json)?.to_text()),
@@ -61,7 +57,7 @@ impl Scenario {
         let params = || all_params(spec, display);
         let mut given = base.map(|base| base.given.clone()).unwrap_or_default();
         if base.is_some_and(|base| base.spec.id != spec.id) {
-            given.0.retain(|(key, _)| key == general::SEED.key || display.iter().any(|param| param.key == key));
+            given.0.retain(|(key, _)| key == general::SEED.key || declares(display, key));
         }
         for (key, json) in entries {
             if key == "version" {
@@ -188,13 +184,17 @@ fn all_params(spec: &'static Spec, display: Display) -> impl Iterator<Item = &'s
     general::GENERAL.iter().copied().chain(spec.params).chain(display.iter().copied())
 }
 
-pub fn default_of(spec: &Spec, param: &Param) -> &'static str {
+fn default_of(spec: &Spec, param: &Param) -> &'static str {
     spec.defaults.iter().find(|(key, _)| *key == param.key).map_or(param.default, |(_, default)| default)
 }
 
 /// HTML lowers the case of attributes, and people write `burn-in`. No model has keys that differ only so.
 pub fn same_key(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.replace('-', "_").eq_ignore_ascii_case(&b.replace('-', "_"))
+}
+
+pub fn declares(display: Display, key: &str) -> bool {
+    display.iter().any(|param| param.key == key)
 }
 
 /// The value that counts for `key`.

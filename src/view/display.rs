@@ -1,8 +1,9 @@
 //! The settings that choose what is shown, and leave the experiment alone.
 
 use super::VIEWS;
+use crate::engine::theory::series::HIGHEST_ORDER;
 use crate::input::param::{Kind, Param, Range, Slider};
-use crate::model::MODELS;
+use crate::model::{MODELS, MOST_DIMENSIONS};
 use crate::scenario::{Display, general::GENERAL};
 
 pub static DISPLAY: Display = &[
@@ -104,7 +105,7 @@ const COORDINATE: Param = param(
     "coordinate",
     "Coordinate",
     "The coordinate of θ that is plotted. A plane shows it and the next.",
-    Kind::Number(Range::whole(1.0, 32.0, Slider::None)),
+    Kind::Number(Range::whole(1.0, MOST_DIMENSIONS as f64, Slider::None)),
     "1",
 );
 const TIME: Param = param(
@@ -130,7 +131,7 @@ const ORDER: Param = Param {
         "order",
         "Order of the series",
         "How many powers of the step the bias series keeps.",
-        Kind::Number(Range::whole(1.0, 4.0, Slider::Linear(1.0))),
+        Kind::Number(Range::whole(1.0, HIGHEST_ORDER as f64, Slider::Linear(1.0))),
         "2",
     )
 };

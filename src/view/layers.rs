@@ -33,7 +33,8 @@ pub fn theory_over_n(study: &Study, plot: &Plot, value: impl Fn(u64) -> f64) -> 
     // A window shorter than the error's memory is no average yet, and its theory would only be a spike at N₀.
     let memory = 1.0 / (study.theory.slowest_rate() * study.steps.at(study.setup.burn_in as f64));
     let settled = study.setup.burn_in + (memory as u64).min((study.horizon() - study.setup.burn_in) / 20);
-    let first = if plot.x.range[0] > 0.0 { settled } else { 1 };
+    // Only a plot of the iterate has the first step on its axis when the burn-in lies beyond it.
+    let first = if plot.x.range[0] == 0.0 { 1 } else { settled };
     steps.filter(|&n| n >= first).map(|n| (log(n), value(n))).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use super::display::DISPLAY;
 use crate::input::{Checked, InputError, excerpt, param::text_of};
-use crate::scenario::{Entries, Scenario, file, last_given};
+use crate::scenario::{Entries, Scenario, declares, file, last_given};
 use serde_json::Value as Json;
 
 macro_rules! lessons {
@@ -101,7 +101,7 @@ pub fn expand(entries: Entries) -> Entries {
         return entries;
     };
     if find(&entries, "model").is_some_and(|model| model != find(&scenario, "model").unwrap_or("paper".into())) {
-        scenario.retain(|(key, _)| DISPLAY.iter().any(|param| param.key == key));
+        scenario.retain(|(key, _)| declares(DISPLAY, key));
     }
     scenario.retain(|(key, _)| find(&entries, key).is_none());
     [scenario, entries].concat()

@@ -132,8 +132,12 @@ fn select(panels: &mut Vec<Panel>, scenario: &Scenario, study: &Study) {
         if !has_values && !plot.series.is_empty() {
             plot.excuse = Some("There is nothing to draw: the runs diverged, are too few or too short, or have not reached the horizon.".into());
         }
+        // A series without a label is switched with the one before it, whose entry in the legend stands for both.
+        let mut is_switched = false;
         for series in &mut plot.series {
-            series.hidden ^= listed("toggle", &format!("{}.{}", plot.id, series.id));
+            is_switched =
+                listed("toggle", &format!("{}.{}", plot.id, series.id)) || is_switched && series.label.is_empty();
+            series.hidden ^= is_switched;
         }
         plot.number_lookalikes();
     }

@@ -40,10 +40,10 @@ struct Entry {
 }
 
 impl Entry {
-    fn new(query: Query, urgency: Urgency, executor: Rc<dyn Executor>) -> Self {
+    fn new(query: Query, urgency: Urgency, executor: Rc<dyn Executor>, allowance: f64) -> Self {
         let (live, kurtoses) = (query.start(), query.steps().iter().map(|_| OnceCell::new()).collect());
         let running = Some(Box::pin(query.clone().run(executor, live.clone())) as _);
-        Self { query, urgency, live, kurtoses, running, error: None, wanted: true, allowance: ALLOWANCE }
+        Self { query, urgency, live, kurtoses, running, error: None, wanted: true, allowance }
     }
 
     /// A single job is short, so Stop lets it finish.
@@ -86,11 +86,18 @@ pub struct Results {
     /// The most recently wanted come last.
     entries: RefCell<Vec<Entry>>,
     stopped: Cell<bool>,
+    /// For queries yet to be asked.
+    allowance: Cell<f64>,
 }
 
 impl Results {
     pub fn new(executor: impl Fn(Urgency) -> Rc<dyn Executor> + 'static) -> Self {
-        Self { executor: Box::new(executor), entries: RefCell::default(), stopped: false.into() }
+        Self {
+            executor: Box::new(executor),
+            entries: RefCell::default(),
+            stopped: false.into(),
+            allowance: ALLOWANCE.into(),
+        }
     }
 
     /// Runs `ask`, then cancels whatever it did not ask for.
@@ -114,7 +121,7 @@ impl Results {
         let mut entries = self.entries.borrow_mut();
         let mut entry = match entries.iter().position(|entry| entry.query == query) {
             Some(index) => entries.remove(index),
-            None => Entry::new(query, urgency, (self.executor)(urgency)),
+            None => Entry::new(query, urgency, (self.executor)(urgency), self.allowance.get()),
         };
         entry.wanted = true;
         let found = Found {
@@ -172,12 +179,14 @@ impl Results {
         self.allow(f64::INFINITY);
     }
 
-    /// New settings lift a stop, but not the allowance.
+    /// New settings lift a stop, and their queries get the usual allowance.
     pub fn restart(&self) {
         self.stopped.set(false);
+        self.allowance.set(ALLOWANCE);
     }
 
     fn allow(&self, allowance: f64) {
+        self.allowance.set(allowance);
         self.entries.borrow_mut().iter_mut().for_each(|entry| entry.allowance = allowance);
     }
 

@@ -6,7 +6,7 @@ use super::study::Study;
 use crate::engine::theory::NoiseClass;
 use crate::engine::{Estimate, exact::Mode};
 use crate::input::number::{count, short, short_from_log};
-use crate::math::{dot, norm, trace};
+use crate::math::{norm, trace};
 
 pub fn tell(study: &Study) -> Vec<String> {
     match Claims::of(study) {
@@ -38,16 +38,16 @@ fn outlook(study: &Study, claims: Claims) -> String {
     if trace(&claims.limits.sigma_pr) == 0.0 && !claims.has_bias() {
         return "At $θ^*$ its sums stay bounded, so the optimal covariance is zero and the error can fall faster than $1/n$.".into();
     }
-    let exact = study.is_linear().then(|| study.exact(Mode::Full)).flatten();
+    let exact = (study.is_linear() && !study.is_heavy()).then(|| study.exact(Mode::Full)).flatten();
     let exact = exact.as_ref().and_then(|exact| exact.last()?.average.as_ref());
     if exact.is_some_and(Estimate::is_lost) {
         return "The steps overshoot so far that rounding alone swamps the average.".into();
     }
     let (bias, mse) = exact.map_or((claims.bias(n), claims.mse(n)), |exact| (exact.log10_bias, exact.log10_mse));
     let (rate, burn_in) = (study.theory.slowest_rate(), study.setup.burn_in);
-    let offset = study.setup.offset(&study.theory.theta_star);
+
     let lingers = (rate * study.steps.sum(burn_in, n)).max(1.0).recip();
-    let start = (dot(&offset, &offset) + study.setup.spread.powi(2) * offset.len() as f64)
+    let start = study.setup.start_mse(&study.theory.theta_star)
         * ((-rate * study.steps.sum(1, burn_in)).exp() * lingers).powi(2);
     let inflated = mse > claims.mse(n) + 0.3;
     let leader = if inflated && study.critical().is_some_and(|critical| study.steps.at(n as f64) > critical) {

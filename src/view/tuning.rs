@@ -18,14 +18,16 @@ const REFINEMENTS: [f64; 3] = [0.8, 0.4, 0.2];
 /// The most runs at each point of a simulated map.
 const MOST_RUNS: usize = 64;
 
-/// Within this many decades of the best ratio, a point is near the best.
-const NEAR_THE_BEST: f64 = 0.5;
+const TURNS: usize = 5;
 
-/// Where the finest nodes are worked out, for a model whose map is slow.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
-    Everywhere,
-    NearTheBest,
+/// When a node is worked out. The finest come in three turns, so that no one query is long.
+fn turn_of(node: usize) -> usize {
+    let (column, row) = (node % SIDE, node / SIDE);
+    match (column | row) % 4 {
+        0 => 0,
+        2 => 1,
+        _ => 1 + column % 2 + 2 * (row % 2),
+    }
 }
 
 /// Step sizes, with log₁₀ of their MSE over the optimum.
@@ -54,9 +56,9 @@ pub fn all_done(all: &[Answers]) -> bool {
 
 impl Tuning {
     /// As far as it has got; `None` until the critical step is known.
-    pub fn of(study: &Study, detail: Detail) -> Option<Outcome<Self>> {
+    pub fn of(study: &Study) -> Option<Outcome<Self>> {
         study.tails.as_ref()?;
-        Some(Self::new(study).and_then(|tuning| tuning.search(study, detail)))
+        Some(Self::new(study).and_then(|tuning| tuning.search(study)))
     }
 
     fn new(study: &Study) -> Outcome<Self> {
@@ -113,14 +115,7 @@ impl Tuning {
         study.ask(query, Urgency::Soon)
     }
 
-    /// The best ratio at the next coarser nodes around a node of the finest grid.
-    fn best_around(&self, index: usize) -> f64 {
-        let sides = |place: usize| [place - place % 2, place + place % 2];
-        let corners = sides(index / SIDE).map(|row| sides(index % SIDE).map(|column| self.ratios[row * SIDE + column]));
-        corners.as_flattened().iter().copied().fold(f64::INFINITY, f64::min)
-    }
-
-    fn search(mut self, study: &Study, detail: Detail) -> Outcome<Self> {
+    fn search(mut self, study: &Study) -> Outcome<Self> {
         self.slice = match self.runs {
             Some(_) => self.ask(
                 study,
@@ -131,19 +126,14 @@ impl Tuning {
             None => study.exact_over_rho(),
         };
         let stable = |steps: &Steps| steps.at(study.horizon() as f64) < study.critical().unwrap_or(f64::INFINITY);
-        let coarseness = |index: &usize| ((index % SIDE) | (index / SIDE) | 4).trailing_zeros();
         let mut tried = Vec::new();
-        for level in [2, 1, 0] {
+        for turn in 0..TURNS {
             let nodes = (0..SIDE * SIDE)
-                .filter(|index| coarseness(index) == level)
+                .filter(|index| turn_of(*index) == turn)
                 .map(|index| (index, self.steps((index % SIDE) as f64, (index / SIDE) as f64)));
-            let (mut indices, mut nodes): (Vec<usize>, Vec<Steps>) = nodes.filter(|(_, steps)| stable(steps)).unzip();
+            let (indices, nodes): (Vec<usize>, Vec<Steps>) = nodes.filter(|(_, steps)| stable(steps)).unzip();
             indices.iter().for_each(|&index| self.ratios[index] = f64::NAN);
-            if level == 0 && detail == Detail::NearTheBest && (self.runs.is_some() || study.scenario.model.dim() > 2) {
-                let bar = self.best_of(&tried).map_or(f64::INFINITY, |(_, best)| best + NEAR_THE_BEST);
-                (indices, nodes) =
-                    indices.into_iter().zip(nodes).filter(|(index, _)| self.best_around(*index) < bar).unzip();
-            }
+
             let answers = if all_done(&tried) && !nodes.is_empty() { self.ask(study, nodes)? } else { Vec::new() };
             for (index, answers) in indices.into_iter().zip(&answers) {
                 self.ratios[index] = self.ratio(answers);

@@ -19,6 +19,8 @@ pub fn paint(canvas: &El, (width, height): (f64, f64), density: f64, draw: &mut 
     context.clear_rect(0.0, 0.0, width * FINENESS, height * FINENESS);
     context.set_line_cap("round");
     context.set_line_join("round");
-    draw(&mut Plotter { backend: CanvasBackend::with_canvas_object(canvas.clone())?, text_scale: 1.0 });
+    let set_dash = |lengths: &[f64]| drop(context.set_line_dash(&js_sys::Float64Array::from(lengths)));
+    let backend = CanvasBackend::with_canvas_object(canvas.clone())?;
+    draw(&mut Plotter { backend, text_scale: 1.0, set_dash: Some(&set_dash) });
     Some(())
 }

@@ -8,3 +8,4 @@ mod lab;
 mod page;
 mod pool;
 mod script;
+mod values;

@@ -138,6 +138,8 @@ test("neither a copy nor a save loses what was typed", async (t) => {
   const page = await shared.app(t, `model=linear&view=model&P=0.6,0.4%0A0.4,0.6&${SMALL}`);
   await page.locator("#field-model").selectOption("paper");
   await page.getByRole("button", { name: "Edit a copy" }).click();
+  await page.locator("#field-model").selectOption("additive");
+  await page.getByRole("button", { name: "Edit a copy" }).click();
   await page.getByRole("button", { name: "Swap with your earlier model" }).click();
   assert.deepEqual((await settings(page)).P[0], [0.6, 0.4]);
   await page.locator("#field-b").fill("1 2 3");

@@ -39,10 +39,21 @@ fn constants_keep_the_order_and_rounding_of_the_formula() {
 }
 
 #[test]
+fn constant_formulas_and_comments_may_stand_in_p() {
+    for p in ["0.5^2, 0.75\n0.5, 0.5", "cos(pi/3)^2, sin(pi/3)^2\n0.5, 0.5", "0.25 0.75 # no theta here\n0.5 0.5"] {
+        let model = scenario(json!({"model": "formula", "P": p})).model;
+        assert!(!model.has_feedback() && distance(&model.chain(&[0.0]).dense_row(0), &[0.25, 0.75]) < 1e-15, "{p}");
+    }
+}
+
+#[test]
 fn a_bad_formula_names_its_place_and_cause() {
     for (settings, message) in [
         (json!({"f": "-theta + y"}), "f: formula 1: “y” is not known; the variables are theta and x"),
         (json!({"f": "-theta1\n-theta3"}), "formula 2: “theta3” is not known; the variables are theta1 to theta2"),
+        (json!({"f": "f2 = -theta2\nf1 = x - theta1"}), "formula 1 is named “f2”"),
+        (json!({"f": "min(1, sqrt(theta - 1))"}), "no finite value"),
+        (json!({"f": "step(sqrt(theta - 1)) - theta"}), "no finite value"),
         (json!({"f": "2theta"}), "an operator, such as *, is missing before “theta”"),
         (json!({"f": "alert(1)"}), "“alert” is not a function"),
         (json!({"f": "0,5*theta"}), "write decimals with a point"),

@@ -52,9 +52,7 @@ fn drawn_intervals_cover_the_exact_value_at_about_95_percent() {
             scenario.steps(),
         );
         let samples: Vec<_> = (0..SEEDS)
-            .map(|seed| {
-                simulate(&scenario.with_number("seed", (case * SEEDS + seed) as f64).unwrap(), &at).remove(0).rows
-            })
+            .map(|seed| simulate(&changed(&scenario, "seed", (case * SEEDS + seed) as f64), &at).remove(0).rows)
             .collect();
         for (index, averaged) in (0..at.len()).flat_map(|index| [(index, false), (index, true)]) {
             let estimate = |rows: &[stepsize_lab::engine::Row]| {

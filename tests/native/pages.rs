@@ -1,8 +1,8 @@
 //! Renders pages without a browser.
 
+use crate::support::Inline;
 use serde_json::Value as Json;
 use std::rc::Rc;
-use stepsize_lab::engine::query::Inline;
 use stepsize_lab::plot::{Plot, Point};
 use stepsize_lab::scenario::{Scenario, file};
 use stepsize_lab::view::{self, Page, display::DISPLAY, lesson, results::Results};

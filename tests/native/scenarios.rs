@@ -109,5 +109,6 @@ fn a_draft_keeps_refused_text_until_its_neighbours_fit() {
     assert_eq!(change("A", "-1"), (String::new(), 0, 1, 0.3));
     assert_eq!(change("burn_in", "1000"), (String::new(), 0, 1, 0.3));
     assert_eq!(change("horizon", "500"), ("burn_in".into(), 1, 1, 0.3));
-    assert_eq!(change("burn_in", "50"), (String::new(), 0, 1, 0.3));
+    assert_eq!(change("rho", "0.4"), ("burn_in".into(), 1, 1, 0.4));
+    assert_eq!(change("burn_in", "50"), (String::new(), 0, 1, 0.4));
 }

@@ -67,6 +67,7 @@ fn every_view_works_in_every_corner() {
         json!({"runs": 1}),
         json!({"horizon": 1}),
         json!({"horizon": 1, "burn_in": 1, "runs": 1, "spread": 0}),
+        json!({"horizon": 3, "burn_in": 3}),
         json!({"burn_in": 0}),
         json!({"burn_in": 400}),
         json!({"spread": 0}),
@@ -207,8 +208,15 @@ fn an_editable_copy_is_the_same_model() {
 fn pins_are_overlaid_on_the_same_noise() {
     let first = shown(json!({"view": "compare", "presets": "none", "horizon": 2000, "rho": 0.8}));
     let page = render(&first);
-    let pinned = first.with(&page.actions[0].changes).unwrap().with_number("rho", 0.5).unwrap();
+    let pinned = changed(&first.with(&page.actions[0].changes).unwrap(), "rho", 0.5);
     assert_eq!(points(&render(&pinned), "average", "runs-4"), points(&page, "average", "runs-0"));
+}
+
+#[test]
+fn a_schedule_is_switched_off_with_its_runs() {
+    let page = render(&shown(json!({"view": "compare", "horizon": 500, "toggle": "average.exact-1"})));
+    let hidden = plot(&page, "average").series.iter().filter(|series| series.hidden).map(|series| series.id.as_str());
+    assert_eq!(hidden.collect::<Vec<_>>(), ["exact-1", "runs-1"]);
 }
 
 #[test]
@@ -221,7 +229,7 @@ fn stopped_work_waits_and_unwanted_work_is_dropped() {
     view::render(&long, &results);
     assert!(!poll() && results.status().paused && !results.status().busy);
     results.restart();
-    view::render(&long.with_number("horizon", 100.0).unwrap(), &results);
+    view::render(&changed(&long, "horizon", 100.0), &results);
     poll();
     assert!(!results.status().paused && results.status().progress == 1.0);
 }

@@ -4,13 +4,31 @@
 use serde_json::{Value as Json, json};
 use std::rc::Rc;
 use stepsize_lab::engine::exact::Mode;
+use stepsize_lab::engine::job::{Outcome, Workbench};
 use stepsize_lab::engine::problem::Problem;
-use stepsize_lab::engine::query::{Inline, Query, Track};
+use stepsize_lab::engine::query::{Executor, Query, Track};
 use stepsize_lab::engine::simulate::Sampling;
 use stepsize_lab::engine::{Experiment, Row, Setup};
 use stepsize_lab::input::Checked;
 use stepsize_lab::math::random::Stream;
 use stepsize_lab::scenario::{Scenario, file};
+
+/// Works on the calling thread, while dividing the work as that many workers would.
+pub struct Inline(pub usize, pub std::cell::RefCell<Workbench>);
+
+impl Executor for Inline {
+    fn workers(&self) -> usize {
+        self.0
+    }
+
+    fn send(&self, request: Vec<u8>) -> futures::future::LocalBoxFuture<'static, Outcome<Vec<u8>>> {
+        Box::pin(std::future::ready(Ok(self.1.borrow_mut().work(&request))))
+    }
+}
+
+pub fn changed(scenario: &Scenario, key: &str, value: f64) -> Scenario {
+    scenario.with(&vec![(key.into(), value.into())]).unwrap()
+}
 
 pub fn checked(json: Json) -> Checked<Scenario> {
     Scenario::new(&file::entries("scenario", json)?, &[])

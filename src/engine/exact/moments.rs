@@ -41,6 +41,7 @@ pub fn record_size(d: usize) -> usize {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Moments {
     /// A record for each class.
+    #[serde(with = "crate::engine::as_bytes")]
     pub records: Vec<f64>,
     /// A block's true value is its stored one times two to this power: they differ by thousands of decades.
     exponents: [f64; 5],

@@ -4,7 +4,7 @@ mod exact;
 mod simulate;
 
 use super::exact::Mode;
-use super::job::{self, Answer, Job, Outcome, Workbench};
+use super::job::{self, Answer, Job, Outcome};
 use super::simulate::{Sample, Sampling};
 use super::{Experiment, Row};
 use crate::math::steps::Steps;
@@ -26,19 +26,6 @@ pub trait Executor {
 
     /// Has a `Workbench` work on the request.
     fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>>;
-}
-
-/// Works on the calling thread, while dividing the work as that many workers would.
-pub struct Inline(pub usize, pub RefCell<Workbench>);
-
-impl Executor for Inline {
-    fn workers(&self) -> usize {
-        self.0
-    }
-
-    fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>> {
-        Box::pin(std::future::ready(Ok(self.1.borrow_mut().work(&request))))
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

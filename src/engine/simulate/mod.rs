@@ -71,12 +71,12 @@ pub struct Shard {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct State {
-    #[serde(with = "super::job::as_bytes")]
+    #[serde(with = "super::as_bytes")]
     streams: Vec<StreamPair>,
-    #[serde(with = "super::job::as_bytes")]
+    #[serde(with = "super::as_bytes")]
     classes: Vec<u64x2>,
     /// A record for each run, for each track.
-    #[serde(with = "super::job::as_bytes")]
+    #[serde(with = "super::as_bytes")]
     records: Vec<f64x2>,
 }
 

@@ -1,4 +1,5 @@
-//! The recursion (2) and the average (6), written plainly. Every kernel is tested against this.
+//! The recursion (2) and the average (6), written plainly. Every kernel is tested against this, and
+//! `paths` follows single runs with it.
 
 use super::noise;
 use crate::engine::{Setup, problem::Problem};
@@ -92,7 +93,7 @@ impl<'a> Run<'a> {
             undrawn -= 1;
             uniforms.iter_mut().enumerate().for_each(|(step, uniform)| *uniform |= (digits >> step & 1) << undrawn);
         }
-        let mut state = self.class;
+        let mut state = usize::from(chain.class_of[0] != self.class);
         let step = |uniform: u64| {
             state ^= usize::from(uniform < leave[state]);
             state as u32

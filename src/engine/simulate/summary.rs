@@ -13,13 +13,13 @@ pub const POWERS: [u32; 4] = [2, 4, 6, 8];
 pub struct Sample {
     pub n: u64,
     pub dim: usize,
-    #[serde(with = "crate::engine::job::as_bytes")]
+    #[serde(with = "crate::engine::as_bytes")]
     pub iterate: Vec<f64>,
-    #[serde(with = "crate::engine::job::as_bytes")]
+    #[serde(with = "crate::engine::as_bytes")]
     pub average: Vec<f64>,
-    #[serde(with = "crate::engine::job::as_bytes")]
+    #[serde(with = "crate::engine::as_bytes")]
     pub extrapolated: Vec<f64>,
-    #[serde(with = "crate::engine::job::as_bytes")]
+    #[serde(with = "crate::engine::as_bytes")]
     pub target: Vec<f64>,
 }
 

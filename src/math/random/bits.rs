@@ -15,8 +15,10 @@ pub struct BitSampler {
     /// The binary digits of the chance of leaving each state, each spread over a vector.
     digits: Box<[[u64x2; 2]; 64]>,
     is_symmetric: bool,
-    /// 1 if the states are separate classes, whose numbers they then have; 0 if they form one.
+    /// 1 if the states are separate classes, and 0 if they form one.
     remembers: u64x2,
+    /// The class of state 0.
+    first_class: u64x2,
 }
 
 impl BitSampler {
@@ -27,6 +29,7 @@ impl BitSampler {
             digits: Box::new(std::array::from_fn(|place| leave.map(|chance| spread(chance, place)))),
             is_symmetric: leave[0] == leave[1],
             remembers: u64x2::splat(chain.classes() as u64 - 1),
+            first_class: u64x2::splat(chain.class_of[0] as u64),
         }
     }
 
@@ -70,8 +73,8 @@ impl BitSampler {
             }
         }
         for ((path, classes), comparison) in paths.iter_mut().zip(classes).zip(&comparisons) {
-            *path = comparison.path(*classes);
-            *classes = *path >> 63 & self.remembers;
+            *path = comparison.path(*classes ^ self.first_class);
+            *classes = *path >> 63 & self.remembers ^ self.first_class;
         }
     }
 }

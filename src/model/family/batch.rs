@@ -34,6 +34,9 @@ pub trait Batched {
 /// What is slow in a step, such as a square root, goes in `slow_part`. The even and the odd vectors of a tile take
 /// turns: while one half steps, the other works out its slow part, and neither waits for the other.
 pub trait Vectorised<const D: usize> {
+    /// Nominal nanoseconds for one step of one run.
+    const TIME: f64 = 0.8 + D as f64;
+
     fn slow_part(&self, _theta: [f64x2; D], _class: f64x2) -> f64x2 {
         f64x2::ZERO
     }
@@ -50,7 +53,7 @@ pub struct Tiled<const D: usize, M>(pub M);
 
 impl<const D: usize, M: Vectorised<D> + Copy> Batched for Tiled<D, M> {
     fn step_time(&self) -> f64 {
-        0.8 + D as f64
+        M::TIME
     }
 
     #[expect(clippy::needless_range_loop, reason = "plain indices are known to be in bounds, and need no checks")]

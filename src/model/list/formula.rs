@@ -14,8 +14,11 @@ pub static SPEC: Spec = Spec {
             key: "f",
             symbol: "f",
             label: "Field",
-            help: "A line for each coordinate, in theta (or theta1, theta2, …) and x (or x1, x2, …), with + - * / ^, pi, e, \
-                   sqrt, exp, log, sin, cos, tan, tanh, atan, abs, sign, step, min and max.",
+            help: concat!(
+                "A line for each coordinate, in theta (or theta1, theta2, …) and x (or x1, x2, …), with + - * / ^, pi, e, ",
+                crate::formula_functions!(),
+                "."
+            ),
             kind: Kind::Formulas,
             default: "-tanh(theta) + (2*x - 1)*(1 + theta/2)",
         },

@@ -87,6 +87,8 @@ fn hint() -> Array {
 
 /// How actions are chosen, as the two slow parts of `Vectorised`, which end in the chance of action 0.
 trait Policy: Copy + 'static {
+    const TIME: f64;
+
     /// `lead` is how much more action 0 is worth than action 1, in the current state.
     fn weigh(&self, lead: f64x2, theta: [f64x2; 4]) -> f64x2;
 
@@ -98,6 +100,8 @@ trait Policy: Copy + 'static {
 struct Greedy([f64x2; 2]);
 
 impl Policy for Greedy {
+    const TIME: f64 = 4.0;
+
     #[inline(always)]
     fn weigh(&self, lead: f64x2, _theta: [f64x2; 4]) -> f64x2 {
         self.0[0] + (lead.simd_ge(f64x2::ZERO) & self.0[1])
@@ -112,6 +116,8 @@ struct Softmax {
 }
 
 impl Policy for Softmax {
+    const TIME: f64 = 9.0;
+
     #[inline(always)]
     fn weigh(&self, lead: f64x2, [a, b, c, d]: [f64x2; 4]) -> f64x2 {
         lead * self.minus_beta / (a * a + b * b + (c * c + d * d) + self.one).sqrt()
@@ -132,6 +138,8 @@ struct Trajectory<P> {
 }
 
 impl<P: Policy> Vectorised<4> for Trajectory<P> {
+    const TIME: f64 = P::TIME;
+
     #[inline(always)]
     fn slow_part(&self, theta @ [a, b, c, d]: [f64x2; 4], class: f64x2) -> f64x2 {
         self.policy.weigh(class.simd_gt(f64x2::ZERO).select(c - d, a - b), theta)

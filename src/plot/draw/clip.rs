@@ -20,7 +20,7 @@ pub fn pieces(frame: &Frame, points: &[Point]) -> Vec<Vec<Pixel>> {
 }
 
 /// Liang and Barsky's clipping.
-pub fn segment(frame: &Frame, from: Pixel, to: Pixel) -> Option<[Pixel; 2]> {
+fn segment(frame: &Frame, from: Pixel, to: Pixel) -> Option<[Pixel; 2]> {
     let (mut enters, mut leaves) = (0f64, 1f64);
     for (start, end, low, high) in [(from.0, to.0, frame.left, frame.right), (from.1, to.1, frame.top, frame.bottom)] {
         let [at_low, at_high] = [low - 0.01, high + 0.01].map(|edge| (edge - start) / (end - start));

@@ -28,7 +28,7 @@ pub struct Frame {
 impl Frame {
     /// For a plot that fills `size` pixels from the height `top`. The margins do not depend on the data.
     pub fn new(plot: &Plot, top: f64, (width, height): Pixel) -> Self {
-        let em = (width / 42.0).min(height / 20.0).clamp(11.0, 19.0);
+        let em = (width / 37.0).min(height / 20.0).clamp(11.0, 19.0);
         let right = width - em * if plot.heat.is_some() { 6.0 } else { 1.7 };
         Self {
             left: 5.4 * em,
@@ -46,14 +46,6 @@ impl Frame {
         (
             self.left + (self.right - self.left) * share(x, self.x),
             self.bottom + (self.top - self.bottom) * share(y, self.y),
-        )
-    }
-
-    pub fn data(&self, (x, y): Pixel) -> (f64, f64) {
-        let at = |share: f64, [low, high]: [f64; 2]| low + (high - low) * share;
-        (
-            at((x - self.left) / (self.right - self.left), self.x),
-            at((y - self.bottom) / (self.top - self.bottom), self.y),
         )
     }
 

@@ -1,7 +1,7 @@
 //! The noise decomposition (17) along one path.
 
 use crate::engine::job::{Answer, Job};
-use crate::engine::paths::Terms;
+use crate::engine::paths::{MOST_DECOMPOSED, Terms};
 use crate::input::number::{count, subscript};
 use crate::plot::{Axis, Hue, Plot, Series, Style};
 use crate::view::claims::Claims;
@@ -24,7 +24,7 @@ fn render(study: &Study) -> Vec<Panel> {
         }
         _ => &[],
     };
-    let (i, end) = (study.coordinate(), sums.last().map_or(study.horizon().min(20_000), |last| last.n));
+    let (i, end) = (study.coordinate(), sums.last().map_or(study.horizon().min(MOST_DECOMPOSED), |last| last.n));
     if end < study.horizon() {
         study.note(format!(
             "Poisson’s equation is solved anew at every step, so this view follows the first run for {} steps.",

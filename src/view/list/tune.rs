@@ -1,10 +1,10 @@
-//! Choose a step size: the exact final MSE over (ρ, α₀).
+//! Choose a step size: the final MSE over (ρ, α₀).
 
 use crate::input::number::{short, short_from_log};
 use crate::plot::{Axis, Heat, Hue, Plot, Series, Style};
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
-use crate::view::tuning::{Best, Detail, SIDE, Tuning, all_done};
+use crate::view::tuning::{Best, SIDE, Tuning, all_done};
 use crate::view::{Panel, View, study::Study};
 
 pub static VIEW: View = View {
@@ -23,7 +23,7 @@ fn render(study: &Study) -> Vec<Panel> {
         picks: Some(["rho", "alpha0"]),
         ..Plot::new("map", TITLE, Axis::linear("Step-size decay $ρ$"), Axis::log("First step $α_0$"))
     };
-    let tuning = match Tuning::of(study, Detail::NearTheBest) {
+    let tuning = match Tuning::of(study) {
         Some(Ok(tuning)) => tuning,
         Some(Err(why)) => {
             let why = format!("{why} The Compare view tries step sizes by simulation.");
@@ -37,6 +37,7 @@ fn render(study: &Study) -> Vec<Panel> {
         }
     };
     map.y.range = tuning.alpha_range;
+    let best_name = if tuning.is_complete { "Best" } else { "Best so far" };
     let unstable =
         study.critical().map(|critical| [0.0, log(study.horizon())].map(|decades| critical.log10() + decades));
     map.heat = Some(Heat {
@@ -50,14 +51,14 @@ fn render(study: &Study) -> Vec<Panel> {
     map.add(Series::new("current", "Current", Style::Cross, Hue::Ink, [(study.steps.rho, study.steps.alpha0.log10())]));
     map.add(Series::new(
         "best",
-        if tuning.is_complete { "Best" } else { "Best so far" },
+        best_name,
         Style::Star,
         Hue::Ink,
         tuning.best.map(|(steps, _)| (steps.rho, steps.alpha0.log10())),
     ));
-    if let Some(best @ (steps, _)) = tuning.best.filter(|_| tuning.is_complete) {
+    if let Some(best @ (steps, _)) = tuning.best {
         study.offer(
-            format!("Adopt the best: {}", describe(best)),
+            format!("Adopt the {}: {}", best_name.to_lowercase(), describe(best)),
             vec![("rho".into(), steps.rho.into()), ("alpha0".into(), steps.alpha0.into())],
         );
     }
@@ -68,6 +69,11 @@ fn render(study: &Study) -> Vec<Panel> {
             "A nonlinear model has no exact map"
         };
         study.note(format!("{why}, so this one is simulated, with {runs} runs at each point. Its best point is uncertain by the sampling error, and it misses rare paths."));
+    }
+    if tuning.is_complete && tuning.ratios.iter().any(|ratio| ratio.is_nan()) {
+        study.note(
+            "Grey patches are left out: there the errors grow so wildly that following them would take too long.",
+        );
     }
     if study.setup.spread == 0.0 && study.setup.centre.is_empty() {
         study.note("The runs start exactly at $θ^*$, so the smallest step looks best. Give the start a spread for a meaningful map.");

@@ -2,7 +2,7 @@
 
 use super::Lab;
 use crate::input::InputError;
-use crate::scenario::{Entries, file};
+use crate::scenario::{Entries, declares, file};
 use crate::view::{self, display::DISPLAY};
 use crate::web::dialog::{copy, download_text, export::Export, share::Share};
 use crate::web::{dom::El, element::Mount, page::lessons::open_list};
@@ -34,7 +34,13 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: &str, source: &El) -> Option<()
             let plot = lab.panels.around(source)?.plot.id.clone();
             lab.set("toggle", view::toggled(&lab.draft.scenario, &plot, argument));
         }
-        "action" => lab.change(lab.page.actions.get(index?)?.changes.clone()),
+        "action" => {
+            let model = lab.draft.scenario.spec.id;
+            lab.change(lab.page.actions.get(index?)?.changes.clone());
+            if lab.draft.scenario.spec.id != model {
+                lab.shelf.copy = Some(lab.draft.scenario.source.clone());
+            }
+        }
         "stop" | "go-on" => {
             if verb == "stop" {
                 lab.results.stop()
@@ -51,13 +57,16 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: &str, source: &El) -> Option<()
             lab.draft.refused.retain(|(key, _)| lab.controls.widget(key).is_some());
             lab.change(Entries::new());
         }
-        "play" => lab.player.toggle(lab.draft.scenario.values.number("time")),
+        "play" => {
+            lab.controls.widget("time")?.typed = false;
+            lab.player.toggle(lab.draft.scenario.values.number("time"));
+        }
         "introduce" => lab.shell.toggle_introduction(),
         "lessons" => open_list(&lab.dialog),
         "lesson" => start_lesson(lab, argument),
         "predict" => {
             lab.lesson.as_mut()?.prediction = index;
-            lab.changed();
+            lab.show_settings();
             lab.shell.lesson.find(".outcome")?.focus();
         }
         "try" => lab.change(lab.lesson.as_ref()?.lesson.tries.get(index?)?.1.clone()),
@@ -101,8 +110,8 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: &str, source: &El) -> Option<()
 /// Starts a lesson, or with an empty `source` leaves one and keeps its experiment.
 pub fn start_lesson(lab: &mut Lab, source: &str) {
     close(lab);
-    let is_experiment = |key: &str| DISPLAY.iter().all(|param| param.key != key);
-    let stays = |key: &str| key == "theme" || source.is_empty() && (key == "view" || is_experiment(key));
+
+    let stays = |key: &str| key == "theme" || source.is_empty() && (key == "view" || !declares(DISPLAY, key));
     let mut entries = lab.draft.scenario.given_entries(stays);
     entries.push(("lesson".into(), source.into()));
     lab.lesson = None;

@@ -3,7 +3,7 @@
 use crate::input::Checked;
 use crate::scenario::{Entries, Scenario, VERSION, last_given, link};
 use crate::web::dom::{framing_window, window};
-use crate::web::script::objects::object;
+use crate::web::values::object;
 use gloo_timers::callback::Timeout;
 use wasm_bindgen::JsValue;
 

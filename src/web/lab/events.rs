@@ -2,7 +2,7 @@
 
 use super::Lab;
 use super::actions::{act, close};
-use crate::web::{dom::El, element::Mount};
+use crate::web::{dom::El, element::Mount, page::widget::is_withheld};
 use gloo_timers::callback::Timeout;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
@@ -65,9 +65,11 @@ pub fn handle(mount: &Rc<Mount>, lab: &mut Lab, event: &Event) -> Option<()> {
 fn edit(mount: &Rc<Mount>, lab: &mut Lab, target: &El, is_final: bool) -> Option<()> {
     let key = target.closest("[data-key]")?.get("data-key")?;
     let is_slider = target.get("type").as_deref() == Some("range");
+    if !is_final && target.0.matches("textarea, [type=text]").ok()? {
+        lab.controls.widget(&key)?.typed = true;
+    }
     if target.0.local_name() == "textarea" && !is_final {
         let (weak, target) = (Rc::downgrade(mount), target.clone());
-        lab.controls.widget(&key)?.typed = true;
         lab.mark_busy();
         mount.typing.set(Some(Timeout::new(TYPING, move || {
             if let Some(mount) = weak.upgrade() {
@@ -80,7 +82,15 @@ fn edit(mount: &Rc<Mount>, lab: &mut Lab, target: &El, is_final: bool) -> Option
         if is_slider && key == "time" {
             lab.player.pause();
         }
-        if key == "model" && crate::model::spec(&text)?.is_editable() && lab.draft.scenario.includes("views", "model") {
+        if text.trim().is_empty() && is_withheld(&lab.draft.scenario, &key) {
+            // The field was empty to begin with, so this takes back whatever was typed.
+            widget.forget();
+            lab.draft.refused.retain(|(refused, _)| *refused != key);
+            lab.change(Vec::new());
+        } else if key == "model"
+            && crate::model::spec(&text)?.is_editable()
+            && lab.draft.scenario.includes("views", "model")
+        {
             lab.set(&key, text);
             lab.set("view", "model");
         } else {

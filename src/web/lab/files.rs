@@ -34,11 +34,12 @@ fn show(lab: &mut Lab, name: &str, text: &str) -> Checked<()> {
     let json = file::json(name, text)?;
     if json.get("question").is_some() {
         let source = json.to_string();
+        Scenario::new(&vec![("lesson".into(), source.as_str().into())], DISPLAY)?;
         Lesson::read(&source)?;
         start_lesson(lab, &source);
     } else {
         let entries = file::entries(name, json)?;
-        Scenario::new(&entries, DISPLAY)?;
+        Lesson::of(&Scenario::new(&entries, DISPLAY)?).transpose()?;
         lab.navigate(entries);
     }
     Ok(())

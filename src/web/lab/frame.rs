@@ -4,7 +4,7 @@ use super::Lab;
 use crate::plot::palette::{DARK, LIGHT};
 use crate::view::{self, results::Status};
 use crate::web::dom::{media_matches, now, window};
-use crate::web::{page::panel::Look, script::objects::object};
+use crate::web::{page::panel::Look, values::object};
 use wasm_bindgen::JsValue;
 
 /// After a change, the page waits this many milliseconds for the quick layers before it fades the old ones.
@@ -64,7 +64,7 @@ impl Lab {
         }
         let status = self.results.status();
         self.shell.show_status(status, self.draft.scenario.horizon(), !self.draft.refused.is_empty());
-        let is_moving = self.panels.draw(look);
+        let is_moving = self.panels.draw(look, time);
         if !is_moving {
             self.announce(status);
         }

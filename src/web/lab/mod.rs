@@ -13,6 +13,7 @@ use crate::view::{self, Page, display::DISPLAY, lesson, results::Results};
 use crate::web::dialog::{Dialog, export::Export, share::Share};
 use crate::web::dom::El;
 use crate::web::page::{controls::Controls, lessons::Progress, panels::Panels, shell::Shell, tooltip::Tooltip};
+use crate::web::values::{list, object};
 use crate::web::{pool, script::objects};
 use address::Address;
 use frame::Pace;
@@ -161,8 +162,8 @@ impl Lab {
     }
 
     pub fn refuse(&mut self, error: InputError) {
-        self.draft.errors.push(error);
-        self.changed();
+        self.draft.report(error);
+        self.show_settings();
     }
 
     fn keep_in_history(&mut self) {
@@ -184,33 +185,35 @@ impl Lab {
     /// Shows the new settings, and starts on their results.
     fn changed(&mut self) {
         self.follow_lesson();
-        let messages = self.controls.sync(&self.draft);
-        let scenario = &self.draft.scenario;
-        self.shell.show_scenario(scenario, &messages);
-        self.controls.restore.show(self.shelf.holds(scenario.spec.id));
         self.results.restart();
         // Rendering is how a view asks for its results. The page is painted once the quick ones are in.
-        self.pace.restart(view::render(scenario, &self.results).is_some());
+        self.pace.restart(view::render(&self.draft.scenario, &self.results).is_some());
         self.mark_busy();
         self.outbox.push(("change", self.settings()));
+        self.show_settings();
+    }
+
+    fn show_settings(&mut self) {
+        let (messages, scenario) = (self.controls.sync(&self.draft), &self.draft.scenario);
+        self.shell.show_scenario(scenario, &messages);
+        self.shell.show_lesson(self.lesson.as_ref(), scenario.includes("parts", "header"));
+        self.controls.restore.show(self.shelf.holds(scenario.spec.id));
         for error in &self.draft.errors {
             let detail = [("key", error.key.as_str().into()), ("message", error.to_string().into())];
-            self.outbox.push(("invalid", objects::object(&detail)));
+            self.outbox.push(("invalid", object(&detail)));
         }
     }
 
     fn follow_lesson(&mut self) {
-        let Draft { scenario, errors, .. } = &mut self.draft;
-        let source = scenario.values.text("lesson");
+        let source = self.draft.scenario.values.text("lesson");
         if self.lesson.as_ref().is_none_or(|progress| progress.source != source) {
             self.lesson = None;
-            match lesson::Lesson::of(scenario) {
+            match lesson::Lesson::of(&self.draft.scenario) {
                 Some(Ok(lesson)) => self.lesson = Some(Progress { source: source.into(), lesson, prediction: None }),
-                Some(Err(error)) if !errors.contains(&error) => errors.push(error),
-                _ => {}
+                Some(Err(error)) => self.draft.withdraw(error),
+                None => {}
             }
         }
-        self.shell.show_lesson(self.lesson.as_ref(), scenario.includes("parts", "header"));
     }
 
     /// The given settings, as an object.
@@ -219,6 +222,6 @@ impl Lab {
     }
 
     pub fn plots(&self) -> JsValue {
-        objects::list(&mut self.panels.plots.iter().map(|panel| objects::plot(&panel.plot)))
+        list(&mut self.panels.plots.iter().map(|panel| objects::plot(&panel.plot)))
     }
 }

@@ -21,8 +21,9 @@ impl Legend {
     pub fn show(&self, plot: &Plot, look: Look) {
         let is_all_stale = plot.series.iter().all(|series| series.stale);
         let named = plot.series.iter().filter(|series| !series.label.is_empty() && (!series.stale || is_all_stale));
-        let describe =
-            |series: &Series| format!("{} {} {};", series.numbered(&series.name()), series.hidden, series.has_ranges());
+        let describe = |series: &Series| {
+            format!("{} {} {} {};", series.id, series.numbered(&series.name()), series.hidden, series.has_ranges())
+        };
         let content: String = named.clone().map(describe).collect();
         self.root.rebuild(&format!("{content} {} {}", look.palette.paper[0], look.density), |legend| {
             named.for_each(|series| legend.add(&self.entry(series, look)));

@@ -111,22 +111,21 @@ impl Panel {
         (self.stage.0.client_width().into(), self.stage.0.client_height().into())
     }
 
-    /// Redraws if anything has changed. Says whether the axis is still moving.
-    pub fn draw(&mut self, look: Look, size: (f64, f64)) -> bool {
+    /// Whether anything has changed since it was drawn, or its axis is still moving.
+    pub fn is_due(&self, look: Look, size: (f64, f64)) -> bool {
+        self.plot.y.range != self.target || self.drawn != Some((look, size))
+    }
+
+    pub fn draw(&mut self, look: Look, size: (f64, f64)) {
         let (range, target) = (self.plot.y.range, self.target);
         let distance = ((range[0] - target[0]).abs() + (range[1] - target[1]).abs()) / (target[1] - target[0]);
-        if range != target || self.drawn != Some((look, size)) {
-            self.plot.y.range = if look.animated && (0.01..5.0).contains(&distance) {
-                [0, 1].map(|end| range[end] + 0.4 * (target[end] - range[end]))
-            } else {
-                target
-            };
-            let frame = Frame::new(&self.plot, 0.0, size);
-            paint(&self.canvas, size, look.density, &mut |pen| self.plot.draw(pen, &frame, look.palette));
-            self.drawn = Some((look, size));
-            self.read();
-        }
-        self.plot.y.range != target
+        let glides = look.animated && (0.01..5.0).contains(&distance);
+        self.plot.y.range =
+            if glides { [0, 1].map(|end| range[end] + 0.4 * (target[end] - range[end])) } else { target };
+        let frame = Frame::new(&self.plot, 0.0, size);
+        paint(&self.canvas, size, look.density, &mut |pen| self.plot.draw(pen, &frame, look.palette));
+        self.drawn = Some((look, size));
+        self.read();
     }
 
     /// Follows a pointer at these client coordinates, or lets go.

@@ -6,8 +6,8 @@ use crate::web::dom::{El, el, now};
 
 use crate::view::{Card, Page};
 
-/// In milliseconds a frame.
-const MOST_DRAWING: f64 = 12.0;
+/// The milliseconds of a frame after which the plots that are left wait for the next.
+const MOST_DRAWING: f64 = 10.0;
 
 pub struct Panels {
     pub root: El,
@@ -15,11 +15,13 @@ pub struct Panels {
     cards: Vec<Card>,
     /// The view and model that are on show.
     showing: [&'static str; 2],
+    /// The plot to draw first: on a slow device, each gets its turn during a drag.
+    next: usize,
 }
 
 impl Panels {
     pub fn new() -> Self {
-        Self { root: el("div.panels"), plots: Vec::new(), cards: Vec::new(), showing: [""; 2] }
+        Self { root: el("div.panels"), plots: Vec::new(), cards: Vec::new(), showing: [""; 2], next: 0 }
     }
 
     pub fn show(&mut self, page: &Page, showing: [&'static str; 2]) {
@@ -51,15 +53,19 @@ impl Panels {
     }
 
     /// Says whether another frame is needed. Sizes are read in one go, so that the page is laid out once.
-    pub fn draw(&mut self, look: Look) -> bool {
+    pub fn draw(&mut self, look: Look, frame_start: f64) -> bool {
         legend::level(self.plots.iter_mut().map(|panel| &mut panel.legend).collect());
         let sizes: Vec<_> = self.plots.iter().map(Panel::size).collect();
-        let (start, mut more) = (now(), false);
-        for (panel, size) in self.plots.iter_mut().zip(sizes) {
-            // Plots that do not fit in this frame's time are drawn in the next.
-            more |= now() - start > MOST_DRAWING || panel.draw(look, size);
+        let order = (self.next..sizes.len()).chain(0..self.next.min(sizes.len()));
+        let due: Vec<usize> = order.filter(|&index| self.plots[index].is_due(look, sizes[index])).collect();
+        for (turn, index) in due.into_iter().enumerate() {
+            if turn > 0 && now() - frame_start > MOST_DRAWING {
+                self.next = index;
+                break;
+            }
+            self.plots[index].draw(look, sizes[index]);
         }
-        more
+        self.plots.iter().zip(sizes).any(|(panel, size)| panel.is_due(look, size))
     }
 
     /// The panel that an element lies in.

@@ -6,6 +6,9 @@ use crate::math::significant;
 use crate::scenario::{Scenario, draft::Draft, last_given};
 use crate::web::dom::{El, button, el};
 
+/// A field with more numbers than this takes the browser seconds to lay out.
+const MOST_SHOWN: usize = 20_000;
+
 pub struct Widget {
     pub param: &'static Param,
     pub root: El,
@@ -16,6 +19,10 @@ pub struct Widget {
     pub typed: bool,
     /// The settings when it was last filled in.
     shown: Option<Values>,
+}
+
+pub fn is_withheld(scenario: &Scenario, key: &str) -> bool {
+    scenario.values.numbers(key).len() > MOST_SHOWN
 }
 
 /// A checkbox for each option, all reporting under `name`.
@@ -164,6 +171,15 @@ impl Widget {
         let text = match (scenario.values.get(key), self.param.kind) {
             (_, Kind::Choices(_)) => return tick(&self.field, &|id| scenario.includes(key, id)),
             (Some(Value::Number(value)), Kind::Number(range)) if range.whole && key != "seed" => count(*value),
+            (Some(Value::Array(array)), _) if is_withheld(scenario, key) && !self.typed => {
+                let hint = format!(
+                    "{} numbers: too many to show. Paste others here, or save the model as a file to read it.",
+                    array.size()
+                );
+                self.field.set("placeholder", &hint);
+                return self.field.set_property("value", "");
+            }
+            (Some(Value::Array(_)), _) if self.typed && self.slider.is_none() => return,
             (Some(Value::Array(array)), _) => array.to_table(),
             (value, _) => value.map(Value::to_text).unwrap_or_default(),
         };

@@ -12,12 +12,12 @@ use crate::input::{Checked, InputError};
 use crate::math::steps::{Steps, in_order};
 use crate::scenario::{Scenario, file};
 use crate::view::results::{Results, Urgency};
-use crate::view::tuning::{Best, Detail, SIDE, Tuning};
+use crate::view::tuning::{Best, SIDE, Tuning};
 use crate::view::{display::DISPLAY, lesson, study::Study};
 use crate::web::pool::{self, Lane};
+use crate::web::values::{extend, list, nullable, object, vector};
 use gloo_events::EventListener;
 use js_sys::{Error, Function};
-use objects::{extend, list, nullable, object, vector};
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 use wasm_bindgen::prelude::*;
@@ -161,7 +161,7 @@ impl Call {
             Ok(study) => study,
             Err(why) => return Some(Err(why)),
         };
-        Some(Tuning::of(&study, Detail::Everywhere)?.map_err(|why| format!("model: {why}")).map(|tuning| {
+        Some(Tuning::of(&study)?.map_err(|why| format!("model: {why}")).map(|tuning| {
             let best = |(steps, ratio): Best| {
                 object(&[
                     ("rho", steps.rho.into()),

@@ -6,34 +6,9 @@ use crate::input::param::Value;
 use crate::math::steps::Steps;
 use crate::plot::{Axis, Plot, Point, Series, markup};
 use crate::scenario::{Scenario, VERSION};
-use js_sys::{Array, Float64Array, Object, Reflect};
+use crate::web::values::{extend, list, matrix, nullable, object, vector};
+use js_sys::{Array, Float64Array};
 use wasm_bindgen::JsValue;
-
-pub fn object(fields: &[(&str, JsValue)]) -> JsValue {
-    let object = Object::new().into();
-    extend(&object, "", fields);
-    object
-}
-
-pub fn extend(object: &JsValue, suffix: &str, fields: &[(&str, JsValue)]) {
-    fields.iter().for_each(|(key, value)| drop(Reflect::set(object, &format!("{key}{suffix}").into(), value)));
-}
-
-pub fn list(items: &mut dyn Iterator<Item = JsValue>) -> JsValue {
-    items.collect::<Array>().into()
-}
-
-pub fn vector(values: &[f64]) -> JsValue {
-    Array::from(&Float64Array::from(values)).into()
-}
-
-pub fn matrix(rows: &[Vec<f64>]) -> JsValue {
-    list(&mut rows.iter().map(|row| vector(row)))
-}
-
-pub fn nullable(value: Option<impl Into<JsValue>>) -> JsValue {
-    value.map_or(JsValue::NULL, Into::into)
-}
 
 /// The given settings, as a scenario file holds them.
 pub fn scenario(scenario: &Scenario) -> JsValue {
@@ -42,7 +17,7 @@ pub fn scenario(scenario: &Scenario) -> JsValue {
             [length, inner @ ..] if !inner.is_empty() => {
                 list(&mut data.chunks(data.len() / length).map(|part| nested(inner, part)))
             }
-            _ => vector(data),
+            _ => Array::from(&Float64Array::from(data)).into(),
         }
     }
     let setting = |(key, value): (_, &Value)| match value {

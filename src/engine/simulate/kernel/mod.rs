@@ -79,10 +79,10 @@ pub fn choose(problem: &Problem, runs: usize) -> (Box<dyn Kernel + '_>, Layout) 
             32 => Affine<32, 4, 4>, 16;
         ),
         Form::Temporal(model) => {
-            if let Some(kernel) = sparse::Sparse::<2, 1>::new(problem, model).filter(|_| dim > 4) {
+            if let Some(kernel) = sparse::Sparse::<2, 1>::new(problem, model) {
                 return (Box::new(kernel), layout(pairs, 0));
             }
-            if let Some(kernel) = sparse::Sparse::<4, 2>::new(problem, model).filter(|_| dim > 6) {
+            if let Some(kernel) = sparse::Sparse::<4, 2>::new(problem, model) {
                 return (Box::new(kernel), layout(pairs, 0));
             }
             sized!(model, 1,

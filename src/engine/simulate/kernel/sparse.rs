@@ -92,15 +92,18 @@ pub struct Sparse<const G: usize, const F: usize> {
 }
 
 impl<const G: usize, const F: usize> Sparse<G, F> {
+    /// `None` if the model does not fit, or is so small that dense steps are as quick.
     pub fn new(problem: &Problem, model: &Temporal) -> Option<Self> {
+        if model.lambda > 0.0 || problem.dim() <= G + 2 {
+            return None;
+        }
         let transition = |state: usize| {
             let (gradient, features) =
                 (Entries::of(&model.gradient(state))?, Entries::of(&model.features[model.transitions[state].from])?);
             let at_root = model.difference(&problem.theta_star, state);
             Some(Transition { at_root, gradient, features, is_idle: at_root == 0.0 && gradient.values[0] == 0.0 })
         };
-        let transitions =
-            (0..model.transitions.len()).map(transition).collect::<Option<_>>().filter(|_| model.lambda == 0.0)?;
+        let transitions = (0..model.transitions.len()).map(transition).collect::<Option<_>>()?;
         Some(Self {
             transitions,
             pairs: problem.dim().div_ceil(2),

@@ -24,7 +24,13 @@ pub enum Tree {
     Comma(Rc<Tree>, Rc<Tree>),
 }
 
-pub const FUNCTIONS: &str = "sqrt, exp, log, sin, cos, tan, tanh, atan, abs, sign, step, min, max";
+/// The functions, as users are told of them. `ln` and `arctan` are understood too.
+#[macro_export]
+macro_rules! formula_functions {
+    () => {
+        "sqrt, exp, log, sin, cos, tan, tanh, atan, abs, sign, step, min and max"
+    };
+}
 
 pub fn parse(text: &str) -> Result<Tree, String> {
     if text.len() > MOST_CHARACTERS {
@@ -75,7 +81,7 @@ fn respell(text: &str) -> Result<String, String> {
         }
         match c {
             _ if is_call && Operators::make().iter().all(|known| known.repr() != token) => {
-                return Err(format!("“{}” is not a function; there are {FUNCTIONS}", excerpt(token)));
+                return Err(format!("“{}” is not a function; there are {}", excerpt(token), formula_functions!()));
             }
             _ if is_call => spelled.extend([" ", token]),
             _ if is_name => spelled.extend(["{", token, "}"]),

@@ -2,6 +2,7 @@
 
 use super::operation::Operand;
 use super::{Formulas, ROW_TOLERANCE, expression, tape::Tape};
+use crate::input::number::SUBSCRIPTS;
 use crate::input::{Checked, InputError, array::Array, excerpt, number, plain};
 use crate::math::{all_finite, chain::classify};
 use crate::model::{Model, family::checks};
@@ -54,10 +55,25 @@ fn compile_transitions(tape: &mut Tape, cells: &[Vec<&str>], dim: usize) -> Resu
     Ok(entries)
 }
 
+/// The number in a label such as `f2`, `f_2` or `f₂(θ, x)`.
+fn label_number(label: &str) -> Option<usize> {
+    let digit =
+        |c: char| c.to_digit(10).map(|digit| digit as usize).or(SUBSCRIPTS.iter().position(|&known| known == c));
+    let digits = label.trim_start_matches(['f', '_']).chars().map_while(digit).take(3);
+    digits.reduce(|number, digit| 10 * number + digit)
+}
+
+fn without_comments(text: &str) -> String {
+    plain(text).lines().filter_map(|line| line.split('#').next()).collect::<Vec<_>>().join("\n")
+}
+
 fn compile_field(tape: &mut Tape, lines: &[&str], columns: usize) -> Result<Vec<Operand>, String> {
     let mut field = Vec::new();
     for (i, line) in (1..).zip(lines) {
-        let formula = line.split_once('=').filter(|(name, _)| name.starts_with('f')).map_or(*line, |(_, rest)| rest);
+        let (name, formula) = line.split_once('=').filter(|(name, _)| name.starts_with('f')).unwrap_or(("", line));
+        if label_number(name).is_some_and(|number| number != i) {
+            return Err(format!("formula {i} is named “{}”; give them in order, from f1", excerpt(name.trim())));
+        }
         let value = compile(tape, formula, lines.len(), columns).map_err(|cause| format!("formula {i}: {cause}"))?;
         // θ is updated in place, so no coordinate of f may read θ's own register.
         field.push(if value.register < lines.len() { tape.copy(value) } else { value });
@@ -68,9 +84,8 @@ fn compile_field(tape: &mut Tape, lines: &[&str], columns: usize) -> Result<Vec<
 impl Formulas {
     /// Without `x`, a state's value is its number counted from 0. Without `hint`, θ* is sought from 0.
     pub fn new(f: &str, p: &str, x: Option<&Array>, hint: Option<&Array>) -> Checked<Self> {
-        let (f_text, p_text, in_p) = (plain(f), plain(p), |cause| InputError::new("P", cause));
-        let uncommented = f_text.lines().filter_map(|line| line.split('#').next());
-        let lines: Vec<&str> = uncommented.flat_map(|line| split(line, &[';'])).collect();
+        let (f_text, p_text, in_p) = (without_comments(f), without_comments(p), |cause| InputError::new("P", cause));
+        let lines: Vec<&str> = f_text.lines().flat_map(|line| split(line, &[';'])).collect();
         let dim = checks::dimension("f", lines.len())?;
         if dim == 0 {
             return Err(InputError::new("f", "needs a formula for each coordinate of θ"));
@@ -79,7 +94,17 @@ impl Formulas {
         let (numeric, feedback) = (Array::read(&p.into(), false), p_text.contains('θ') || p_text.contains("theta"));
         let cells = split(&p_text, &['\n', ';', '[', ']']).into_iter().map(|row| split(row, &[',', '\t']));
         let cells: Vec<Vec<&str>> = cells.filter(|row| !row.is_empty()).collect();
-        let states = checks::states(numeric.as_ref().ok().filter(|_| !feedback).map_or(cells.len(), |p| p.shape[0]))?;
+        // The reader of numbers takes a row of function calls for a header, which leaves the rest not square.
+        let is_formulas = feedback
+            || match &numeric {
+                Ok(p) => {
+                    p.rows(p.shape[0]).is_none_or(|rows| rows[0].len() != rows.len())
+                        && cells.iter().all(|row| row.len() == cells.len())
+                }
+                Err(_) => p_text.contains(['(', '*', '-', '+', '^']) || p_text.contains("pi"),
+            };
+        let states =
+            checks::states(numeric.as_ref().ok().filter(|_| !is_formulas).map_or(cells.len(), |p| p.shape[0]))?;
         let x = match x {
             Some(x) => checks::by_state("x", x, states.max(1))?,
             None => (0..states.max(1)).map(|state| vec![state as f64]).collect(),
@@ -89,7 +114,7 @@ impl Formulas {
         }
 
         let mut tape = Tape::new(dim + x[0].len());
-        let (entries, notices) = if feedback || numeric.is_err() && p_text.contains(['(', '*', '-', '+']) {
+        let (entries, notices) = if is_formulas {
             (compile_transitions(&mut tape, &cells, dim).map_err(in_p)?, Vec::new())
         } else {
             let (rows, notices) = checks::transition_rows(&numeric.map_err(in_p)?, false)?;
