@@ -12,7 +12,7 @@ export async function timeCall([method, scenario, options]) {
 
 /**
  * Makes each move, a slider's key and position or a view's name, and times what follows: the first drawing, the first
- * with the exact curve or a map, the first with simulated points, the end of all work, and the longest task. With a
+ * with the exact curve or a map, the first with simulated points, and the end of all work. With a
  * `pace` the next move comes after that many milliseconds, as in a drag.
  * @param {{ moves: (string | [string, number])[], pace?: number }} plan
  */
@@ -20,13 +20,6 @@ export async function timeMoves({ moves, pace }) {
   const lab = /** @type {StepsizeLab.Element} */ (document.querySelector("stepsize-lab"));
   const find = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (lab.shadowRoot?.getElementById(id));
   const times = [];
-  let [last, longest, watching] = [performance.now(), 0, true];
-  const watch = () => {
-    longest = Math.max(longest, performance.now() - last);
-    last = performance.now();
-    if (watching) setTimeout(watch);
-  };
-  watch();
   for (const move of moves) {
     const [start, time] = [performance.now(), { exact: NaN, simulated: NaN, done: NaN }];
     const listening = new AbortController();
@@ -51,8 +44,7 @@ export async function timeMoves({ moves, pace }) {
     listening.abort();
     times.push({ ...time, done: performance.now() - start });
   }
-  watching = false;
-  return { times, longest };
+  return times;
 }
 
 /**
@@ -61,7 +53,7 @@ export async function timeMoves({ moves, pace }) {
  */
 export async function timeScenario(scenario) {
   const [lab, start] = [/** @type {StepsizeLab.Element} */ (document.querySelector("stepsize-lab")), performance.now()];
-  const goOn = () => /** @type {HTMLElement} */ (lab.shadowRoot?.querySelector(".status button")).click();
+  const goOn = () => /** @type {HTMLElement | null} */ (lab.shadowRoot?.querySelector(".status button") ?? null)?.click();
   const watching = setInterval(() => lab.dataset.state === "paused" && goOn(), 50);
   lab.scenario = scenario;
   await new Promise((resolve) => lab.addEventListener("result", resolve, { once: true }));

@@ -93,6 +93,21 @@ const faster = (work, own, name, other, target) =>
 const atMost = (work, ratio, figure, own, target) =>
   row(work, own, `${ratio.toFixed(2)}× ${figure}`, `at most ${target}×${ratio > target ? ", **missed**" : ""}`);
 
+/**
+ * Makes the moves, and gives the longest task on the page's main thread as Chromium's trace records it.
+ * @param {import("playwright-core").Page} page
+ * @param {Parameters<typeof timeMoves>[0]} plan
+ */
+async function longestTask(page, plan) {
+  await browser.startTracing(page, { categories: ["toplevel", "devtools.timeline"] });
+  await page.evaluate(timeMoves, plan);
+  /** @type {{ name: string, pid: number, tid: number, dur?: number }[]} */
+  const events = JSON.parse(String(await browser.stopTracing())).traceEvents;
+  const main = events.find(({ name }) => name === "FireAnimationFrame");
+  const tasks = events.filter(({ pid, tid }) => pid === main?.pid && tid === main.tid);
+  return tasks.reduce((longest, { dur = 0 }) => Math.max(longest, dur / 1000), 0);
+}
+
 /** @type {number | undefined} */
 let yardstick;
 
@@ -183,6 +198,8 @@ const SECTIONS = {
     await within("Exact, ρ = 0.15: 300,000 plain steps", await app("exact", { rho: 0.15 }));
     for (const model of ["td", "boyan"])
       await within(`Exact, ${model}, N = 10⁶`, await app("exact", { model, horizon: 1e6 }));
+    const [walk] = MODELS.filter(({ scenario }) => scenario.model === "custom-td");
+    await within(`Exact, ${walk.name}, N = 10⁵`, await app("exact", walk.scenario, 1, 1));
     for (const { name, scenario } of [randomLinear(10, 5), randomLinear(64, 16)]) {
       await within(`Exact, ${name}, N = 10⁶`, await app("exact", { ...scenario, horizon: 1e6 }, 1, 1));
       await within(`Theory, ${name}`, await app("theory", scenario, 1, 1));
@@ -202,32 +219,24 @@ const SECTIONS = {
       const fresh = await open();
       const moves = positions.map((position) => /** @type {[string, number]} */ ([key, position]));
       const stepped = await fresh.evaluate(timeMoves, { moves });
-      await within(`Slider ${key}: theory and exact drawn`, median(stepped.times.map(({ exact }) => exact)), 50);
-      await within(
-        `Slider ${key}: first simulated points`,
-        median(stepped.times.map(({ simulated }) => simulated)),
-        15,
-      );
+      await within(`Slider ${key}: theory and exact drawn`, median(stepped.map(({ exact }) => exact)), 50);
+      await within(`Slider ${key}: first simulated points`, median(stepped.map(({ simulated }) => simulated)), 15);
       const drag = Array.from(
         { length: 120 },
         (_, k) =>
           /** @type {[string, number]} */ ([key, positions[0] + (positions[1] - positions[0]) * Math.sin(k / 12)]),
       );
-      longest = Math.max(
-        longest,
-        stepped.longest,
-        (await fresh.evaluate(timeMoves, { moves: drag, pace: 16 })).longest,
-      );
+      longest = Math.max(longest, await longestTask(fresh, { moves: drag, pace: 16 }));
       await fresh.close();
     }
     await within("Longest main-thread task while dragging", longest, 50);
-    const fresh = await open();
-    const views = VIEWS;
-    const { times, longest: opening } = await fresh.evaluate(timeMoves, { moves: views });
-    await within("Step-size map: first picture", times[0].exact, 10);
-    await within("Step-size map: complete", times[0].done, 1);
-
-    await within("Longest main-thread task while opening every view", opening, 50);
+    let fresh = await open();
+    const [map] = await fresh.evaluate(timeMoves, { moves: ["tune"] });
+    await within("Step-size map: first picture", map.exact, 10);
+    await within("Step-size map: complete", map.done, 1);
+    await fresh.close();
+    fresh = await open();
+    await within("Longest main-thread task while opening every view", await longestTask(fresh, { moves: VIEWS }), 50);
     await fresh.close();
     const size = gzipSync(readFileSync(APP), { level: 9 }).length / 1000;
     row(
@@ -266,7 +275,8 @@ const SECTIONS = {
       "1,000 states": { model: "linear", P: `${"0 ".repeat(999)}1\n`.repeat(1000) },
       formulas: { model: "formula", P: `${"theta, ".repeat(299)}1\n`.repeat(300) },
     };
-    const [fresh, times] = [await open("view=model"), []];
+    const fresh = await open("view=model");
+const times = [];
     for (const [name, input] of Object.entries(inputs))
       times.push({ name, time: await fresh.evaluate(timeRefusal, input) });
     const [worst] = times.toSorted((a, b) => b.time - a.time);

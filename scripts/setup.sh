@@ -8,6 +8,9 @@ TRUNK_VERSION=0.21.14
 BINDGEN_VERSION=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
 export PATH="$TOOLS/toolchain/bin:$TOOLS/wasm-bindgen-$BINDGEN_VERSION/bin:$TOOLS/trunk/bin:$PATH"
 
+# Otherwise the app would hold the home directory of whoever built it, in the places of its panics. Cargo splits this at spaces.
+[[ $HOME == *" "* ]] || export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--remap-path-prefix=$HOME=~"
+
 say() { printf '\n==> %s\n' "$*" >&2; }
 have() { command -v "$1" >/dev/null; }
 

@@ -3,7 +3,7 @@
 use super::problem::Problem;
 use crate::math::chain::Mixing;
 use crate::math::spectrum::Spectrum;
-use crate::math::{Matrix, dimension::Dimension, largest};
+use crate::math::{Matrix, add_parts, dimension::Dimension, largest};
 
 /// Bounds the memory taken by the matrices.
 const MOST_ENTRIES: usize = 1 << 21;
@@ -27,9 +27,9 @@ pub struct State {
     pub weight: f64,
     /// The classes that lead here, with their chances of doing so.
     pub sources: Vec<(usize, f64)>,
-    /// The entries of A(x) that are not zero: row, column, value.
-    pub slope: Vec<(usize, usize, f64)>,
-    /// The top left of A(x), by rows: all of it in dimension 2, where a loop over `slope` would take most of the time.
+    /// The rows of A(x) that are not zero: each one's index, and its entries that are not, by column.
+    pub rows: Vec<(usize, Vec<(usize, f64)>)>,
+    /// The top left of A(x), by rows: all of it in dimension 2, where a loop over `rows` would take most of the time.
     corner: [f64; 4],
     pub noise: Vec<f64>,
 }
@@ -42,15 +42,23 @@ impl State {
             crate::unrolled!(k < 4 => dim.add(&mut out[k / 2 * width..][..width], factor * self.corner[k], &x[k % 2 * width..]));
             return;
         }
-        for &(i, j, value) in &self.slope {
-            dim.add(&mut out[i * width..][..width], factor * value, &x[j * width..]);
+        for (i, row) in &self.rows {
+            add_parts(&mut out[i * width..][..width], factor, row, x, width);
         }
+    }
+
+    /// The entries of A(x) that are not zero: row, column, value.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        self.rows.iter().flat_map(|(i, row)| row.iter().map(|&(j, value)| (*i, j, value)))
     }
 
     /// The part of `by_class` that arrives in this state. Each class's values start `stride` apart.
     #[inline(always)]
-    pub fn gather(&self, dim: impl Dimension, out: &mut [f64], by_class: &[f64], stride: usize) {
+    pub fn gather<D: Dimension>(&self, dim: D, out: &mut [f64], by_class: &[f64], stride: usize) {
         out.fill(0.0);
+        if !D::IS_TWO {
+            return add_parts(out, 1.0, &self.sources, by_class, stride);
+        }
         for &(class, chance) in &self.sources {
             dim.add(out, chance, &by_class[class * stride..]);
         }
@@ -91,12 +99,13 @@ impl Linearized {
         for (state, (a, g)) in slopes.iter().zip(noise.as_slice().chunks(dim)).enumerate() {
             let weight = mixing.law.of_state[state];
             mean_slope += a * weight;
-            let slope = (0..dim * dim).map(|k| (k % dim, k / dim, a[k])).filter(|entry| entry.2 != 0.0).collect();
+            let row =
+                |i: usize| (0..dim).map(|j| (j, a[(i, j)])).filter(|(_, value)| *value != 0.0).collect::<Vec<_>>();
             states.push(State {
                 class: mixing.chain.class_of[state],
                 weight,
                 sources: Vec::new(),
-                slope,
+                rows: (0..dim).map(|i| (i, row(i))).filter(|(_, row)| !row.is_empty()).collect(),
                 corner: [(0, 0), (0, 1), (1, 0), (1, 1)].map(|place| a.get(place).copied().unwrap_or(0.0)),
                 noise: g.to_vec(),
             });
@@ -122,7 +131,7 @@ impl Linearized {
         let d = self.dim;
         let stacked = |state: &State| {
             let mut a = Matrix::zeros(2 * d, 2 * d);
-            state.slope.iter().for_each(|&(i, j, value)| (a[(i, j)], a[(d + i, d + j)]) = (value, 2.0 * value));
+            state.entries().for_each(|(i, j, value)| (a[(i, j)], a[(d + i, d + j)]) = (value, 2.0 * value));
             a
         };
         let noise =
@@ -141,7 +150,7 @@ impl Linearized {
     pub fn work(&self, order: u32) -> f64 {
         let size = (self.dim as f64).powi(order as i32);
         let per_entry = |state: &State| {
-            state.sources.len() as f64 + f64::from(order) * (2.0 + state.slope.len() as f64 / self.dim as f64)
+            state.sources.len() as f64 + f64::from(order) * (2.0 + state.entries().count() as f64 / self.dim as f64)
         };
         size * self.states.iter().map(per_entry).sum::<f64>()
     }

@@ -11,6 +11,9 @@ pub mod statistics;
 pub mod steps;
 pub mod vector;
 
+use vector::both;
+use wide::f64x2;
+
 pub type Matrix = nalgebra::DMatrix<f64>;
 
 /// A matrix as its rows: the form in which results are stored and handed to scripts.
@@ -68,6 +71,42 @@ pub fn all_finite(values: &[f64]) -> bool {
 /// `target += factor * source`, two entries at a time.
 pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
     dimension::Dimension::add(target.len(), target, factor, source);
+}
+
+/// `target += factor * Σ weight * part`, over `terms` that each give a part's index and its weight. The parts start
+/// `stride` apart in `parts`. Quicker than adding them one by one, since the sum stays in registers.
+pub fn add_parts(target: &mut [f64], factor: f64, terms: &[(usize, f64)], parts: &[f64], stride: usize) {
+    #[inline(always)]
+    fn add<const N: usize>(
+        target: &mut [[f64; 2]; N],
+        factor: f64,
+        terms: &[(usize, f64)],
+        parts: &[f64],
+        stride: usize,
+    ) {
+        let mut sums = [f64x2::ZERO; N];
+        for &(index, weight) in terms {
+            let part = parts[index * stride..][..2 * N].as_chunks::<2>().0;
+            crate::unrolled!(k < N => sums[k] += f64x2::from(part[k]) * both(weight));
+        }
+        crate::unrolled!(k < N => target[k] = (f64x2::from(target[k]) + sums[k] * both(factor)).to_array());
+    }
+    let (length, (pairs, last)) = (target.len(), target.as_chunks_mut::<2>());
+    let (wide, rest) = pairs.as_chunks_mut::<8>();
+    for (k, target) in wide.iter_mut().enumerate() {
+        add(target, factor, terms, &parts[16 * k..], stride);
+    }
+    let (narrow, rest) = rest.as_chunks_mut::<2>();
+    for (k, target) in narrow.iter_mut().enumerate() {
+        add(target, factor, terms, &parts[16 * wide.len() + 4 * k..], stride);
+    }
+    if let [target] = rest {
+        add(std::array::from_mut(target), factor, terms, &parts[length / 4 * 4..], stride);
+    }
+    if let [target] = last {
+        *target +=
+            factor * terms.iter().map(|&(index, weight)| weight * parts[index * stride + length - 1]).sum::<f64>();
+    }
 }
 
 /// ln(eᵃ + eᵇ).

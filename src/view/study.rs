@@ -196,7 +196,10 @@ impl<'a> Study<'a> {
         let experiment = self.experiment(self.setup.at.iter().copied().filter(|&n| n >= self.horizon() / 10).collect());
         let sweep = |hundredths: &[u8], urgency| {
             let steps = hundredths.iter().map(|&rho| Steps { rho: f64::from(rho) / 100.0, ..self.steps }).collect();
-            self.or_note("No exact curves.", self.ask(Query::Sweep { experiment: experiment.clone(), steps }, urgency))
+            self.or_note(
+                "No exact curves.",
+                self.ask(Query::Sweep { experiment: experiment.clone(), steps, bias_regardless: true }, urgency),
+            )
         };
         let pass =
             |offset: u8, stride: usize| (offset..=100).step_by(stride).rev().filter(|rho| !FIRST_RHOS.contains(rho));

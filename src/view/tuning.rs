@@ -110,7 +110,7 @@ impl Tuning {
         let experiment = study.experiment(vec![study.horizon()]);
         let query = match self.runs {
             Some(runs) => Query::Simulate { experiment, steps, sampling: Sampling { runs, ..study.sampling() } },
-            None => Query::Sweep { experiment, steps },
+            None => Query::Sweep { experiment, steps, bias_regardless: false },
         };
         study.ask(query, Urgency::Soon)
     }

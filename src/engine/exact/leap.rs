@@ -9,7 +9,7 @@ use crate::engine::linearized::Linearized;
 use crate::math::collocation::{AtNodes, Collocation, NODES, ScalarProblem};
 use crate::math::spectrum::Complex;
 use crate::math::steps::Steps;
-use crate::math::{add_scaled, gmres::gmres, largest};
+use crate::math::{add_parts, add_scaled, gmres::gmres, largest};
 
 const MOST_ITERATIONS: usize = 60;
 
@@ -82,10 +82,14 @@ impl Leap {
     }
 }
 
+fn add_combination(out: &mut [f64], weights: &AtNodes, by_node: &[f64]) {
+    add_parts(out, 1.0, &std::array::from_fn::<_, NODES, _>(|node| (node, weights[node])), by_node, out.len());
+}
+
 /// The weighted sum of the parts of `by_node`.
 fn combine(weights: &AtNodes, by_node: &[f64]) -> Vec<f64> {
     let mut sum = vec![0.0; by_node.len() / NODES];
-    by_node.chunks(sum.len()).zip(weights).for_each(|(part, &weight)| add_scaled(&mut sum, weight, part));
+    add_combination(&mut sum, weights, by_node);
     sum
 }
 
@@ -98,6 +102,8 @@ struct System<'a> {
     alphas: AtNodes,
     /// The slow motion along each eigenvalue, or each pair of them.
     slow: Vec<ScalarProblem>,
+    /// The columns of the chain's fundamental matrix.
+    poisson: Vec<Vec<(usize, f64)>>,
 }
 
 impl<'a> System<'a> {
@@ -112,7 +118,9 @@ impl<'a> System<'a> {
             Block::Sum | Block::SumSquare => vec![0.0.into()],
         };
         let slow = rates.into_iter().map(|rate| rule.scalar_problem(&alphas, rate)).collect();
-        Self { linear, block, size: block.span(linear.dim).len(), rule, alphas, slow }
+        let columns = linear.mixing.fundamental.iter().flat_map(|z| z.as_slice().chunks(z.nrows()));
+        let poisson = columns.map(|column| column.iter().copied().enumerate().collect()).collect();
+        Self { linear, block, size: block.span(linear.dim).len(), rule, alphas, slow, poisson }
     }
 
     /// Adds `sign` times the change in one step that the block `x` causes by itself. Each class's part of `x` starts
@@ -180,7 +188,7 @@ impl<'a> System<'a> {
     fn differences(&self, change: &[f64]) -> Vec<f64> {
         let (mut differences, part) = (vec![0.0; change.len()], change.len() / NODES);
         for (out, weights) in differences.chunks_exact_mut(part).zip(&self.rule.difference) {
-            change.chunks_exact(part).zip(weights).for_each(|(values, &weight)| add_scaled(out, weight, values));
+            add_combination(out, weights, change);
         }
         differences
     }
@@ -195,9 +203,7 @@ impl<'a> System<'a> {
 
     fn precondition(&self, mut residual: Vec<f64>) -> Vec<f64> {
         let (size, law) = (self.size, &self.linear.mixing.law.of_class);
-        let (Some(spectrum), Some(fundamental)) = (&self.linear.spectrum, &self.linear.mixing.fundamental) else {
-            return residual;
-        };
+        let Some(spectrum) = &self.linear.spectrum else { return residual };
         let (mut solved, mut totals, mut total) =
             (vec![0.0; residual.len()], vec![[0.0; NODES]; size], vec![0.0; size]);
         for (node, (residual, out)) in
@@ -206,12 +212,10 @@ impl<'a> System<'a> {
             total.fill(0.0);
             residual.chunks_exact(size).for_each(|part| add_scaled(&mut total, 1.0, part));
             totals.iter_mut().zip(&total).for_each(|(entry, total)| entry[node] = total / self.alphas[node]);
-            for (from, (part, weight)) in residual.chunks_exact_mut(size).zip(law).enumerate() {
-                add_scaled(part, -weight, &total);
-                out.chunks_exact_mut(size)
-                    .enumerate()
-                    .for_each(|(to, out)| add_scaled(out, fundamental[(from, to)], part));
-            }
+            residual.chunks_exact_mut(size).zip(law).for_each(|(part, weight)| add_scaled(part, -weight, &total));
+            out.chunks_exact_mut(size)
+                .zip(&self.poisson)
+                .for_each(|(out, terms)| add_parts(out, 1.0, terms, residual, size));
         }
         match self.block {
             Block::Mean | Block::Cross => spectrum.solve(&mut totals, false, &|i, _, right| self.slow[i].solve(right)),

@@ -2,7 +2,7 @@
 
 use crate::engine::linearized::{Linearized, State};
 use crate::math::dimension::{Dimension, Two};
-use crate::math::{add_scaled, largest};
+use crate::math::{add_parts, add_scaled, largest};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -246,8 +246,8 @@ impl Moments {
 
 /// Adds the change that A makes to a block `x` that has arrived in `state`.
 #[inline(always)]
-pub fn own_change(
-    dim: impl Dimension,
+pub fn own_change<D: Dimension>(
+    dim: D,
     state: &State,
     block: Block,
     alpha: f64,
@@ -260,6 +260,22 @@ pub fn own_change(
         Mean => state.add_product(dim, out, alpha, x, 1),
         Cross => state.add_product(dim, out, alpha, x, d),
         // With T = αAX and X symmetric, the change is T + Tᵀ + αATᵀ.
+        Square if !D::IS_TWO => {
+            // Only the rows that A has need work, and there are few in TD learning.
+            let products = &mut scratch[..state.rows.len() * d];
+            products.fill(0.0);
+            for ((i, row), product) in state.rows.iter().zip(products.chunks_exact_mut(d)) {
+                add_parts(product, alpha, row, x, d);
+                add_row_and_column(out, *i, 1.0, product);
+            }
+            for (last, (i, row)) in state.rows.iter().enumerate() {
+                for ((j, _), product) in state.rows[..=last].iter().zip(products.chunks_exact(d)) {
+                    let entry = alpha * row.iter().map(|&(k, value)| value * product[k]).sum::<f64>();
+                    out[i * d + j] += entry;
+                    out[j * d + i] += if i == j { 0.0 } else { entry };
+                }
+            }
+        }
         Square => {
             let (product, turned) = scratch[..2 * d * d].split_at_mut(d * d);
             product.fill(0.0);
@@ -279,8 +295,8 @@ pub fn own_change(
 /// Adds the change that g makes to a block, given the whole record that has `arrived` in `state`.
 #[inline(always)]
 #[expect(clippy::too_many_arguments, reason = "a kernel: bundling them would hide the constant dimension")]
-pub fn noise_change(
-    dim: impl Dimension,
+pub fn noise_change<D: Dimension>(
+    dim: D,
     state: &State,
     block: Block,
     alpha: f64,
@@ -303,17 +319,21 @@ pub fn noise_change(
             dim.each(
                 #[inline(always)]
                 |i| {
-                    let row = &mut out[i * d..][..d];
-                    dim.each(
-                        #[inline(always)]
-                        |j| row[j] += alpha * (g[i] * w[j] + w[i] * g[j]),
-                    );
+                    if D::IS_TWO {
+                        crate::unrolled!(j < 2 => out[i * d + j] += alpha * (g[i] * w[j] + w[i] * g[j]));
+                    } else if g[i] != 0.0 {
+                        add_row_and_column(out, i, alpha * g[i], w);
+                    }
                 },
             );
         }
         Cross => dim.each(
             #[inline(always)]
-            |i| dim.add(&mut out[i * d..][..d], alpha * couplings.cross_from_sum * g[i], &arrived[Sum.span(d)]),
+            |i| {
+                if D::IS_TWO || g[i] != 0.0 {
+                    dim.add(&mut out[i * d..][..d], alpha * couplings.cross_from_sum * g[i], &arrived[Sum.span(d)])
+                }
+            },
         ),
         Sum | SumSquare => {}
     }
@@ -340,6 +360,15 @@ pub fn new_term(dim: impl Dimension, block: Block, couplings: &Couplings, earlie
             );
         }
         Mean | Square => {}
+    }
+}
+
+/// Adds to a symmetric matrix, and keeps it so to the bit.
+fn add_row_and_column(out: &mut [f64], i: usize, factor: f64, values: &[f64]) {
+    let d = values.len();
+    for (j, value) in values.iter().enumerate() {
+        out[i * d + j] += factor * value;
+        out[j * d + i] += factor * value;
     }
 }
 

@@ -7,13 +7,13 @@ use crate::engine::job::{Answer, Job, Outcome};
 use crate::math::steps::Steps;
 
 /// Takes the step sizes in order, one for each worker at a time. Where plain stepping takes more than `patience`,
-/// it settles for the bias.
+/// it settles for the next of the `modes`, or for what it has.
 pub async fn run(
     executor: &dyn Executor,
     live: &Live,
     experiment: &Experiment,
     steps: &[Steps],
-    mode: Mode,
+    modes: &[Mode],
     patience: f64,
 ) -> Outcome<()> {
     let setup = &experiment.setup;
@@ -43,11 +43,13 @@ pub async fn run(
     };
     let work = async |index: usize| {
         // The twin can be so much larger that it drowns the plain recursion, which therefore gets its own pass.
-        if mode == Mode::Extrapolated {
+        if modes[0] == Mode::Extrapolated {
             pass(index, Mode::Full).await?;
         }
-        if !pass(index, mode).await? {
-            pass(index, Mode::Bias).await?;
+        for &mode in modes {
+            if pass(index, mode).await? {
+                break;
+            }
         }
         live.update(index, 0.0, setup.end(), |track| track.done = true);
         Ok(())

@@ -13,7 +13,7 @@ use futures::future::{LocalBoxFuture, try_join_all};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-/// A point of a sweep that would step for longer than this many nominal nanoseconds gets its bias alone.
+/// A point of a sweep that would step for longer than this many nominal nanoseconds is given up.
 const MOST_POINT_TIME: f64 = 1.5e8;
 
 pub trait Executor {
@@ -45,6 +45,8 @@ pub enum Query {
     Sweep {
         experiment: Experiment,
         steps: Vec<Steps>,
+        /// Whether a step size that would should still get its bias.
+        bias_regardless: bool,
     },
     Simulate {
         experiment: Experiment,
@@ -139,10 +141,11 @@ impl Query {
                 live.answer.replace(Some(answer.into()));
             }
             Self::Exact { experiment, steps, mode } => {
-                exact::run(executor, live, experiment, steps, *mode, f64::INFINITY).await?
+                exact::run(executor, live, experiment, steps, &[*mode], f64::INFINITY).await?
             }
-            Self::Sweep { experiment, steps } => {
-                exact::run(executor, live, experiment, steps, Mode::Full, MOST_POINT_TIME).await?
+            Self::Sweep { experiment, steps, bias_regardless } => {
+                let modes = &[Mode::Full, Mode::Bias][..1 + usize::from(*bias_regardless)];
+                exact::run(executor, live, experiment, steps, modes, MOST_POINT_TIME).await?
             }
             Self::Simulate { experiment, steps, sampling } => {
                 simulate::run(executor, live, experiment, steps, *sampling).await?

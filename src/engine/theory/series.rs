@@ -22,7 +22,7 @@ impl BiasSeries {
             let mut g = Matrix::zeros(size, linear.states.len());
             for (out, state) in g.as_mut_slice().chunks_mut(size).zip(&linear.states) {
                 let constants = state.noise.iter().enumerate().map(|(i, &value)| (i, d, value));
-                for (i, j, value) in state.slope.iter().copied().chain(constants) {
+                for (i, j, value) in state.entries().chain(constants) {
                     add_scaled(&mut out[j * d..][..d], value, &factors.as_slice()[state.class * size + i * d..]);
                 }
             }

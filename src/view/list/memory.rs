@@ -38,7 +38,7 @@ struct Finding {
 fn finding(study: &Study, a: f64, log_window: f64) -> Finding {
     let (n, unknown) = (study.horizon(), Finding { a, theory: [None; 2], exact: [None; 2], gap: None, pending: true });
     let Some(Ok(other)) = study.vary(&vec![("a".into(), a.into())]) else { return unknown };
-    let query = Query::Sweep { experiment: other.experiment(vec![n]), steps: vec![study.steps] };
+    let query = Query::Sweep { experiment: other.experiment(vec![n]), steps: vec![study.steps], bias_regardless: true };
     let (claims, answers) = (Claims::of(&other), other.ask(query, Urgency::Soon).unwrap_or_default());
     let exact = |statistic| Quantity(Average, statistic).of(answers.first()?.last()?);
     Finding {

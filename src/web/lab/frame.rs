@@ -27,6 +27,10 @@ pub struct Pace {
 }
 
 impl Pace {
+    pub fn has_painted_change(&self) -> bool {
+        self.painted_at >= self.changed_at
+    }
+
     pub fn restart(&mut self, has_asked: bool) {
         *self = Self { is_outdated: true, changed_at: now(), has_announced: false, has_asked, ..*self };
     }
@@ -57,7 +61,7 @@ impl Lab {
         }
         let (time, status, Pace { changed_at, painted_at, .. }) = (now(), self.results.status(), &self.pace);
         let may_proceed = !status.immediate || time - changed_at > GRACE;
-        let is_due = painted_at < changed_at || !status.busy || time - painted_at > STREAM;
+        let is_due = !self.pace.has_painted_change() || !status.busy || time - painted_at > STREAM;
         let (look, repaint) = (self.look(), self.pace.is_outdated && may_proceed && is_due);
         if repaint {
             self.paint(time, look);

@@ -92,11 +92,14 @@ impl Lab {
         }
     }
 
-    /// A change from a control. A drag makes many, and only the latest is applied.
+    /// A change from a control. A drag makes many, and while one waits to be painted only the latest of the rest is kept.
     fn queue(&mut self, key: &str, text: String) {
         self.waiting.retain(|(waiting, _)| waiting != key);
         self.waiting.push((key.into(), text.into()));
         self.mark_busy();
+        if self.pace.has_painted_change() {
+            self.flush();
+        }
     }
 
     fn flush(&mut self) {
