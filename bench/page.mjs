@@ -53,7 +53,8 @@ export async function timeMoves({ moves, pace }) {
  */
 export async function timeScenario(scenario) {
   const [lab, start] = [/** @type {StepsizeLab.Element} */ (document.querySelector("stepsize-lab")), performance.now()];
-  const goOn = () => /** @type {HTMLElement | null} */ (lab.shadowRoot?.querySelector(".status button") ?? null)?.click();
+  const goOn = () =>
+    /** @type {HTMLElement | null} */ (lab.shadowRoot?.querySelector(".status button") ?? null)?.click();
   const watching = setInterval(() => lab.dataset.state === "paused" && goOn(), 50);
   lab.scenario = scenario;
   await new Promise((resolve) => lab.addEventListener("result", resolve, { once: true }));

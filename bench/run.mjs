@@ -276,7 +276,7 @@ const SECTIONS = {
       formulas: { model: "formula", P: `${"theta, ".repeat(299)}1\n`.repeat(300) },
     };
     const fresh = await open("view=model");
-const times = [];
+    const times = [];
     for (const [name, input] of Object.entries(inputs))
       times.push({ name, time: await fresh.evaluate(timeRefusal, input) });
     const [worst] = times.toSorted((a, b) => b.time - a.time);

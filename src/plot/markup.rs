@@ -104,7 +104,7 @@ fn script(node: &Node, mark: char) -> String {
 impl Node {
     pub fn plain(&self) -> String {
         match self {
-            Self::Token("mo", text) if "=+−≈≤≥<>→".contains(text.as_str()) => format!(" {text} "),
+            Self::Token("mo", text) if "=+−≈≤≥<>→←".contains(text.as_str()) => format!(" {text} "),
             Self::Token("mo", text) if text == "," => ", ".into(),
             Self::Text(text) | Self::Token(_, text) => text.clone(),
             Self::Element(tag, parts) => match (*tag, parts.as_slice()) {

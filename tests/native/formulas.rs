@@ -19,6 +19,7 @@ fn formulas_mean_what_they_do_on_paper() {
         ("1e-3*np.exp(theta_1) + 2.5E+1 - e", 1e-3 * t.exp() + 25.0 - std::f64::consts::E),
         ("step(theta - 1.5) + sign(-theta) + abs(-x) + tanh(theta) + log(1 + theta)", 1.0 + t.tanh() + 2.5f64.ln()),
         ("theta", t),
+        ("min(1, sqrt(1 - theta)) + max(sqrt(1 - theta), 2)", 3.0),
     ] {
         let value = scenario(json!({"model": "formula", "f": f, "near": 1})).model.field(&[t], 1)[0];
         assert!((value - expected).abs() < 1e-13 * (1.0 + expected.abs()), "{f}: {value}");
@@ -39,6 +40,12 @@ fn constants_keep_the_order_and_rounding_of_the_formula() {
 }
 
 #[test]
+fn numbered_formulas_may_come_in_any_order() {
+    let model = scenario(json!({"model": "formula", "f": "f₂ = -2*theta2\nf_1(theta, x) = x - theta1"})).model;
+    assert_eq!(model.field(&[3.0, 5.0], 1), [-2.0, -10.0]);
+}
+
+#[test]
 fn constant_formulas_and_comments_may_stand_in_p() {
     for p in ["0.5^2, 0.75\n0.5, 0.5", "cos(pi/3)^2, sin(pi/3)^2\n0.5, 0.5", "0.25 0.75 # no theta here\n0.5 0.5"] {
         let model = scenario(json!({"model": "formula", "P": p})).model;
@@ -51,9 +58,6 @@ fn a_bad_formula_names_its_place_and_cause() {
     for (settings, message) in [
         (json!({"f": "-theta + y"}), "f: formula 1: “y” is not known; the variables are theta and x"),
         (json!({"f": "-theta1\n-theta3"}), "formula 2: “theta3” is not known; the variables are theta1 to theta2"),
-        (json!({"f": "f2 = -theta2\nf1 = x - theta1"}), "formula 1 is named “f2”"),
-        (json!({"f": "min(1, sqrt(theta - 1))"}), "no finite value"),
-        (json!({"f": "step(sqrt(theta - 1)) - theta"}), "no finite value"),
         (json!({"f": "2theta"}), "an operator, such as *, is missing before “theta”"),
         (json!({"f": "alert(1)"}), "“alert” is not a function"),
         (json!({"f": "0,5*theta"}), "write decimals with a point"),

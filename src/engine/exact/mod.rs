@@ -86,7 +86,9 @@ impl ExactRun {
             .moments
             .take()
             .unwrap_or_else(|| Moments::new(linear, &offset, self.setup.spread, self.mode != Mode::Bias));
-        let step_time = if self.mode == Mode::Bias { 20.0 + linear.work(1) } else { 40.0 + linear.work(2) };
+        // Longer rows take fewer nanoseconds a multiplication.
+        let pace = if linear.dim > 2 { 0.65 } else { 1.0 };
+        let step_time = if self.mode == Mode::Bias { 20.0 + linear.work(1) } else { 40.0 + pace * linear.work(2) };
         let leap_time = leap::nominal_time(linear, step_time, self.mode != Mode::Bias);
         let shortest = (leap_time / step_time).max(SHORTEST as f64);
         let can_leap = self.mode != Mode::Stepping && linear.spectrum.is_some() && linear.mixing.fundamental.is_some();

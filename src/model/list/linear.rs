@@ -18,7 +18,7 @@ pub const TRANSITIONS: Param = Param {
 pub static SPEC: Spec = Spec {
     id: "linear",
     title: "Your own: linear",
-    equation: "θ_n = θ_{n−1} + α_n(A(Φ_n)θ_{n−1} − b(Φ_n))",
+    equation: "θ ← θ + α(A(Φ)θ − b(Φ))",
     about: "Mind the signs: $b$ is subtracted, and the mean of $A$ must have eigenvalues with negative real part.",
     params: &[
         TRANSITIONS,

@@ -23,7 +23,9 @@ pub struct Labels {
 
 impl Labels {
     pub fn add(&mut self, rank: Rank, text: String, beside: Pixel, colour: Rgb) {
-        self.wanted.push((rank, text, beside, colour));
+        if self.wanted.iter().all(|(_, known, place, _)| (known, *place) != (&text, beside)) {
+            self.wanted.push((rank, text, beside, colour));
+        }
     }
 
     pub fn keep_clear(&mut self, (x, y): Pixel, radius: f64) {

@@ -48,9 +48,7 @@ fn render(study: &Study) -> Vec<Panel> {
     let outside = finals.errors.iter().filter(|error| !(low..=high).contains(&error[i])).count();
     if outside > 0 {
         let outside = count(outside as f64);
-        study.note(format!(
-            "{outside} of the runs lie beyond the axes, or have diverged. They count in every statistic."
-        ));
+        study.note(format!("Runs beyond the axes, or diverged: {outside}. They count in every statistic."));
     }
     let cloud = match dim {
         1 => Plot::excused(

@@ -84,7 +84,7 @@ impl Op {
         }
     }
 
-    /// Unary operations ignore the second operand. None hides a NaN, so a run that leaves the domain is seen to.
+    /// Unary operations ignore the second operand.
     #[inline(always)]
     pub fn apply(self, out: &mut [f64x2], [a, b]: [Operand; 2], registers: &[f64x2]) {
         let (left, right) = (a.source(registers, out.len()), b.source(registers, out.len()));
@@ -112,8 +112,8 @@ impl Op {
             ),
             Self::Divide => each!(|a, b| a / b),
             Self::Power => each!(|a, b| [0, 1].map(|lane| a.as_array()[lane].powf(b.as_array()[lane])).into()),
-            Self::Min => each!(|a, b| a.fast_min(b) | a.is_nan() | b.is_nan()),
-            Self::Max => each!(|a, b| a.fast_max(b) | a.is_nan() | b.is_nan()),
+            Self::Min => each!(|a, b| a.min(b)),
+            Self::Max => each!(|a, b| a.max(b)),
             Self::Sqrt => each!(|a, _| a.sqrt()),
             Self::Exp => {
                 let exponential = Exponential::default();
@@ -130,8 +130,8 @@ impl Op {
             }
             Self::Atan => each!(|a, _| a.atan()),
             Self::Abs => each!(|a, _| a.abs()),
-            Self::Sign => each!(|a, _| ((a.simd_gt(zero) & one) - (a.simd_lt(zero) & one)) | a.is_nan()),
-            Self::Step => each!(|a, _| a.simd_ge(zero) & one | a.is_nan()),
+            Self::Sign => each!(|a, _| (a.simd_gt(zero) & one) - (a.simd_lt(zero) & one)),
+            Self::Step => each!(|a, _| a.simd_ge(zero) & one),
         }
     }
 }

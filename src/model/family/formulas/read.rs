@@ -63,17 +63,30 @@ fn label_number(label: &str) -> Option<usize> {
     digits.reduce(|number, digit| 10 * number + digit)
 }
 
+/// The formulas without their labels. If each has a number of its own, they are put in that order.
+fn in_order<'a>(lines: &[&'a str]) -> Vec<&'a str> {
+    let split = |line: &&'a str| line.split_once('=').filter(|(label, _)| label.starts_with('f')).unwrap_or(("", line));
+    let numbered = lines.iter().map(split).filter_map(|(label, formula)| Some((label_number(label)?, formula)));
+    let mut sorted: Vec<(usize, &str)> = Vec::new();
+    for (number, formula) in numbered {
+        if let Err(place) = sorted.binary_search_by_key(&number, |(known, _)| *known) {
+            sorted.insert(place, (number, formula));
+        }
+    }
+    if sorted.len() == lines.len() {
+        sorted.into_iter().map(|(_, formula)| formula).collect()
+    } else {
+        lines.iter().map(|line| split(line).1).collect()
+    }
+}
+
 fn without_comments(text: &str) -> String {
     plain(text).lines().filter_map(|line| line.split('#').next()).collect::<Vec<_>>().join("\n")
 }
 
 fn compile_field(tape: &mut Tape, lines: &[&str], columns: usize) -> Result<Vec<Operand>, String> {
     let mut field = Vec::new();
-    for (i, line) in (1..).zip(lines) {
-        let (name, formula) = line.split_once('=').filter(|(name, _)| name.starts_with('f')).unwrap_or(("", line));
-        if label_number(name).is_some_and(|number| number != i) {
-            return Err(format!("formula {i} is named “{}”; give them in order, from f1", excerpt(name.trim())));
-        }
+    for (i, formula) in (1..).zip(in_order(lines)) {
         let value = compile(tape, formula, lines.len(), columns).map_err(|cause| format!("formula {i}: {cause}"))?;
         // θ is updated in place, so no coordinate of f may read θ's own register.
         field.push(if value.register < lines.len() { tape.copy(value) } else { value });
