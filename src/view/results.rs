@@ -134,10 +134,14 @@ impl Results {
         found
     }
 
-    /// Lets the queries proceed, and says whether any did. A paused one is simply not polled.
-    pub fn poll(&self, context: &mut Context) -> bool {
+    /// Lets the queries proceed that are at least as urgent as `least`, and says whether any did. A paused one is simply
+    /// not polled.
+    pub fn poll(&self, context: &mut Context, least: Urgency) -> bool {
         let mut proceeded = false;
-        for urgency in [Urgency::Immediate, Urgency::Soon, Urgency::Later, Urgency::Last] {
+        for urgency in [Urgency::Immediate, Urgency::Soon, Urgency::Later, Urgency::Last]
+            .into_iter()
+            .filter(|urgency| *urgency <= least)
+        {
             let is_due = |entry: &&mut Entry| entry.urgency == urgency && entry.is_active(self.stopped.get());
             for entry in self.entries.borrow_mut().iter_mut().filter(is_due) {
                 let spent = entry.live.spent.get();
@@ -161,7 +165,7 @@ impl Results {
             }
             std::future::poll_fn(|context| {
                 self.go_on();
-                self.poll(context);
+                self.poll(context, Urgency::Last);
                 let status = self.status();
                 if status.busy || status.paused { Poll::Pending } else { Poll::Ready(()) }
             })

@@ -5,12 +5,12 @@ use wasm_bindgen::JsValue;
 
 pub fn object(fields: &[(&str, JsValue)]) -> JsValue {
     let object = Object::new().into();
-    extend(&object, "", fields);
+    extend(&object, fields);
     object
 }
 
-pub fn extend(object: &JsValue, suffix: &str, fields: &[(&str, JsValue)]) {
-    fields.iter().for_each(|(key, value)| drop(Reflect::set(object, &format!("{key}{suffix}").into(), value)));
+pub fn extend(object: &JsValue, fields: &[(&str, JsValue)]) {
+    fields.iter().for_each(|(key, value)| drop(Reflect::set(object, &(*key).into(), value)));
 }
 
 pub fn list(items: &mut dyn Iterator<Item = JsValue>) -> JsValue {
@@ -18,7 +18,11 @@ pub fn list(items: &mut dyn Iterator<Item = JsValue>) -> JsValue {
 }
 
 pub fn vector(values: &[f64]) -> JsValue {
-    list(&mut values.iter().map(|&value| value.into()))
+    match *values {
+        // The commonest length, in one call.
+        [x, y] => Array::of2(&x.into(), &y.into()).into(),
+        _ => list(&mut values.iter().map(|&value| value.into())),
+    }
 }
 
 pub fn matrix(rows: &[Vec<f64>]) -> JsValue {

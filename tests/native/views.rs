@@ -3,7 +3,7 @@ use crate::support::*;
 use serde_json::{Value as Json, json};
 use stepsize_lab::plot::{Standing, figure::Figure};
 use stepsize_lab::scenario::Scenario;
-use stepsize_lab::view::{self, Panel, VIEWS};
+use stepsize_lab::view::{self, Panel, VIEWS, results::Urgency};
 
 /// Every view either draws something or says why not, nothing in it is NaN, and its texts stand clear.
 fn check_every_view(settings: Json) {
@@ -222,7 +222,7 @@ fn a_schedule_is_switched_off_with_its_runs() {
 #[test]
 fn stopped_work_waits_and_unwanted_work_is_dropped() {
     let (long, results) = (shown(json!({"view": "split", "model": "curved-sgd", "horizon": 1e9})), results());
-    let poll = || results.poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
+    let poll = || results.poll(&mut std::task::Context::from_waker(std::task::Waker::noop()), Urgency::Last);
     view::render(&long, &results);
     poll();
     results.stop();

@@ -81,6 +81,8 @@ fn edit(mount: &Rc<Mount>, lab: &mut Lab, target: &El, is_final: bool) -> Option
         let text = widget.read(target);
         if is_slider && key == "time" {
             lab.player.pause();
+        } else if is_slider {
+            lab.pace.note_slide();
         }
         if text.trim().is_empty() && is_withheld(&lab.draft.scenario, &key) {
             // The field was empty to begin with, so this takes back whatever was typed.

@@ -2,7 +2,7 @@
 
 use super::Lab;
 use crate::plot::palette::{DARK, LIGHT};
-use crate::view::{self, results::Status};
+use crate::view::{self, results::Status, results::Urgency};
 use crate::web::dom::{media_matches, now, window};
 use crate::web::{page::panel::Look, values::object};
 use wasm_bindgen::JsValue;
@@ -12,6 +12,9 @@ const GRACE: f64 = 60.0;
 /// The milliseconds between redraws while the slow layers stream in.
 const STREAM: f64 = 70.0;
 
+/// Slider moves within this many milliseconds of each other are a drag.
+const DRAG: f64 = 90.0;
+
 /// When the plots were last made, and what has happened since.
 #[derive(Default)]
 pub struct Pace {
@@ -19,6 +22,8 @@ pub struct Pace {
     is_outdated: bool,
     changed_at: f64,
     painted_at: f64,
+    /// When a slider last moved, and whether that was part of a drag.
+    slid: (f64, bool),
     /// The host has been told that the results are complete.
     has_announced: bool,
     /// The view has had its theory, and so has asked for the rest.
@@ -27,6 +32,15 @@ pub struct Pace {
 }
 
 impl Pace {
+    pub fn note_slide(&mut self) {
+        self.slid = (now(), now() - self.slid.0 < DRAG);
+    }
+
+    /// During a drag the slow layers wait: they would be cancelled unseen, and take the processor from the page.
+    fn is_dragging(&self) -> bool {
+        self.slid.1 && now() - self.slid.0 < DRAG
+    }
+
     pub fn has_painted_change(&self) -> bool {
         self.painted_at >= self.changed_at
     }
@@ -44,10 +58,11 @@ impl Lab {
 
     /// Lets the queries proceed, and says whether any did.
     pub fn poll(&mut self, context: &mut std::task::Context) -> bool {
-        let proceeded = self.pace.is_visible && self.results.poll(context);
+        let least = if self.pace.is_dragging() { Urgency::Immediate } else { Urgency::Last };
+        let proceeded = self.pace.is_visible && self.results.poll(context, least);
         if proceeded && !self.pace.has_asked {
             self.pace.has_asked = view::render(&self.draft.scenario, &self.results).is_some();
-            self.results.poll(context);
+            self.results.poll(context, least);
         }
         self.pace.is_outdated |= proceeded;
         proceeded
@@ -84,7 +99,7 @@ impl Lab {
         if may_proceed {
             self.flush();
         }
-        self.pace.is_outdated || is_moving || !self.waiting.is_empty()
+        self.pace.is_outdated || is_moving || !self.waiting.is_empty() || self.pace.is_dragging()
     }
 
     fn paint(&mut self, time: f64, look: Look) {

@@ -134,14 +134,13 @@ impl Call {
         };
         let found = self.results.get(query, Urgency::Soon);
         let entry = |(track, steps): (&Rc<Track>, &Steps)| {
-            let rows = track.rows.iter().filter(|row| asked.is_empty() || asked.contains(&(row.n as f64)));
-            let entry = object(&[("rho", steps.rho.into()), ("rows", list(&mut rows.map(objects::row)))]);
+            let mut rows = track.rows.iter().filter(|row| asked.is_empty() || asked.contains(&(row.n as f64)));
+            let entry = object(&[("rho", steps.rho.into()), ("rows", objects::rows(&mut rows))]);
             if let (Some(sample), Some(shape)) =
                 (track.samples.last(), track.rows.last().and_then(|row| row.average.as_ref()?.sample.as_ref()))
             {
                 extend(
                     &entry,
-                    "",
                     &[
                         ("finals", list(&mut sample.average.chunks(sample.dim).map(vector))),
                         ("diverged", shape.diverged.into()),

@@ -6,8 +6,8 @@ use crate::input::param::Value;
 use crate::math::steps::Steps;
 use crate::plot::{Axis, Plot, Point, Series, markup};
 use crate::scenario::{Scenario, VERSION};
-use crate::web::values::{extend, list, matrix, nullable, object, vector};
-use js_sys::{Array, Float64Array};
+use crate::web::values::{list, matrix, nullable, object, vector};
+use js_sys::{Array, Float64Array, Reflect};
 use wasm_bindgen::JsValue;
 
 /// The given settings, as a scenario file holds them.
@@ -53,27 +53,24 @@ pub fn theory(theory: &Theory, tails: Option<&Tails>, steps: Steps) -> JsValue {
     ])
 }
 
-pub fn row(row: &Row) -> JsValue {
-    let fields = object(&[("n", (row.n as f64).into())]);
-    for (estimate, suffix) in
-        [(Some(&row.iterate), ""), (row.average.as_ref(), "_pr"), (row.extrapolated.as_ref(), "_rr")]
-    {
-        let Some(Estimate { bias, covariance, log10_bias, log10_variance, log10_mse, sample }) = estimate else {
-            continue;
-        };
-        let logs = [("log10_bias", log10_bias), ("log10_variance", log10_variance), ("log10_mse", log10_mse)]
-            .map(|(key, value)| (key, JsValue::from(*value)));
-        extend(&fields, suffix, &[("bias", vector(bias)), ("covariance", matrix(covariance))]);
-        extend(&fields, suffix, &logs);
-        if let Some(shape) = sample {
-            extend(
-                &fields,
-                suffix,
-                &[("log10_quantiles", vector(&shape.log10_band)), ("diverged", shape.diverged.into())],
-            );
+pub fn rows(rows: &mut dyn Iterator<Item = &Row>) -> JsValue {
+    // Making a key takes longer than setting its value, so each is made once.
+    let names = ["bias", "covariance", "log10_bias", "log10_variance", "log10_mse", "log10_quantiles", "diverged"];
+    let keys = ["", "_pr", "_rr"].map(|suffix| names.map(|name| JsValue::from(format!("{name}{suffix}"))));
+    list(&mut rows.map(|row| {
+        let fields = object(&[("n", (row.n as f64).into())]);
+        for (estimate, keys) in [Some(&row.iterate), row.average.as_ref(), row.extrapolated.as_ref()].iter().zip(&keys)
+        {
+            let Some(Estimate { bias, covariance, log10_bias, log10_variance, log10_mse, sample }) = estimate else {
+                continue;
+            };
+            let mut values = vec![vector(bias), matrix(covariance)];
+            values.extend([*log10_bias, *log10_variance, *log10_mse].map(JsValue::from));
+            values.extend(sample.iter().flat_map(|shape| [vector(&shape.log10_band), shape.diverged.into()]));
+            keys.iter().zip(&values).for_each(|(key, value)| drop(Reflect::set(&fields, key, value)));
         }
-    }
-    fields
+        fields
+    }))
 }
 
 pub fn plot(plot: &Plot) -> JsValue {
