@@ -35,6 +35,17 @@ async function least(measure, tries = 5) {
   return Math.min(...times);
 }
 
+/**
+ * The least time of each of two rivals. They take turns, so that a busy spell of the machine falls on both.
+ * @param {(() => Promise<number> | number)[]} rivals
+ * @returns {Promise<[number, number]>}
+ */
+async function inTurns(...rivals) {
+  const best = [Infinity, Infinity];
+  for (let turn = 0; turn < 6; turn++) best[turn % 2] = Math.min(best[turn % 2], await rivals[turn % 2]());
+  return [best[0], best[1]];
+}
+
 const median = (/** @type {number[]} */ values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** @type {(method: Parameters<typeof timeCall>[0][0], scenario: StepsizeLab.Scenario, workers?: number, tries?: number) => Promise<number>} */
@@ -80,8 +91,8 @@ function numba(tasks) {
 const ms = (/** @type {number} */ time) => `${time.toFixed(time < 20 ? 1 : 0)} ms`;
 const row = (/** @type {string[]} */ ...cells) => console.log(`| ${cells.join(" | ")} |`);
 
-/** @type {(work: string, own: number, name: string, other: number, target: number) => void} */
-const faster = (work, own, name, other, target) =>
+/** @type {(work: string, name: string, target: number, times: [number, number]) => void} */
+const faster = (work, name, target, [own, other]) =>
   row(
     work,
     ms(own),
@@ -132,22 +143,40 @@ const SECTIONS = {
       [2311, 41_003],
     ].map(([runs, horizon]) => ({ ...SWEEP, runs, horizon }));
     for (const size of sizes) {
+      const work = `Six ρ, ${size.runs.toLocaleString("en")} runs × ${size.horizon.toLocaleString("en")} steps`;
       faster(
-        `Six ρ, ${size.runs.toLocaleString("en")} runs × ${size.horizon.toLocaleString("en")} steps`,
-        await app("simulate", size),
+        work,
         "tuned Numba",
-        numba([paperTask(size)])[0].ms,
         2,
+        await inTurns(
+          () => app("simulate", size, 1, 3),
+          () => numba([paperTask(size)])[0].ms,
+        ),
       );
     }
-    const [one, few] = [
-      { ...SWEEP, rho: [0.6] },
-      { ...SWEEP, runs: 30 },
-    ];
-    faster("One ρ", await app("simulate", one), "JavaScript", (await javascript(paperTask(one))).ms, 4);
-    faster("Six ρ, 30 runs", await app("simulate", few), "JavaScript", (await javascript(paperTask(few))).ms, 4);
-    faster("Two workers, six ρ", await app("simulate", SWEEP, 2, 9), "one", await app("simulate", SWEEP), 1.8);
-    faster("Two workers, one ρ", await app("simulate", one, 2, 9), "one", await app("simulate", one), 1.8);
+    const one = { ...SWEEP, rho: [0.6] };
+    for (const [work, size] of Object.entries({ "One ρ": one, "Six ρ, 30 runs": { ...SWEEP, runs: 30 } })) {
+      faster(
+        work,
+        "JavaScript",
+        4,
+        await inTurns(
+          () => app("simulate", size),
+          async () => (await javascript(paperTask(size))).ms,
+        ),
+      );
+    }
+    for (const [work, size] of Object.entries({ "Two workers, six ρ": SWEEP, "Two workers, one ρ": one })) {
+      faster(
+        work,
+        "one",
+        1.8,
+        await inTurns(
+          () => app("simulate", size, 2),
+          () => app("simulate", size),
+        ),
+      );
+    }
   },
 
   async models() {
