@@ -20,7 +20,14 @@ interface Bindings {
     signal?: AbortSignal,
     onProgress?: (share: number) => void,
   ): Promise<unknown>;
-  Mounted: new (shadow: ShadowRoot, settings: string, isPage: boolean, address: string, script: string) => Mounted;
+  Mounted: new (
+    shadow: ShadowRoot,
+    settings: string,
+    isAssigned: boolean,
+    isPage: boolean,
+    address: string,
+    script: string,
+  ) => Mounted;
 }
 
 /** wasm-bindgen's glue. */

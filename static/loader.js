@@ -111,10 +111,12 @@ class StepsizeLabElement extends HTMLElement {
       const app = await started();
       if (!this.isConnected || this.#mounted) return;
       const settings = toJson(this.#kept ?? this.#settings());
+      const isAssigned = this.#kept !== undefined;
       this.#kept = undefined;
       this.#mounted = new app.Mounted(
         this.#shadow,
         settings,
+        isAssigned,
         this.hasAttribute("page"),
         ADDRESS,
         `(${stepsizeLab})();`,

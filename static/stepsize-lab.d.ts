@@ -8,6 +8,8 @@ declare namespace StepsizeLab {
   type Setting<T> = T | string | null;
 
   interface Scenario {
+    /** Of the format. Left out, it is the current one. */
+    version?: number;
     model?: string;
     rho?: Setting<number | ArrayLike<number>>;
     alpha0?: Setting<number>;

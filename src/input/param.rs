@@ -33,6 +33,8 @@ pub enum Kind {
     Vector,
     /// A matrix, or a list of matrices.
     Matrix,
+    /// A matrix, or a word in its place. The first word is the one that is kept; the rest mean the same.
+    MatrixOr(&'static [&'static str]),
     /// A formula a line, or a matrix of formulas.
     Formulas,
 }
@@ -133,10 +135,23 @@ fn option(options: Options, text: &str) -> Result<&'static str, String> {
     found.map(|(id, _)| id).ok_or_else(|| format!("“{}” is not known", excerpt(text)))
 }
 
+fn matrix_or_word(json: &Json, words: &[&str]) -> Result<Value, String> {
+    /// Longer text is a matrix, or an attempt at one.
+    const LONGEST_WORD: usize = 40;
+    let text = json.as_str().filter(|text| text.len() <= LONGEST_WORD).map(plain).unwrap_or_default();
+    let text = text.trim().trim_matches(['"', '\'']);
+    if words.iter().any(|word| word.eq_ignore_ascii_case(text)) {
+        return Ok(Value::Text(words[0].into()));
+    }
+    let is_wordy = text.starts_with(char::is_alphabetic);
+    let explained = |cause| if is_wordy { format!("{cause}; it takes a matrix, or “{}”", words[0]) } else { cause };
+    Array::read(json, false).map(Value::Array).map_err(explained)
+}
+
 impl Param {
     /// Whether it is written out as an array or as formulas, rather than chosen.
     pub fn is_written(&self) -> bool {
-        matches!(self.kind, Kind::Vector | Kind::Matrix | Kind::Formulas)
+        matches!(self.kind, Kind::Vector | Kind::Matrix | Kind::MatrixOr(_) | Kind::Formulas)
     }
 
     /// What the setting takes, in words.
@@ -150,6 +165,7 @@ impl Param {
             Kind::Text(most) => format!("text of up to {} characters", number::count(most as f64)),
             Kind::Vector => "a list of numbers".into(),
             Kind::Matrix => "a matrix".into(),
+            Kind::MatrixOr(words) => format!("a matrix, or “{}”", words[0]),
             Kind::Formulas => "formulas".into(),
         }
     }
@@ -194,6 +210,7 @@ impl Param {
             },
             Kind::Vector => Value::Array(Array::read(json, true)?),
             Kind::Matrix => Value::Array(Array::read(json, false)?),
+            Kind::MatrixOr(words) => matrix_or_word(json, words)?,
             Kind::Formulas => match joined(json, "\n", |row| joined(row, ", ", text_of)) {
                 text if text.len() > MOST_FORMULA_BYTES => {
                     return Err("is longer than the limit of 1 MB for formulas".into());

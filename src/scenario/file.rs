@@ -1,6 +1,6 @@
 //! Scenarios as versioned JSON.
 
-use super::{Entries, Scenario, VERSION};
+use super::{Entries, Scenario, migration};
 use crate::input::{Checked, InputError, check_size};
 use serde_json::Value as Json;
 
@@ -31,5 +31,5 @@ pub fn read(name: &str, text: &str) -> Checked<Entries> {
 
 pub fn write(scenario: &Scenario) -> String {
     let settings = scenario.given_in_order().map(|(key, value)| format!(",\n  \"{key}\": {}", value.to_json()));
-    format!("{{\n  \"version\": {VERSION}{}\n}}\n", settings.collect::<String>())
+    format!("{{\n  \"version\": {}{}\n}}\n", migration::lowest_version(scenario), settings.collect::<String>())
 }

@@ -90,7 +90,7 @@ pub const TOO_LARGE: &str = "This model is too large for a link, so the address 
 
 /// The fragment for a scenario, without its `#`.
 pub fn write(scenario: &Scenario) -> String {
-    let pairs = scenario.given_in_order().map(|(key, value)| (key, value.to_text()));
+    let pairs = scenario.as_text();
     let plain = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish().replace("%2C", ",");
     if plain.len() <= LONGEST_PLAIN {
         return plain;

@@ -4,6 +4,7 @@ pub mod draft;
 pub mod file;
 pub mod general;
 pub mod link;
+pub mod migration;
 pub mod shelf;
 
 use crate::input::param::{Param, Value, Values};
@@ -18,9 +19,6 @@ pub type Entries = Vec<(String, Json)>;
 
 /// The settings that layers above this one declare, such as the choice of view.
 pub type Display = &'static [&'static Param];
-
-/// The version of links and files. Raise it, and migrate, if a key's meaning or default ever changes.
-pub const VERSION: u64 = 1;
 
 /// Bounds the memory of a simulation.
 const MOST_COORDINATES: usize = 400_000;
@@ -59,9 +57,10 @@ impl Scenario {
         if base.is_some_and(|base| base.spec.id != spec.id) {
             given.0.retain(|(key, _)| key == general::SEED.key || declares(display, key));
         }
+        let mut version = migration::CURRENT;
         for (key, json) in entries {
-            if key == "version" {
-                check_version(json)?;
+            if same_key(key, migration::KEY) {
+                version = migration::read_version(json)?;
                 continue;
             }
             let param =
@@ -74,6 +73,12 @@ impl Scenario {
         }
         if given.get("burn_in").is_none() {
             values.set("burn_in", Value::Number((values.number("horizon") / 10.0).floor().min(2000.0)));
+        }
+        if version == migration::FIRST && migration::depends_on_version(entries) {
+            for (key, value) in migration::from_first(spec, &values, &given).unwrap_or_default() {
+                given.set(key, value.clone());
+                values.set(key, value);
+            }
         }
         let (model, source) = match base.filter(|base| base.has_model(spec, &values)) {
             Some(base) => (base.model.clone(), base.source.clone()),
@@ -124,6 +129,13 @@ impl Scenario {
     /// The given settings, in the order of their declarations.
     pub fn given_in_order(&self) -> impl Iterator<Item = (&'static str, &Value)> {
         self.params().filter_map(|param| Some((param.key, self.given.get(param.key)?)))
+    }
+
+    /// The given settings as text for a link or attributes, after the version unless that goes without saying.
+    pub fn as_text(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let version = Some(migration::lowest_version(self)).filter(|&version| version != migration::FIRST);
+        let version = version.map(|version| (migration::KEY, version.to_string()));
+        version.into_iter().chain(self.given_in_order().map(|(key, value)| (key, value.to_text())))
     }
 
     /// The given settings whose keys pass `keep`, ready to be given again.
@@ -204,16 +216,6 @@ pub fn last_given<'a>(entries: &'a Entries, key: &str) -> Option<&'a Json> {
 
 fn is_blank(json: &Json) -> bool {
     json.is_null() || json.as_str().is_some_and(|text| text.len() < 100 && plain(text).trim().is_empty())
-}
-
-fn check_version(json: &Json) -> Checked<()> {
-    match json.as_f64().or_else(|| json.as_str()?.parse().ok()) {
-        Some(given) if (1..=VERSION).any(|known| known as f64 == given) => Ok(()),
-        _ => Err(InputError::new(
-            "version",
-            format!("this release reads version {VERSION}; a newer one may read this scenario"),
-        )),
-    }
 }
 
 fn unknown_key(key: &str, spec: &Spec, params: impl Iterator<Item = &'static Param>) -> InputError {

@@ -41,8 +41,7 @@ pub fn iframe(scenario: &Scenario, address: &str, height: u32) -> String {
 }
 
 fn tag(scenario: &Scenario, extra: &str) -> String {
-    let attributes: String =
-        scenario.given_in_order().map(|(key, value)| format!(r#" {key}="{}""#, escaped(&value.to_text()))).collect();
+    let attributes: String = scenario.as_text().map(|(key, text)| format!(r#" {key}="{}""#, escaped(&text))).collect();
     format!("<stepsize-lab{extra}{attributes}></stepsize-lab>")
 }
 

@@ -2,7 +2,7 @@
 
 use super::display::DISPLAY;
 use crate::input::{Checked, InputError, excerpt, param::text_of};
-use crate::scenario::{Entries, Scenario, declares, file, last_given};
+use crate::scenario::{Entries, Scenario, declares, file, last_given, migration};
 use serde_json::Value as Json;
 
 macro_rules! lessons {
@@ -16,6 +16,8 @@ const KEYS: [&str; 8] = ["version", "title", "question", "options", "answer", "s
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lesson {
+    /// Of the format that its settings are in.
+    pub version: u64,
     pub title: String,
     pub question: String,
     /// The predictions to choose from, and the index of the right one.
@@ -64,7 +66,10 @@ impl Lesson {
             .as_u64()
             .filter(|number| (1..=options.len() as u64).contains(number))
             .or(options.is_empty().then_some(1));
+        let version = json.get(migration::KEY).map_or(Ok(migration::FIRST), migration::read_version);
+        let version = version.map_err(|error| fail(error.to_string()))?;
         let lesson = Self {
+            version,
             title: text(&json["title"], "title")?,
             question: text(&json["question"], "question")?,
             answer: answer
@@ -76,11 +81,12 @@ impl Lesson {
             notice: text(&json["notice"], "notice")?,
             tries: list("try")?
                 .iter()
-                .map(|step| Ok((text(&step["label"], "label")?, settings(&step["set"], "set")?)))
+                .map(|step| {
+                    Ok((text(&step["label"], "label")?, migration::assuming(version, settings(&step["set"], "set")?)))
+                })
                 .collect::<Checked<_>>()?,
         };
-        let version = [("version".to_string(), json.get("version").cloned().unwrap_or(1.into()))];
-        let base = Scenario::new(&[&version[..], &lesson.scenario].concat(), DISPLAY)
+        let base = Scenario::new(&migration::assuming(version, lesson.scenario.clone()), DISPLAY)
             .map_err(|error| fail(format!("in its scenario, {error}")))?;
         for (label, changes) in &lesson.tries {
             base.with(changes).map_err(|error| fail(format!("in “{}”, {error}", excerpt(label))))?;
@@ -97,12 +103,16 @@ impl Lesson {
 /// display settings apply.
 pub fn expand(entries: Entries) -> Entries {
     let find = |entries: &Entries, key: &str| last_given(entries, key).map(text_of);
-    let Some(Ok(Lesson { mut scenario, .. })) = find(&entries, "lesson").map(|text| Lesson::read(&text)) else {
+    let Some(Ok(Lesson { mut scenario, version, .. })) = find(&entries, "lesson").map(|text| Lesson::read(&text))
+    else {
         return entries;
     };
     if find(&entries, "model").is_some_and(|model| model != find(&scenario, "model").unwrap_or("paper".into())) {
         scenario.retain(|(key, _)| declares(DISPLAY, key));
     }
     scenario.retain(|(key, _)| find(&entries, key).is_none());
-    [scenario, entries].concat()
+    // The version that counts is that of whichever gives the model.
+    let is_lessons_model = migration::depends_on_version(&scenario) && !migration::depends_on_version(&entries);
+    let version = is_lessons_model.then(|| (migration::KEY.into(), version.into()));
+    scenario.into_iter().chain(entries).chain(version).collect()
 }

@@ -3,7 +3,7 @@
 use super::dom::{El, window};
 use super::lab::Lab;
 use super::lab::events::{EVENTS, dismiss, handle};
-use crate::scenario::{Entries, file, last_given};
+use crate::scenario::{Entries, file, last_given, migration};
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo_timers::callback::Timeout;
 use std::cell::{Cell, RefCell};
@@ -140,11 +140,13 @@ pub struct Mounted(Rc<Mount>);
 
 #[wasm_bindgen]
 impl Mounted {
-    /// `settings` is JSON. With `is_page`, the element also reads and writes the URL.
+    /// `settings` is JSON: the attributes, or if `is_assigned` the `scenario` property.
+    /// With `is_page`, the element also reads and writes the URL.
     #[wasm_bindgen(constructor)]
     pub fn new(
         shadow: &ShadowRoot,
         settings: &str,
+        is_assigned: bool,
         is_page: bool,
         address: String,
         script: JsValue,
@@ -185,17 +187,23 @@ impl Mounted {
         mount.listeners.replace(listeners);
         [root, panels].iter().for_each(|element| mount.observe(element));
         wasm_bindgen_futures::spawn_local(compute(Rc::downgrade(&mount)));
-        mount.with(|lab| lab.start(file::read("scenario", settings)));
+        let version = if is_assigned { migration::CURRENT } else { migration::FIRST };
+        mount.with(|lab| lab.start(file::read("scenario", settings).map(|given| migration::assuming(version, given))));
         Ok(Self(mount))
     }
 
-    /// Applies the attributes that `changed`, given `all` of them. A new model or lesson starts afresh from `all`.
+    /// Applies the attributes that `changed`, given `all` of them. A new model, lesson or version starts afresh from `all`.
     pub fn update(&self, changed: &str, all: &str) {
-        let starts_afresh =
-            |changes: &Entries| ["model", "lesson"].iter().any(|key| last_given(changes, key).is_some());
+        let starts_afresh = |changes: &Entries| {
+            ["model", "lesson", migration::KEY].iter().any(|key| last_given(changes, key).is_some())
+        };
+        let all = file::read("scenario", all).map(migration::saved);
+        let version = all.as_ref().ok().and_then(|all| migration::read_version(last_given(all, migration::KEY)?).ok());
         self.0.with(|lab| match file::read("scenario", changed) {
-            Ok(changes) if !starts_afresh(&changes) => lab.change(changes),
-            _ => lab.replace(file::read("scenario", all)),
+            Ok(changes) if !starts_afresh(&changes) => {
+                lab.change(migration::assuming(version.unwrap_or(migration::FIRST), changes));
+            }
+            _ => lab.replace(all),
         });
     }
 

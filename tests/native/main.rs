@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod episodes;
 mod exact;
 mod export;
 mod formulas;

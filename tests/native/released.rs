@@ -3,7 +3,7 @@
 
 use crate::support::*;
 use serde_json::Value as Json;
-use stepsize_lab::scenario::{Scenario, file, link};
+use stepsize_lab::scenario::{Scenario, file, link, migration};
 use stepsize_lab::view::{display::DISPLAY, lesson};
 
 #[test]
@@ -13,7 +13,7 @@ fn released_links_and_files_keep_their_results() {
         let entries = case["link"]
             .as_str()
             .map_or_else(|| file::entries("file", case["file"].clone()), |fragment| link::read("", fragment));
-        let scenario = Scenario::new(&lesson::expand(entries.unwrap()), DISPLAY).unwrap();
+        let scenario = Scenario::new(&lesson::expand(migration::saved(entries.unwrap())), DISPLAY).unwrap();
         let average = simulate(&scenario, &[scenario.horizon()]).remove(0).rows.remove(0).average.unwrap();
         let results = [average.bias[0], average.log10_mse];
         assert!(distance(&results, &numbers(&case["bias_and_log10_mse"])) < 1e-9, "{results:?} for {case}");

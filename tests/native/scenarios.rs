@@ -21,7 +21,7 @@ fn bad_settings_name_the_key_and_what_it_takes() {
         ("model=papr", "model: “papr” is not known; it takes one of paper, additive,"),
         ("theta0=1,2,3", "theta0: is a list of 3; it takes a list of 2"),
         ("model=baird&runs=100000", "runs: in dimension 8 it takes a whole number from 1 to 50,000"),
-        ("version=2", "version: this release reads version 1"),
+        ("version=3", "version: this release reads versions up to 2"),
         ("z=abc", "z: the packed scenario is damaged"),
     ] {
         let error = linked("", fragment).err().unwrap().to_string();

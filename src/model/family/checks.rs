@@ -25,9 +25,21 @@ pub fn by_state(key: &str, array: &Array, states: usize) -> Checked<Rows> {
     array.rows(states).ok_or_else(|| InputError::new(key, cause()))
 }
 
+/// A sum that is this near to 1 misses it only by the error of floating point.
+pub const SUM_TOLERANCE: f64 = 1e-12;
+
 /// The rows of P, each scaled to sum to 1 if it does so up to its printed digits, with a notice if any needed that.
-/// With `may_end`, a row may also sum to less.
+/// With `may_end`, a row may also lack more than rounding to a fixed number of decimals explains.
 pub fn transition_rows(p: &Array, may_end: bool) -> Checked<(Rows, Vec<String>)> {
+    let is_clearly_short = |row: &[f64]| {
+        let entries = row.iter().filter(|&&chance| chance != 0.0).count();
+        1.0 - row.iter().sum::<f64>() >= HALF_A_DIGIT * entries as f64 / 10f64.powi(printed_decimals(row))
+    };
+    rows_with_endings(p, &|row| may_end && is_clearly_short(row))
+}
+
+/// The same, where `is_ending` says which of the rows that sum to less than 1 stay as they are.
+pub fn rows_with_endings(p: &Array, is_ending: &dyn Fn(&[f64]) -> bool) -> Checked<(Rows, Vec<String>)> {
     let fail = |cause: String| InputError::new("P", cause);
     let count = states(p.shape[0])?;
     let mut rows = p
@@ -41,28 +53,64 @@ pub fn transition_rows(p: &Array, may_end: bool) -> Checked<(Rows, Vec<String>)>
             return Err(fail(format!("row {}, column {}: a probability cannot be negative", index + 1, column + 1)));
         }
         let total: f64 = row.iter().sum();
-        if (total - 1.0).abs() < printing_error(row) {
-            row.iter_mut().for_each(|chance| *chance /= total);
-            scaled.extend(((total - 1.0).abs() > 1e-12).then(|| (index + 1).to_string()));
-        } else if !(may_end && total < 1.0) {
-            let hint = if columns_sum_to_one { "; the columns do, so it may need transposing" } else { "" };
-            return Err(fail(format!("row {} sums to {}, not 1{hint}", index + 1, number::rounded(total, 8))));
+        if 1.0 - total > SUM_TOLERANCE && is_ending(row) {
+            continue;
         }
+        if (total - 1.0).abs() > SUM_TOLERANCE {
+            if (total - 1.0).abs() >= printing_errors(row).sum() {
+                let hint = if columns_sum_to_one { "; the columns do, so it may need transposing" } else { "" };
+                return Err(fail(format!("row {} sums to {}, not 1{hint}", index + 1, number::rounded(total, 8))));
+            }
+            scaled.push(index);
+        }
+        row.iter_mut().for_each(|chance| *chance /= total);
     }
-    let which = match scaled.len() {
-        0 => return Ok((rows, Vec::new())),
-        1 => format!("Row {}", scaled[0]),
-        2..=8 => format!("Rows {}", scaled.join(", ")),
-        many => format!("{many} rows"),
-    };
-    Ok((rows, vec![format!("{which} of P summed to 1 only up to the printed digits, and got normalised.")]))
+    let notice = |rows: String| format!("{rows} of P summed to 1 only up to the printed digits, and got normalised.");
+    Ok((rows, listed("Row", &scaled).map(notice).into_iter().collect()))
 }
 
-/// How far rounding could have moved a row's sum. One decimal is taken as exact: 0.5 and 0.4 are a slip.
-fn printing_error(row: &[f64]) -> f64 {
-    let fits = |scale: f64| row.iter().all(|&chance| (chance * scale - (chance * scale).round()).abs() < 1e-14 * scale);
-    let scale = (2..12).map(|decimals| 10f64.powi(decimals)).find(|&scale| fits(scale)).unwrap_or(1e7);
-    0.4999 * row.iter().filter(|&&chance| chance != 0.0).count() as f64 / scale
+/// Such as “rows 1, 3” for the indices 0 and 2. `None` if there are none.
+pub fn listed(noun: &str, indices: &[usize]) -> Option<String> {
+    const MOST_NAMED: usize = 12;
+    let named: Vec<String> = indices.iter().take(MOST_NAMED).map(|index| (index + 1).to_string()).collect();
+    match indices.len() {
+        0 => None,
+        1 => Some(format!("{noun} {}", named[0])),
+        2..=MOST_NAMED => Some(format!("{noun}s {}", named.join(", "))),
+        many => Some(format!("{noun}s {} and {} more", named.join(", "), many - MOST_NAMED)),
+    }
+}
+
+/// Just under a half, so that two entries cannot explain a whole unit of their last digit.
+const HALF_A_DIGIT: f64 = 0.4999;
+
+/// The digits of single precision, which is all that a row of longer numbers is trusted to have.
+const SINGLE_PRECISION: i32 = 7;
+
+pub fn has_decimals(value: f64, decimals: i32) -> bool {
+    let scale = 10f64.powi(decimals);
+    (value * scale - (value * scale).round()).abs() < 1e-14 * scale
+}
+
+/// At least two, since one decimal is taken as exact: 0.5 and 0.4 are a slip.
+fn printed_decimals(row: &[f64]) -> i32 {
+    (2..12).find(|&decimals| row.iter().all(|&chance| has_decimals(chance, decimals))).unwrap_or(SINGLE_PRECISION)
+}
+
+/// How far printing could have moved each entry, whether it kept a number of decimals or of significant digits.
+pub fn printing_errors(row: &[f64]) -> impl Iterator<Item = f64> {
+    let leading_zeros = |chance: f64| -1 - chance.log10().floor() as i32;
+    let fits =
+        |digits: i32| row.iter().all(|&chance| chance == 0.0 || has_decimals(chance, digits + leading_zeros(chance)));
+    let digits = (3..=SINGLE_PRECISION).find(|&digits| fits(digits));
+    let decimals = printed_decimals(row);
+    row.iter().map(move |&chance| {
+        if chance == 0.0 {
+            return 0.0;
+        }
+        let kept = digits.map_or(decimals, |digits| decimals.min(digits + leading_zeros(chance)));
+        HALF_A_DIGIT / 10f64.powi(kept)
+    })
 }
 
 pub fn irreducible(chain: &Chain, advice: &str) -> Checked<()> {

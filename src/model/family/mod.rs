@@ -4,6 +4,7 @@ pub mod affine;
 pub mod batch;
 pub mod checks;
 
+pub mod episodes;
 pub mod formulas;
 
 pub mod temporal;

@@ -1,5 +1,6 @@
 //! TD learning (4) with linear features. The chain's state is a transition (s, s′).
 
+use super::episodes::TABULAR;
 use crate::input::param::{Kind, Param, Range, Value, Values};
 use crate::input::{Checked, InputError, array::Array};
 use crate::math::{Matrix, Rows, add_scaled, chain::Chain, dot, from_rows, inverse, significant, to_rows};
@@ -119,9 +120,12 @@ impl Temporal {
         let gamma = self.transitions.iter().map(|t| t.discount).fold(0.0, f64::max);
         let ends = |t: &&Transition| t.discount != gamma;
         let restart = self.transitions.iter().find(ends).map(|t| t.to);
-        let (mut p, mut rewards) = (vec![vec![0.0; states]; states], vec![vec![None; states]; states]);
+        let mut p = vec![vec![0.0; states]; states];
+        // With episodes, a last column pays for ending.
+        let mut rewards = vec![vec![None; states + usize::from(restart.is_some())]; states];
         for t in &self.transitions {
-            if t.weight != 1.0 || *rewards[t.from][t.to].get_or_insert(t.reward) != t.reward {
+            let column = if ends(&t) { states } else { t.to };
+            if t.weight != 1.0 || *rewards[t.from][column].get_or_insert(t.reward) != t.reward {
                 return None;
             }
             p[t.from][t.to] += if ends(&t) { 0.0 } else { significant(t.chance, 15) };
@@ -132,10 +136,15 @@ impl Temporal {
         let by_transition = || {
             Array::matrix(&rewards.iter().map(|row| row.iter().map(|reward| reward.unwrap_or(0.0)).collect()).collect())
         };
+        let features = if self.features == to_rows(&Matrix::identity(states, states)) {
+            Value::Text(TABULAR.into())
+        } else {
+            Value::Array(Array::matrix(&self.features))
+        };
         Some(vec![
             ("model", Value::Text("custom-td".into())),
             ("P", Value::Array(Array::matrix(&p))),
-            ("features", Value::Array(Array::matrix(&self.features))),
+            ("features", features),
             (
                 "rewards",
                 Value::Array(

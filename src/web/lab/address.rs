@@ -1,7 +1,7 @@
 //! Keeps the settings in the page's URL, for an element that is the whole page.
 
 use crate::input::Checked;
-use crate::scenario::{Entries, Scenario, VERSION, last_given, link};
+use crate::scenario::{Entries, Scenario, last_given, link, migration};
 use crate::web::dom::{framing_window, window};
 use crate::web::values::object;
 use gloo_timers::callback::Timeout;
@@ -23,9 +23,9 @@ impl Address {
     pub fn read(&self) -> Checked<Entries> {
         let location = window().location();
         let linked = link::read(&location.search().unwrap_or_default(), &location.hash().unwrap_or_default())?;
-        let is_complete = linked.iter().any(|(key, _)| key == "version");
+        let is_complete = linked.iter().any(|(key, _)| key == migration::KEY);
         let kept = self.built_in.iter().filter(|(key, _)| !is_complete && last_given(&linked, key).is_none());
-        Ok(kept.cloned().chain(linked.clone()).collect())
+        Ok(migration::saved(kept.cloned().chain(linked.clone()).collect()))
     }
 
     pub fn write_soon(&mut self, scenario: &Scenario) {
@@ -59,7 +59,9 @@ impl Address {
 /// A sandbox may refuse the write; the Share dialog still gives the link there.
 fn write(scenario: &Scenario, complete: bool, push: bool) {
     let (location, mut parts) = (window().location(), Vec::new());
-    parts.extend(complete.then(|| format!("version={VERSION}")));
+    // A link states any later version by itself.
+    let lacks_version = migration::lowest_version(scenario) == migration::FIRST;
+    parts.extend((complete && lacks_version).then(|| format!("version={}", migration::FIRST)));
     parts.extend(link::fits(scenario).then(|| link::write(scenario)).filter(|settings| !settings.is_empty()));
     let marked = |mark: char, part: String| if part.is_empty() { part } else { format!("{mark}{part}") };
     let page = location.href().unwrap_or_default();

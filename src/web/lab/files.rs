@@ -2,7 +2,7 @@
 
 use super::{Lab, actions::start_lesson};
 use crate::input::{Checked, InputError, check_size, excerpt};
-use crate::scenario::{Scenario, file};
+use crate::scenario::{Scenario, file, migration};
 use crate::view::{display::DISPLAY, lesson::Lesson};
 use crate::web::element::Mount;
 use std::rc::Rc;
@@ -38,7 +38,7 @@ fn show(lab: &mut Lab, name: &str, text: &str) -> Checked<()> {
         Lesson::read(&source)?;
         start_lesson(lab, &source);
     } else {
-        let entries = file::entries(name, json)?;
+        let entries = migration::saved(file::entries(name, json)?);
         Lesson::of(&Scenario::new(&entries, DISPLAY)?).transpose()?;
         lab.navigate(entries);
     }

@@ -5,7 +5,7 @@ use crate::engine::{Estimate, Row};
 use crate::input::param::Value;
 use crate::math::steps::Steps;
 use crate::plot::{Axis, Plot, Point, Series, markup};
-use crate::scenario::{Scenario, VERSION};
+use crate::scenario::{Scenario, migration};
 use crate::web::values::{list, matrix, nullable, object, vector};
 use js_sys::{Array, Float64Array, Reflect};
 use wasm_bindgen::JsValue;
@@ -25,7 +25,7 @@ pub fn scenario(scenario: &Scenario) -> JsValue {
         Value::Text(text) => (key, text.into()),
         Value::Array(array) => (key, nested(&array.shape, &array.data)),
     };
-    let version = ("version", (VERSION as f64).into());
+    let version = (migration::KEY, (migration::lowest_version(scenario) as f64).into());
     object(&[version].into_iter().chain(scenario.given_in_order().map(setting)).collect::<Vec<_>>())
 }
 
