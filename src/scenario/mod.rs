@@ -1,11 +1,14 @@
 //! A scenario: every setting, checked, whether it came from a link, an attribute, a file or a script.
 
 pub mod draft;
+pub mod editor;
+mod field;
 pub mod file;
 pub mod general;
 pub mod link;
 pub mod migration;
-pub mod shelf;
+pub mod reading;
+pub mod site;
 
 use crate::input::param::{Param, Value, Values};
 use crate::input::{Checked, InputError, number, plain};
@@ -46,16 +49,11 @@ impl Scenario {
     }
 
     fn build(base: Option<&Self>, entries: &Entries, display: Display) -> Checked<Self> {
-        let spec = match last_given(entries, general::MODEL.key) {
-            Some(json) if !is_blank(json) => model::spec(&general::MODEL.read(json)?.to_text()),
-            Some(_) => None,
-            None => base.map(|base| base.spec),
-        };
-        let spec = spec.unwrap_or(MODELS[0]);
+        let spec = spec_in(entries)?.or(base.map(|base| base.spec)).unwrap_or(MODELS[0]);
         let params = || all_params(spec, display);
         let mut given = base.map(|base| base.given.clone()).unwrap_or_default();
         if base.is_some_and(|base| base.spec.id != spec.id) {
-            given.0.retain(|(key, _)| key == general::SEED.key || declares(display, key));
+            given.0.retain(|(key, _)| is_shared(display, key));
         }
         let mut version = migration::CURRENT;
         for (key, json) in entries {
@@ -85,6 +83,11 @@ impl Scenario {
             None => ((spec.build)(&values)?.into(), Source::new(spec, &values)),
         };
         Self { spec, model, source, given, values, display }.consistent()
+    }
+
+    /// The model that this scenario would have with these changes.
+    fn spec_after(&self, changes: &Entries) -> Checked<&'static Spec> {
+        Ok(spec_in(changes)?.unwrap_or(self.spec))
     }
 
     fn has_model(&self, spec: &Spec, values: &Values) -> bool {
@@ -190,6 +193,20 @@ impl Scenario {
             shown.filter_map(|param| Some(format!("{}={}", param.key, self.values.get(param.key)?.to_text())));
         settings.collect::<Vec<_>>().join(", ")
     }
+}
+
+/// The model that the entries choose, if they choose one.
+fn spec_in(entries: &Entries) -> Checked<Option<&'static Spec>> {
+    Ok(match last_given(entries, general::MODEL.key) {
+        Some(json) if is_blank(json) => Some(MODELS[0]),
+        Some(json) => model::spec(&general::MODEL.read(json)?.to_text()),
+        None => None,
+    })
+}
+
+/// Whether a setting stays as it is when another model is chosen.
+pub fn is_shared(display: Display, key: &str) -> bool {
+    key == general::SEED.key || declares(display, key)
 }
 
 fn all_params(spec: &'static Spec, display: Display) -> impl Iterator<Item = &'static Param> + Clone {

@@ -39,11 +39,6 @@ pub fn el(description: &str) -> El {
     if classes.is_empty() { element } else { element.with("class", &classes.replace('.', " ")) }
 }
 
-/// A button whose clicks reach the lab as `action`.
-pub fn button(classes: &str, label: &str, action: &str) -> El {
-    el(&format!("button{classes}")).with("type", "button").with("data-act", action).with_markup(label)
-}
-
 pub fn math(tag: &str) -> El {
     El(document().create_element_ns(Some("http://www.w3.org/1998/Math/MathML"), tag).unwrap_throw())
 }

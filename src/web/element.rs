@@ -2,9 +2,9 @@
 
 use super::dom::{El, window};
 use super::lab::Lab;
-use super::lab::events::{EVENTS, dismiss, handle};
+use super::lab::events::{EVENTS, handle, press_anywhere, release};
+use super::listener::Listener;
 use crate::scenario::{Entries, file, last_given, migration};
-use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo_timers::callback::Timeout;
 use std::cell::{Cell, RefCell};
 use std::mem::take;
@@ -28,9 +28,9 @@ pub struct Mount {
     frame: Cell<Option<i32>>,
     on_frame: Closure<dyn Fn()>,
     resizes: (ResizeObserver, Closure<dyn Fn()>),
-    listeners: RefCell<Vec<EventListener>>,
+    listeners: RefCell<Vec<Listener>>,
     /// Fires when the pixel ratio leaves the one that it was made for.
-    zoom: RefCell<(f64, Option<EventListener>)>,
+    zoom: RefCell<(f64, Option<Listener>)>,
 }
 
 impl Mount {
@@ -80,7 +80,7 @@ impl Mount {
         self.follow_up();
     }
 
-    fn on_media(self: &Rc<Self>, query: &str) -> Option<EventListener> {
+    fn on_media(self: &Rc<Self>, query: &str) -> Option<Listener> {
         Some(self.on(window().match_media(query).ok()??.as_ref(), "change", |_, lab, _| lab.outdate()))
     }
 
@@ -89,20 +89,15 @@ impl Mount {
         target: &EventTarget,
         name: &'static str,
         react: fn(&Rc<Self>, &mut Lab, &web_sys::Event),
-    ) -> EventListener {
+    ) -> Listener {
         let weak = Rc::downgrade(self);
         // Capturing sees the events that do not bubble, too.
-        let phase = if name == "keydown" { EventListenerPhase::Bubble } else { EventListenerPhase::Capture };
-        EventListener::new_with_options(
-            target,
-            name,
-            EventListenerOptions { phase, passive: name.starts_with("pointer") },
-            move |event| {
-                if let Some(mount) = weak.upgrade() {
-                    mount.with(|lab| react(&mount, lab, event));
-                }
-            },
-        )
+        let captures = name != "keydown";
+        Listener::new(target, name, captures, move |event| {
+            if let Some(mount) = weak.upgrade() {
+                mount.with(|lab| react(&mount, lab, &event));
+            }
+        })
     }
 
     pub fn observe(&self, element: &El) {
@@ -181,9 +176,13 @@ impl Mounted {
             .map(|name| mount.on(&root.0, name, |mount, lab, event| _ = handle(mount, lab, event)))
             .collect();
         listeners.extend(mount.on_media("(prefers-color-scheme: dark)"));
-        listeners.push(mount.on(&window(), "keydown", |_, lab, event| dismiss(lab, event)));
+        listeners.push(mount.on(&window(), "keydown", |_, lab, event| _ = press_anywhere(lab, event)));
+        listeners.push(mount.on(&window(), "mouseup", |_, lab, _| release(lab)));
         listeners.push(mount.on(&window(), "resize", |_, lab, _| lab.outdate()));
-        listeners.push(mount.on(&window(), "popstate", |_, lab, _| lab.follow_address()));
+        if is_page {
+            listeners.push(mount.on(&window(), "popstate", |_, lab, _| lab.follow_address()));
+            listeners.push(mount.on(&window(), "pagehide", |_, lab, _| lab.hurry()));
+        }
         mount.listeners.replace(listeners);
         [root, panels].iter().for_each(|element| mount.observe(element));
         wasm_bindgen_futures::spawn_local(compute(Rc::downgrade(&mount)));

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import puppeteer from "puppeteer-core";
-import { APP_FILE, close, plots, points, readText, settled, suite } from "./support.mjs";
+import { APP_FILE, close, plots, points, readText, settings, settled, suite } from "./support.mjs";
 
 const shared = suite();
 const SMALL = 'horizon="2000" runs="50"';
@@ -274,4 +274,52 @@ test("ten elements under aggressive CSS share one pool and nothing else, and one
   assert.ok(await page.evaluate(() => window.removed.deref() === undefined));
   assert.ok(page.workers().length <= (await page.evaluate(() => navigator.hardwareConcurrency)));
   assert.equal(page.url(), url);
+});
+
+test("a host's own query brings no error, leaves the settings alone, and stays in the address", async (t) => {
+  const source = await readText("dist/index.html");
+  shared.site.pages.set("/saved.html", source.replace("<stepsize-lab page>", `<stepsize-lab page ${SMALL} a="0.3">`));
+  for (const query of ["?embed=1", "?download=1&inline=1", "?id=7&x=a%20b+c&p&gamma=high&version=5&sesskey=%FF"]) {
+    const page = await shared.open(t, `${shared.site.origin}/saved.html${query}#rho=0.4`);
+    await settled(page);
+    assert.deepEqual(await settings(page), { version: 1, rho: 0.4, horizon: 2000, runs: 50, a: 0.3 });
+    await page.locator("#field-model").selectOption("td");
+    await page.waitForURL(/model=td/);
+    assert.equal(new URL(page.url()).search, query);
+    const copy = await shared.open(t, page.url());
+    await copy.locator("#field-gamma").waitFor();
+    assert.deepEqual(await settings(copy), await settings(page));
+    for (const shown of [page, copy]) assert.equal(await shown.locator(".banner p, .message:not(:empty)").count(), 0);
+  }
+});
+
+test("the element has a width wherever its parent fits its content, and never overflows a phone", async (t) => {
+  const lab = '<stepsize-lab horizon="100" runs="5" plots="average" controls="rho"></stepsize-lab>';
+  const prose = `<p>${"Some words. ".repeat(300)}</p>`;
+  const layouts = [
+    ["display: flex", lab],
+    ["display: flex", `<div>${lab}</div>`],
+    ["display: flex; flex-wrap: wrap", lab + prose],
+    ["display: flex; flex-direction: column; align-items: center", lab],
+    ["display: grid; place-items: center", lab],
+    ["display: grid; grid-template-columns: auto; justify-content: start", lab],
+    ["display: inline-block", lab],
+    ["float: left", lab],
+    ["display: table; margin: auto", lab],
+    ["width: fit-content; margin: auto", lab],
+  ];
+  const body = layouts.map(([style, content]) => `<div style="clear: both; ${style}">${content}</div>`).join("");
+  const page = await shared.open(t, shared.site.host(shared.site.script + body));
+  for (const [window, expected] of [
+    [1366, 900],
+    [360, 344],
+  ]) {
+    await page.setViewportSize({ width: window, height: 700 });
+    await page.waitForFunction(
+      (count) => document.querySelectorAll("[data-state=done]").length === count,
+      layouts.length,
+    );
+    const widths = await page.locator(".app").evaluateAll((apps) => apps.map((app) => app.offsetWidth));
+    assert.deepEqual(widths, Array(layouts.length).fill(expected));
+  }
 });

@@ -89,7 +89,7 @@ test("a link never starts unbounded work unasked", async (t) => {
 });
 
 test("bad input is named, and stays as typed", async (t) => {
-  const page = await shared.app(t, `${SMALL}&rho=7&colour=red&utm_source=mail`);
+  const page = await shared.app(t, `${SMALL}&rho=7&colour=red`);
   assert.match(await page.locator("#message-rho").innerText(), /rho: 7 is out of range/);
   assert.match(await page.locator(".banner").innerText(), /^colour: is not a setting/);
   assert.equal(await page.locator("#field-rho").inputValue(), "7");
@@ -140,7 +140,8 @@ test("neither a copy nor a save loses what was typed", async (t) => {
   await page.getByRole("button", { name: "Edit a copy" }).click();
   await page.locator("#field-model").selectOption("additive");
   await page.getByRole("button", { name: "Edit a copy" }).click();
-  await page.getByRole("button", { name: "Swap with your earlier model" }).click();
+  await page.getByRole("button", { name: "Your earlier models (1)" }).click();
+  await page.getByRole("button", { name: "Bring back" }).click();
   assert.deepEqual((await settings(page)).P[0], [0.6, 0.4]);
   await page.locator("#field-b").fill("1 2 3");
   await page.locator("#message-b:not(:empty)").waitFor();

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod editing;
 mod episodes;
 mod exact;
 mod export;
@@ -19,3 +20,4 @@ mod scenarios;
 mod simulation;
 mod theory;
 mod views;
+mod walk;

@@ -3,11 +3,15 @@ use crate::support::*;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde_json::json;
 use stepsize_lab::input::Checked;
-use stepsize_lab::scenario::{Scenario, draft::Draft, file, link};
-use stepsize_lab::view::display::DISPLAY;
+use stepsize_lab::scenario::{Scenario, draft::Draft, file, link, site::Site};
+use stepsize_lab::view::{display::DISPLAY, lesson};
 
 fn linked(query: &str, fragment: &str) -> Checked<Scenario> {
-    Scenario::new(&link::read(query, fragment)?, DISPLAY)
+    Scenario::new(&site(json!({})).read(query, fragment)?, DISPLAY)
+}
+
+fn site(built_in: serde_json::Value) -> Site {
+    Site { built_in: file::entries("scenario", built_in).unwrap(), display: DISPLAY, expand: lesson::expand }
 }
 
 #[test]
@@ -32,10 +36,8 @@ fn bad_settings_name_the_key_and_what_it_takes() {
 #[test]
 fn links_are_read_as_they_arrive() {
     let scenario =
-        linked("?utm_source=x&fbclid=1&rho=0.2&amp;horizon=300,000", "#rho=0,6&Burn-In=3e2&model=Q_Learning&gclid=2")
-            .unwrap();
+        linked("?utm_source=x&fbclid=1&rho=0.2&amp;horizon=300,000", "#rho=0,6&Burn-In=3e2&model=Q_Learning").unwrap();
     assert_eq!(link::write(&scenario), "model=q-learning&rho=0.6&horizon=300000&burn_in=300");
-    assert_eq!(link::foreign_part("?utm_source=x&rho=0.2&verifier=a%20b"), "utm_source=x&verifier=a%20b");
     assert_eq!(linked("", "rho=0.3,0.6").unwrap().all_steps().len(), 2);
     assert_eq!(
         [100.0, 3e5].map(|horizon| scenario
@@ -44,6 +46,37 @@ fn links_are_read_as_they_arrive() {
             .burn_in()),
         [10, 2000]
     );
+}
+
+#[test]
+fn a_querys_unknown_keys_are_the_hosts() {
+    let many = "&k=1".repeat(300);
+    for (built_in, query, fragment, settings, hosts) in [
+        (json!({"a": 0.3}), "?download=1&inline=1&e&f=%FF", "", "a=0.3", "download=1&inline=1&e&f=%FF"),
+        (json!({"a": 0.3}), "?version=7&api=v2", "#rho=0.2", "rho=0.2&a=0.3", "version=7&api=v2"),
+        (json!({"a": 0.3}), "?version=1&rho=0.2", "", "rho=0.2", ""),
+        (json!({}), "?gamma=0.5&RHO=0.2&v=a%20b", "", "rho=0.2", "gamma=0.5&v=a%20b"),
+        (json!({}), "?gamma=0.5&kappa=1", "#model=td", "model=td&gamma=0.5", "kappa=1"),
+        (json!({}), "?gamma=0.5&model=td", "", "model=td&gamma=0.5", ""),
+        (json!({"model": "td"}), "?gamma=0.5", "", "model=td&gamma=0.5", ""),
+        (json!({}), "?rho=high", "#rho=0.2", "rho=0.2", "rho=high"),
+        (json!({}), &format!("?rho=0.2{many}"), "", "rho=0.2", &many[1..]),
+    ] {
+        let site = site(built_in);
+        let opened =
+            |query: &str, fragment: &str| Scenario::new(&site.read(query, fragment).unwrap(), DISPLAY).unwrap();
+        assert_eq!(link::write(&opened(query, fragment)), settings);
+        assert_eq!(site.hosts_part(query, fragment), hosts);
+        // Whatever model is chosen next, its address means that model and leaves the host the same keys.
+        for model in built_in_models() {
+            let next = shown(model);
+            let fragment = site.fragment(&next, hosts);
+            assert_eq!(link::write(&opened(hosts, &fragment)), link::write(&next));
+            assert_eq!(site.hosts_part(hosts, &fragment), hosts);
+        }
+    }
+    assert_eq!(linked("?kappa=0.25", "#lesson=curvature").unwrap().values.number("kappa"), 0.25);
+    assert!(linked("", "#utm_source=mail").is_err() && linked("?rho=7", "").is_err());
 }
 
 #[test]

@@ -4,8 +4,9 @@ use super::{Dialog, copyable, download, download_text};
 use crate::plot::figure::{Figure, WIDTH};
 use crate::plot::{Plot, markup};
 use crate::scenario::{Scenario, file};
+use crate::web::action::{Action, Format, button};
 use crate::web::canvas::paint;
-use crate::web::dom::{button, el};
+use crate::web::dom::el;
 use wasm_bindgen::JsCast;
 
 const MOST_ROWS: usize = 2000;
@@ -23,8 +24,8 @@ pub struct Export {
 impl Export {
     pub fn open(dialog: &Dialog, plot: &Plot, scenario: &Scenario, is_complete: bool) -> Self {
         let export = Self { plot: plot.clone(), scenario: scenario.clone(), is_complete };
-        let buttons = ["PNG", "SVG", "CSV"]
-            .map(|format| button(".primary", &format!("Download {format}"), &format!("download {format}")));
+        let buttons = [("PNG", Format::Png), ("SVG", Format::Svg), ("CSV", Format::Csv)]
+            .map(|(name, format)| button(".primary", &format!("Download {name}"), Action::Download(format)));
         let (table, rows) = (el("table"), plot.table());
         for (index, row) in rows.iter().enumerate().take(MOST_ROWS) {
             let line = el("tr");
@@ -66,18 +67,18 @@ impl Export {
         self.plot.csv(&file::write(&self.scenario.spelled_out()).replace("\n  ", " ").replace('\n', " "))
     }
 
-    pub fn download(&self, format: &str) {
+    pub fn download(&self, format: Format) {
         let (model, view) = (self.scenario.spec.id, self.scenario.values.text("view"));
-        let name = format!("{model}-{view}-{}.{}", self.plot.id, format.to_ascii_lowercase());
+        let name = |extension: &str| format!("{model}-{view}-{}.{extension}", self.plot.id);
         match format {
-            "SVG" => download_text(&name, "image/svg+xml", &self.figure().svg()),
+            Format::Svg => download_text(&name("svg"), "image/svg+xml", &self.figure().svg()),
             // The byte-order mark makes spreadsheets read the Greek letters.
-            "CSV" => download_text(&name, "text/csv", &format!("\u{feff}{}", self.csv())),
-            _ => {
+            Format::Csv => download_text(&name("csv"), "text/csv", &format!("\u{feff}{}", self.csv())),
+            Format::Png => {
                 let (canvas, figure) = (el("canvas"), self.figure());
                 paint(&canvas, (WIDTH, figure.height()), PNG_DENSITY, &mut |pen| figure.draw(pen));
                 if let Ok(url) = canvas.0.unchecked_ref::<web_sys::HtmlCanvasElement>().to_data_url() {
-                    download(&name, &url);
+                    download(&name("png"), &url);
                 }
             }
         }

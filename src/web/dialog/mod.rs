@@ -1,9 +1,11 @@
 //! The modal dialog, and the ways to take text or a file out of it.
 
+pub mod earlier;
 pub mod export;
 pub mod share;
 
-use crate::web::dom::{El, button, el, window};
+use crate::web::action::{Action, button};
+use crate::web::dom::{El, el, window};
 use gloo_timers::callback::Timeout;
 use js_sys::Array;
 use wasm_bindgen::JsCast;
@@ -26,10 +28,14 @@ impl Dialog {
         self.root.0.set_text_content(None);
         self.root.add(
             &el("div.heading")
-                .holding(&[&el("h2").with("id", "dialog-title").with_text(title), &button("", "Close", "close")]),
+                .holding(&[&el("h2").with("id", "dialog-title").with_text(title), &button("", "Close", Action::Close)]),
         );
         content.iter().for_each(|part| self.root.add(part));
         let _ = self.native().show_modal();
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.native().open()
     }
 
     pub fn close(&self) {
@@ -42,7 +48,7 @@ impl Dialog {
 pub fn copyable(name: &str, label: &str, text: &str) -> El {
     let field = el("textarea").with("id", name).with("readonly", "").with("rows", "2").with("spellcheck", "false");
     field.set_property("value", text);
-    let copy = button("", "Copy", &format!("copy {name}")).with("aria-label", &format!("Copy: {label}"));
+    let copy = button("", "Copy", Action::Copy(name.into())).with("aria-label", &format!("Copy: {label}"));
     el("div.copyable").holding(&[
         &el("label").with("for", name).with_text(label),
         &field,

@@ -5,7 +5,8 @@ use crate::input::param::Kind;
 use crate::plot::markup;
 use crate::scenario::{Scenario, link};
 use crate::view::{self, Page, embed};
-use crate::web::dom::{El, button, el};
+use crate::web::action::{Action, button};
+use crate::web::dom::{El, el};
 use crate::web::page::widget::{checkboxes, tick, ticked};
 
 /// The width of a typical course page's column, at which the frame's height is measured.
@@ -26,8 +27,9 @@ pub struct Share {
 fn group(key: &str, legend: &str, options: &[(&str, &str)], is_ticked: &dyn Fn(&str) -> bool) -> El {
     let boxes = checkboxes(key, options);
     tick(&boxes, is_ticked);
-    let shortcuts = [("All", "all"), ("None", "none")].map(|(label, which)| {
-        button(".quiet", label, &format!("tick {key} {which}")).with("aria-label", &format!("{legend}: {which}"))
+    let shortcuts = [("All", true), ("None", false)].map(|(label, on)| {
+        let name = format!("{legend}: {}", label.to_ascii_lowercase());
+        button(".quiet", label, Action::Tick { key: key.into(), on }).with("aria-label", &name)
     });
     el("fieldset").holding(&[
         &el("legend").with_text(legend),
@@ -67,9 +69,9 @@ impl Share {
             &copyable("share-iframe", "Frame, for a course page", ""),
             &copyable("share-element", "Script and element, for your own page", ""),
             &el("div.buttons").holding(&[
-                &button(".primary", "Download as one HTML file", "save-page"),
-                &button("", "Save the settings", "save"),
-                &button("", "Open saved settings…", "open"),
+                &button(".primary", "Download as one HTML file", Action::SavePage),
+                &button("", "Save the settings", Action::SaveFile),
+                &button("", "Open saved settings…", Action::OpenFile),
             ]),
             &el("div.copyable").holding(&[
                 &el("label").with("for", "share-address").with_text("Address of the app"),

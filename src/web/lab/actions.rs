@@ -1,11 +1,11 @@
-//! What each button does. A button names its action in `data-act`, as a verb and perhaps an argument.
+//! What each button does.
 
 use super::Lab;
 use crate::input::InputError;
-use crate::scenario::{Entries, declares, file};
+use crate::scenario::{Entries, file};
 use crate::view::{self, display::DISPLAY};
-use crate::web::dialog::{copy, download_text, export::Export, share::Share};
-use crate::web::{dom::El, element::Mount, page::lessons::open_list};
+use crate::web::dialog::{copy, download_text, earlier, export::Export, share::Share};
+use crate::web::{action::Action, dom::El, element::Mount, page::lessons::open_list};
 use gloo_timers::callback::Timeout;
 
 /// The settings that say how the page is laid out, which a reset keeps.
@@ -16,33 +16,33 @@ pub fn close(lab: &mut Lab) {
     lab.dialog.close();
 }
 
-pub fn act(mount: &Mount, lab: &mut Lab, action: &str, source: &El) -> Option<()> {
-    lab.flush();
-    let (verb, argument) = action.split_once(' ').unwrap_or((action, ""));
-    let index = argument.parse::<usize>().ok();
-    match verb {
-        "view" => {
+pub fn act(mount: &Mount, lab: &mut Lab, action: Action, source: &El) -> Option<()> {
+    // A browser may leave the focus in a field when a button is pressed.
+    lab.end_step();
+    let draft = lab.editor.draft().clone();
+    let scenario = &draft.scenario;
+    let unapplied =
+        |name| InputError::new(name, "a setting has not been applied, and would be left out; mend it first");
+    match action {
+        Action::View(id) => {
             // A tab keeps its place even after another has been opened.
-            let (scenario, mut changes) = (&lab.draft.scenario, vec![("view".into(), argument.into())]);
+            let mut changes = vec![("view".into(), id.into())];
             let current = view::chosen(scenario).id;
             if !scenario.includes("views", current) {
                 changes.push(("views".into(), format!("{},{current}", scenario.values.text("views")).into()));
             }
             lab.change(changes);
         }
-        "toggle" => {
+        Action::Toggle(series) => {
             let plot = lab.panels.around(source)?.plot.id.clone();
-            lab.set("toggle", view::toggled(&lab.draft.scenario, &plot, argument));
+            lab.set("toggle", view::toggled(scenario, &plot, &series));
         }
-        "action" => {
-            let model = lab.draft.scenario.spec.id;
-            lab.change(lab.page.actions.get(index?)?.changes.clone());
-            if lab.draft.scenario.spec.id != model {
-                lab.shelf.copy = Some(lab.draft.scenario.source.clone());
-            }
+        Action::Offer(index) => {
+            let changes = lab.page.actions.get(index)?.changes.clone();
+            lab.edit(lab.editor.changes_model(&changes), |editor| editor.accept_offer(changes));
         }
-        "stop" | "go-on" => {
-            if verb == "stop" {
+        Action::Stop | Action::GoOn => {
+            if matches!(action, Action::Stop) {
                 lab.results.stop()
             } else {
                 lab.results.go_on()
@@ -50,73 +50,74 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: &str, source: &El) -> Option<()
             lab.mark_busy();
             lab.outdate();
         }
-        "new-seed" => lab.set("seed", getrandom::u32().ok()?),
-        "reset" => lab.navigate(lab.draft.scenario.given_entries(|key| LAYOUT.contains(&key))),
-        "dismiss" => {
-            // What stands in a field stays refused, beside its message.
-            lab.draft.refused.retain(|(key, _)| lab.controls.widget(key).is_some());
-            lab.change(Entries::new());
+        Action::NewSeed => lab.set("seed", getrandom::u32().ok()?),
+        Action::Play => lab.player.toggle(scenario.values.number("time")),
+        Action::Reset => lab.navigate(scenario.given_entries(|key| LAYOUT.contains(&key))),
+        Action::Dismiss => {
+            let on_show = lab.controls.keys();
+            lab.edit(false, |editor| editor.dismiss(|key| on_show.contains(&key)));
         }
-        "play" => {
-            lab.controls.widget("time")?.typed = false;
-            lab.player.toggle(lab.draft.scenario.values.number("time"));
+        Action::Go(direction) => lab.go(direction),
+        Action::ListEarlier => earlier::open(&lab.dialog, &lab.editor),
+        Action::BringBack(index) => {
+            close(lab);
+            let sheet = lab.editor.earlier().nth(index)?.clone();
+            lab.edit(true, |editor| editor.bring_back(&sheet));
+            lab.controls.editor.find("textarea")?.focus();
         }
-        "introduce" => lab.shell.toggle_introduction(),
-        "lessons" => open_list(&lab.dialog),
-        "lesson" => start_lesson(lab, argument),
-        "predict" => {
-            lab.lesson.as_mut()?.prediction = index;
+        Action::Introduce => lab.shell.toggle_introduction(),
+        Action::ListLessons => open_list(&lab.dialog),
+        Action::StartLesson(name) => start_lesson(lab, &name),
+        Action::LeaveLesson => leave_lesson(lab),
+        Action::Predict(index) => {
+            lab.lesson.as_mut()?.prediction = Some(index);
             lab.show_settings();
             lab.shell.lesson.find(".outcome")?.focus();
         }
-        "try" => lab.change(lab.lesson.as_ref()?.lesson.tries.get(index?)?.1.clone()),
-        "save" | "share" if !lab.draft.refused.is_empty() => {
-            lab.refuse(InputError::new(verb, "a setting has not been applied, and would be left out; mend it first"))
-        }
-        "share" => {
-            let share = Share::open(&lab.dialog, &lab.draft.scenario, &lab.page, &mount.origin.address);
+        Action::Try(index) => lab.change(lab.lesson.as_ref()?.lesson.tries.get(index)?.1.clone()),
+        Action::Share if !draft.refused.is_empty() => lab.refuse(unapplied("share")),
+        Action::Share => {
+            let share = Share::open(&lab.dialog, scenario, &lab.page, &mount.origin.address);
             mount.observe(&share.preview);
             lab.share = Some(share);
         }
-        "tick" => lab.share.as_ref()?.tick_all(argument.split(' ').next()?, argument.ends_with("all")),
-        "save-page" => lab.share.as_ref()?.save_page(&mount.origin.script.as_string()?),
-        "restore" => {
-            let changes = lab.shelf.swap(&lab.draft);
-            lab.change(changes);
+        Action::Tick { key, on } => lab.share.as_ref()?.tick_all(&key, on),
+        Action::SavePage => lab.share.as_ref()?.save_page(&mount.origin.script.as_string()?),
+        Action::SaveFile if !draft.refused.is_empty() => lab.refuse(unapplied("save")),
+        Action::SaveFile => {
+            download_text(&format!("{}.json", scenario.spec.id), "application/json", &file::write(scenario));
         }
-        "save" => download_text(
-            &format!("{}.json", lab.draft.scenario.spec.id),
-            "application/json",
-            &file::write(&lab.draft.scenario),
-        ),
-        "open" => {
+        Action::OpenFile => {
             close(lab);
             // Clicking from within this handler would enter it again.
             let input = lab.shell.file.clone();
             Timeout::new(0, move || input.html().click()).forget();
         }
-        "export" => {
+        Action::Export => {
             let (status, plot) = (lab.results.status(), &lab.panels.around(source)?.plot);
-            lab.export = Some(Export::open(&lab.dialog, plot, &lab.draft.scenario, !status.busy && !status.paused));
+            lab.export = Some(Export::open(&lab.dialog, plot, scenario, !status.busy && !status.paused));
         }
-        "download" => lab.export.as_ref()?.download(argument),
-        "copy" => copy(lab.dialog.root.find(&format!("#{argument}"))?),
-        "close" => close(lab),
-        _ => {}
+        Action::Download(format) => lab.export.as_ref()?.download(format),
+        Action::Copy(id) => copy(lab.dialog.root.find(&format!("#{id}"))?),
+        Action::Close => close(lab),
     }
     Some(())
 }
 
-/// Starts a lesson, or with an empty `source` leaves one and keeps its experiment.
+/// `source` is a built-in lesson's name, or a lesson as JSON.
 pub fn start_lesson(lab: &mut Lab, source: &str) {
     close(lab);
-
-    let stays = |key: &str| key == "theme" || source.is_empty() && (key == "view" || !declares(DISPLAY, key));
-    let mut entries = lab.draft.scenario.given_entries(stays);
+    let mut entries = lab.editor.scenario().given_entries(|key| key == "theme");
     entries.push(("lesson".into(), source.into()));
     lab.lesson = None;
     lab.navigate(entries);
-    if let Some(next) = lab.shell.root.find(if source.is_empty() { "[data-act=lessons]" } else { ".lesson .option" }) {
-        next.focus();
-    }
+    lab.shell.root.find(".lesson .option").iter().for_each(El::focus);
+}
+
+/// The experiment stays, and the page gets its whole layout back.
+fn leave_lesson(lab: &mut Lab) {
+    let layout = DISPLAY.iter().filter(|param| !["theme", "view"].contains(&param.key));
+    let defaults: Entries = layout.map(|param| (param.key.into(), serde_json::Value::Null)).collect();
+    lab.edit(true, |editor| editor.rearrange(defaults));
+    lab.shell.root.find("#lessons").iter().for_each(El::focus);
 }

@@ -2,13 +2,15 @@
 
 use super::Lab;
 use super::actions::{act, close};
-use crate::web::{dom::El, element::Mount, page::widget::is_withheld};
+use crate::scenario::editor::Direction;
+use crate::web::{action::Action, dom::El, element::Mount};
 use gloo_timers::callback::Timeout;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, KeyboardEvent, MouseEvent};
 
-pub const EVENTS: [&str; 10] = [
+pub const EVENTS: [&str; 11] = [
+    "mousedown",
     "click",
     "input",
     "change",
@@ -39,21 +41,25 @@ pub fn handle(mount: &Rc<Mount>, lab: &mut Lab, event: &Event) -> Option<()> {
             lab.panels.around(&target)?.point(None)
         }
         "pointerleave" if target == lab.shell.root => lab.tooltip.hide(),
-        "focusout" => lab.tooltip.hide(),
+        "focusout" => {
+            lab.tooltip.hide();
+            finish(lab);
+        }
+        "mousedown" => lab.is_pressing = target.closest("button, summary").is_some(),
         "click" if on_stage => {
             lab.panels.around(&target)?.point(client());
             adopt(lab, &target)?;
         }
         "click" => {
             lab.tooltip.follow(&target, &lab.shell.root);
-            let button = target.closest("button[data-act]")?;
+            let button = target.closest("button")?;
             lab.tooltip.hide();
-            act(mount, lab, &button.get("data-act")?, &button)?;
+            act(mount, lab, Action::of(&button)?, &button)?;
         }
         "keydown" => press(lab, event.dyn_ref()?, &target, on_stage)?,
         "close" if target.get("open").is_none() => close(lab),
         "change" if target == lab.shell.file => super::files::open(mount, target.0.unchecked_ref())?,
-        "change" if target.get("data-act").is_some() => act(mount, lab, &format!("view {}", target.value()), &target)?,
+        "change" if target.closest(".tabs").is_some() => act(mount, lab, Action::View(target.value()), &target)?,
         "input" | "change" if target.closest(".share").is_some() => lab.share.as_ref()?.refresh(),
         "input" | "change" => edit(mount, lab, &target, kind == "change")?,
         _ => {}
@@ -63,50 +69,93 @@ pub fn handle(mount: &Rc<Mount>, lab: &mut Lab, event: &Event) -> Option<()> {
 
 /// Sliders act at once, typed values when they are entered, and a model's text after a pause in the typing.
 fn edit(mount: &Rc<Mount>, lab: &mut Lab, target: &El, is_final: bool) -> Option<()> {
-    let key = target.closest("[data-key]")?.get("data-key")?;
-    let is_slider = target.get("type").as_deref() == Some("range");
-    if !is_final && target.0.matches("textarea, [type=text]").ok()? {
-        lab.controls.widget(&key)?.typed = true;
-    }
-    if target.0.local_name() == "textarea" && !is_final {
-        let (weak, target) = (Rc::downgrade(mount), target.clone());
-        lab.mark_busy();
-        mount.typing.set(Some(Timeout::new(TYPING, move || {
-            if let Some(mount) = weak.upgrade() {
-                mount.with(|lab| edit(&mount, lab, &target, true));
+    let widget = lab.controls.widget(&target.closest("[data-key]")?.get("data-key")?)?;
+    let (param, text) = (widget.param, widget.read(target));
+    if is_text_field(target) {
+        // A script may change a field without the event that a key sends.
+        if !is_final || text != lab.editor.draft().text(param) {
+            lab.type_text(param.key, &text);
+        }
+        if !is_final && target.0.local_name() == "textarea" {
+            enter_after_pause(mount, lab);
+        }
+    } else if target.get("type").as_deref() == Some("range") {
+        if !is_final {
+            if param.key == "time" {
+                lab.player.pause();
+            } else {
+                lab.pace.note_slide();
             }
-        })));
-    } else if is_slider != is_final {
-        let widget = lab.controls.widget(&key)?;
-        let text = widget.read(target);
-        if is_slider && key == "time" {
-            lab.player.pause();
-        } else if is_slider {
-            lab.pace.note_slide();
+            lab.slide(param.key, text);
         }
-        if text.trim().is_empty() && is_withheld(&lab.draft.scenario, &key) {
-            // The field was empty to begin with, so this takes back whatever was typed.
-            widget.forget();
-            lab.draft.refused.retain(|(refused, _)| *refused != key);
-            lab.change(Vec::new());
-        } else if key == "model"
-            && crate::model::spec(&text)?.is_editable()
-            && lab.draft.scenario.includes("views", "model")
-        {
-            lab.set(&key, text);
-            lab.set("view", "model");
-        } else {
-            lab.queue(&key, text);
-        }
+    } else if is_final && param.key == "model" {
+        lab.choose_model(crate::model::spec(&text)?);
+    } else if is_final {
+        lab.set(param.key, text);
+    }
+    if is_final {
+        finish(lab);
     }
     Some(())
 }
 
+/// Enters a field's text. A message about it could move a button from under the mouse, so during a press that waits.
+fn finish(lab: &mut Lab) {
+    if !lab.is_pressing {
+        lab.end_step();
+    }
+}
+
+/// The press is over, wherever the mouse has got to.
+pub fn release(lab: &mut Lab) {
+    if std::mem::take(&mut lab.is_pressing) {
+        lab.end_step();
+    }
+}
+
+fn is_text_field(target: &El) -> bool {
+    target.0.matches("textarea, [type=text]").unwrap_or(false)
+}
+
+fn enter_after_pause(mount: &Rc<Mount>, lab: &Lab) {
+    let weak = Rc::downgrade(mount);
+    lab.mark_busy();
+    mount.typing.set(Some(Timeout::new(TYPING, move || {
+        if let Some(mount) = weak.upgrade() {
+            mount.with(Lab::enter);
+        }
+    })));
+}
+
+/// Undoes or redoes, if these are the keys for it.
+fn follow_shortcut(lab: &mut Lab, event: &KeyboardEvent) {
+    let is_command = (event.ctrl_key() || event.meta_key()) && !event.alt_key();
+    if !is_command || lab.dialog.is_open() {
+        return;
+    }
+    // On a keyboard for another script, the key is known by its place.
+    let letter = if event.key().is_ascii() { event.key() } else { event.code().replace("Key", "") };
+    let direction = match letter.to_ascii_lowercase().as_str() {
+        "z" if event.shift_key() => Direction::Redo,
+        "z" => Direction::Undo,
+        "y" if event.ctrl_key() => Direction::Redo,
+        _ => return,
+    };
+    event.prevent_default();
+    lab.go(direction);
+}
+
 fn press(lab: &mut Lab, event: &KeyboardEvent, target: &El, on_stage: bool) -> Option<()> {
+    // A context menu swallows the end of the press that opened it.
+    release(lab);
     let key = event.key();
     // A slide show would take these keys for turning its slides.
     if key != "Escape" && target.0.matches("input, textarea, select, .stage").ok()? {
         event.stop_propagation();
+    }
+    // A text field has the browser's own undo.
+    if !is_text_field(target) {
+        follow_shortcut(lab, event);
     }
     match key.as_str() {
         "Enter" | " " if on_stage && adopt(lab, target).is_some() => event.prevent_default(),
@@ -116,12 +165,19 @@ fn press(lab: &mut Lab, event: &KeyboardEvent, target: &El, on_stage: bool) -> O
     Some(())
 }
 
-/// Escape dismisses tips and read-outs wherever the focus is, since hovering does not move it.
-pub fn dismiss(lab: &mut Lab, event: &Event) {
-    if event.dyn_ref::<KeyboardEvent>().is_some_and(|event| event.key() == "Escape") {
+/// Keys that count wherever the focus is.
+pub fn press_anywhere(lab: &mut Lab, event: &Event) -> Option<()> {
+    let event: &KeyboardEvent = event.dyn_ref()?;
+    // Hovering does not move the focus, so Escape must dismiss tips and read-outs from anywhere.
+    if event.key() == "Escape" {
         lab.tooltip.hide();
         lab.panels.plots.iter_mut().for_each(|panel| panel.point(None));
     }
+    let has_no_focus = El(event.target()?.dyn_into().ok()?).0.matches("body, html").ok()?;
+    if lab.is_page && has_no_focus {
+        follow_shortcut(lab, event);
+    }
+    Some(())
 }
 
 fn adopt(lab: &mut Lab, target: &El) -> Option<()> {

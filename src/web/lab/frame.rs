@@ -61,7 +61,7 @@ impl Lab {
         let least = if self.pace.is_dragging() { Urgency::Immediate } else { Urgency::Last };
         let proceeded = self.pace.is_visible && self.results.poll(context, least);
         if proceeded && !self.pace.has_asked {
-            self.pace.has_asked = view::render(&self.draft.scenario, &self.results).is_some();
+            self.pace.has_asked = view::render(self.editor.scenario(), &self.results).is_some();
             self.results.poll(context, least);
         }
         self.pace.is_outdated |= proceeded;
@@ -82,7 +82,7 @@ impl Lab {
             self.paint(time, look);
         }
         let status = self.results.status();
-        self.shell.show_status(status, self.draft.scenario.horizon(), !self.draft.refused.is_empty());
+        self.shell.show_status(status, self.editor.scenario().horizon(), &self.editor.draft().refused);
         let is_moving = self.panels.draw(look, time);
         if !is_moving {
             self.announce(status);
@@ -94,19 +94,19 @@ impl Lab {
             address.report_height(self.shell.root.html().offset_height());
         }
         if let Some(share) = self.player.advance(&self.shell.root, time) {
-            self.queue("time", format!("{share:.3}"));
+            self.slide("time", format!("{share:.3}"));
         }
         if may_proceed {
             self.flush();
         }
-        self.pace.is_outdated || is_moving || !self.waiting.is_empty() || self.pace.is_dragging()
+        self.pace.is_outdated || is_moving || !self.moves.is_empty() || self.pace.is_dragging()
     }
 
     fn paint(&mut self, time: f64, look: Look) {
         self.pace.is_outdated = false;
-        match view::render(&self.draft.scenario, &self.results) {
+        match view::render(self.editor.scenario(), &self.results) {
             Some(page) => {
-                self.panels.show(&page, [view::chosen(&self.draft.scenario).id, self.draft.scenario.spec.id]);
+                self.panels.show(&page, [view::chosen(self.editor.scenario()).id, self.editor.scenario().spec.id]);
                 self.shell.show_page(&page);
                 (self.page, self.pace.painted_at) = (page, time);
             }
@@ -118,7 +118,7 @@ impl Lab {
 
     /// Tells the host, once nothing is left to do.
     fn announce(&mut self, status: Status) {
-        if self.pace.is_outdated || self.pace.has_announced || status.busy || !self.waiting.is_empty() {
+        if self.pace.is_outdated || self.pace.has_announced || status.busy || !self.moves.is_empty() {
             return;
         }
         self.host.set("data-state", if status.paused { "paused" } else { "done" });
@@ -129,7 +129,7 @@ impl Lab {
     }
 
     fn look(&self) -> Look {
-        let (theme, root) = (self.draft.scenario.values.text("theme"), &self.shell.root);
+        let (theme, root) = (self.editor.scenario().values.text("theme"), &self.shell.root);
         let is_dark = theme == "dark" || theme == "auto" && media_matches("(prefers-color-scheme: dark)");
         root.flag("data-dark", is_dark);
         let scale = root.0.get_bounding_client_rect().width() / f64::from(root.html().offset_width());

@@ -1,14 +1,15 @@
-//! One element's state, and the ways in which its settings change.
+//! One element's state, and how the page follows its settings.
 
 mod actions;
 pub mod address;
+mod entry;
 pub mod events;
 mod files;
 mod frame;
 mod player;
+mod settings;
 
-use crate::input::{Checked, InputError};
-use crate::scenario::{Entries, Scenario, draft::Draft, last_given, shelf::Shelf};
+use crate::scenario::{Entries, Scenario, editor::Editor};
 use crate::view::{self, Page, display::DISPLAY, lesson, results::Results};
 use crate::web::dialog::{Dialog, export::Export, share::Share};
 use crate::web::dom::El;
@@ -23,10 +24,12 @@ use wasm_bindgen::JsValue;
 
 pub struct Lab {
     pub host: El,
-    draft: Draft,
-    /// Changes that wait for the next frame.
-    waiting: Entries,
-    shelf: Shelf,
+    editor: Editor,
+    /// Moves of sliders that wait for the next frame.
+    moves: Vec<(&'static str, String)>,
+    /// The mouse is down on a button.
+    is_pressing: bool,
+    is_page: bool,
     /// Present if the element is the whole page.
     address: Option<Address>,
     results: Results,
@@ -45,9 +48,11 @@ pub struct Lab {
     pub outbox: Vec<(&'static str, JsValue)>,
 }
 
-fn defaults() -> Draft {
-    let scenario = Scenario::new(&Entries::new(), DISPLAY);
-    Draft::new(scenario.unwrap_or_else(|_| wasm_bindgen::throw_str("the defaults are valid")))
+/// The settings that only say where the user is looking.
+const VIEWPOINT: [&str; 4] = ["view", "views", "toggle", "time"];
+
+fn defaults() -> Scenario {
+    Scenario::new(&Entries::new(), DISPLAY).unwrap_or_else(|_| wasm_bindgen::throw_str("the defaults are valid"))
 }
 
 impl Lab {
@@ -55,10 +60,11 @@ impl Lab {
         let (controls, panels, tooltip, dialog) = (Controls::new(), Panels::new(), Tooltip::new(), Dialog::new());
         Self {
             host,
-            draft: defaults(),
-            waiting: Entries::new(),
-            shelf: Shelf::default(),
-            address: is_page.then(Address::default),
+            editor: Editor::new(defaults(), &VIEWPOINT),
+            moves: Vec::new(),
+            is_pressing: false,
+            is_page,
+            address: None,
             results: Results::new(|urgency| Rc::new(pool::Lane { urgency, workers: pool::size(), patient: false })),
             page: Page::default(),
             pace: Pace::default(),
@@ -75,112 +81,6 @@ impl Lab {
         }
     }
 
-    /// Shows the element's own settings, under those of the URL if it is the whole page.
-    pub fn start(&mut self, given: Checked<Entries>) {
-        match (&mut self.address, given) {
-            (Some(address), Ok(given)) => {
-                address.built_in = given;
-                self.follow_address();
-            }
-            (_, given) => self.replace(given),
-        }
-    }
-
-    pub fn follow_address(&mut self) {
-        if let Some(address) = &self.address {
-            self.replace(address.read());
-        }
-    }
-
-    /// A change from a control. A drag makes many, and while one waits to be painted only the latest of the rest is kept.
-    fn queue(&mut self, key: &str, text: String) {
-        self.waiting.retain(|(waiting, _)| waiting != key);
-        self.waiting.push((key.into(), text.into()));
-        self.mark_busy();
-        if self.pace.has_painted_change() {
-            self.flush();
-        }
-    }
-
-    fn flush(&mut self) {
-        if !self.waiting.is_empty() {
-            let waiting = std::mem::take(&mut self.waiting);
-            self.apply(waiting);
-        }
-    }
-
-    /// Changes that do not come from the settings' own fields.
-    pub fn change(&mut self, changes: Entries) {
-        self.flush();
-        for (key, _) in &changes {
-            if let Some(widget) = self.controls.widget(key) {
-                widget.forget();
-            }
-        }
-        self.apply(changes);
-    }
-
-    fn set(&mut self, key: &str, value: impl Into<serde_json::Value>) {
-        self.change(vec![(key.into(), value.into())]);
-    }
-
-    fn apply(&mut self, mut changes: Entries) {
-        let model = last_given(&changes, "model").and_then(|json| json.as_str());
-        if let Some(model) = model.filter(|model| *model != self.draft.scenario.spec.id).map(String::from) {
-            self.shelf.put(&self.draft);
-            self.controls.forget();
-            self.keep_in_history();
-            // A model that is chosen by name comes back as it was left. Otherwise that version waits to be restored.
-            if changes.len() == 1 {
-                changes.extend(self.shelf.take(&model));
-            }
-        }
-        self.draft.change(changes);
-        self.write_address();
-        self.changed();
-    }
-
-    /// Replaces all settings. The URL is left as it is, since they may have come from there.
-    pub fn replace(&mut self, entries: Checked<Entries>) {
-        self.shelf.put(&self.draft);
-        self.waiting.clear();
-        self.controls.forget();
-        self.draft = defaults();
-        match entries {
-            Ok(entries) => self.draft.change(lesson::expand(entries)),
-            Err(error) => self.draft.errors.push(error),
-        }
-        if let Some(address) = &mut self.address {
-            address.cancel();
-        }
-        self.changed();
-    }
-
-    /// Replaces all settings, in a way that the Back button undoes.
-    pub fn navigate(&mut self, entries: Entries) {
-        self.flush();
-        self.keep_in_history();
-        self.replace(Ok(entries));
-        self.write_address();
-    }
-
-    pub fn refuse(&mut self, error: InputError) {
-        self.draft.report(error);
-        self.show_settings();
-    }
-
-    fn keep_in_history(&mut self) {
-        if let Some(address) = &mut self.address {
-            address.keep(&self.draft.scenario);
-        }
-    }
-
-    fn write_address(&mut self) {
-        if let Some(address) = &mut self.address {
-            address.write_soon(&self.draft.scenario);
-        }
-    }
-
     fn mark_busy(&self) {
         self.host.set("data-state", "busy");
     }
@@ -190,30 +90,35 @@ impl Lab {
         self.follow_lesson();
         self.results.restart();
         // Rendering is how a view asks for its results. The page is painted once the quick ones are in.
-        self.pace.restart(view::render(&self.draft.scenario, &self.results).is_some());
+        self.pace.restart(view::render(self.editor.scenario(), &self.results).is_some());
         self.mark_busy();
         self.outbox.push(("change", self.settings()));
         self.show_settings();
     }
 
     fn show_settings(&mut self) {
-        let (messages, scenario) = (self.controls.sync(&self.draft), &self.draft.scenario);
-        self.shell.show_scenario(scenario, &messages);
+        self.show_fields();
+        let (draft, scenario) = (self.editor.draft(), self.editor.scenario());
+        self.shell.show_scenario(scenario, &self.controls.homeless_messages(draft));
         self.shell.show_lesson(self.lesson.as_ref(), scenario.includes("parts", "header"));
-        self.controls.restore.show(self.shelf.holds(scenario.spec.id));
-        for error in &self.draft.errors {
+        for error in &draft.errors {
             let detail = [("key", error.key.as_str().into()), ("message", error.to_string().into())];
             self.outbox.push(("invalid", object(&detail)));
         }
     }
 
+    fn show_fields(&mut self) {
+        self.controls.sync(&self.editor);
+        self.shell.tools.sync(&self.editor);
+    }
+
     fn follow_lesson(&mut self) {
-        let source = self.draft.scenario.values.text("lesson");
+        let source = self.editor.scenario().values.text("lesson");
         if self.lesson.as_ref().is_none_or(|progress| progress.source != source) {
             self.lesson = None;
-            match lesson::Lesson::of(&self.draft.scenario) {
+            match lesson::Lesson::of(self.editor.scenario()) {
                 Some(Ok(lesson)) => self.lesson = Some(Progress { source: source.into(), lesson, prediction: None }),
-                Some(Err(error)) => self.draft.withdraw(error),
+                Some(Err(error)) => self.editor.withdraw(error),
                 None => {}
             }
         }
@@ -221,7 +126,7 @@ impl Lab {
 
     /// The given settings, as an object.
     pub fn settings(&self) -> JsValue {
-        objects::scenario(&self.draft.scenario)
+        objects::scenario(self.editor.scenario())
     }
 
     pub fn plots(&self) -> JsValue {

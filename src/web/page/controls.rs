@@ -3,9 +3,10 @@
 use super::widget::Widget;
 use crate::input::param::Param;
 use crate::model::Spec;
-use crate::scenario::{Scenario, draft::Draft, same_key};
+use crate::scenario::{Scenario, draft::Draft, editor::Editor};
 use crate::view;
-use crate::web::dom::{El, button, el};
+use crate::web::action::{Action, button};
+use crate::web::dom::{El, el};
 
 const FOLDED: [&str; 8] = ["alpha0", "burn_in", "runs", "spread", "theta0", "seed", "forms", "theme"];
 
@@ -13,8 +14,8 @@ pub struct Controls {
     pub main: El,
     pub fold: El,
     pub editor: El,
-    /// Brings back a model that a copy or a file has replaced.
-    pub restore: El,
+    /// Leads to the models that a copy or a file has taken the place of.
+    earlier: El,
     folded: El,
     notices: El,
     widgets: Vec<Widget>,
@@ -43,33 +44,33 @@ fn places(scenario: &Scenario) -> [Vec<&'static str>; 3] {
 impl Controls {
     pub fn new() -> Self {
         let folded = el("div.controls");
-        let buttons = el("div.buttons").holding(&[&button("", "Reset to the paper’s settings", "reset")]);
+        let buttons = el("div.buttons").holding(&[&button("", "Reset to the paper’s settings", Action::Reset)]);
         let fold = el("details").holding(&[&el("summary").with_text("More settings"), &folded, &buttons]);
         let (main, editor) = (el("div.controls"), el("section.card.editor").with("aria-label", "Model editor"));
         Self {
             main,
             fold,
             editor,
-            restore: button("", "Swap with your earlier model", "restore"),
+            earlier: button("", "", Action::ListEarlier).with("aria-haspopup", "dialog"),
             folded,
             notices: el("p.notice").with("role", "status"),
             widgets: Vec::new(),
         }
     }
 
-    pub fn widget(&mut self, key: &str) -> Option<&mut Widget> {
-        self.widgets.iter_mut().find(|widget| same_key(widget.param.key, key))
+    pub fn widget(&self, key: &str) -> Option<&Widget> {
+        self.widgets.iter().find(|widget| widget.param.key == key)
     }
 
-    /// Makes every field take its setting's value at the next `sync`.
-    pub fn forget(&mut self) {
-        self.widgets.iter_mut().for_each(Widget::forget);
+    /// The settings that have a control on the page.
+    pub fn keys(&self) -> Vec<&'static str> {
+        self.widgets.iter().map(|widget| widget.param.key).collect()
     }
 
     /// The widget for a setting, made if need be.
-    fn widget_for(&mut self, param: &'static Param) -> &Widget {
+    fn widget_for(&mut self, param: &'static Param, is_large: bool) -> &Widget {
         let index = self.widgets.iter().position(|widget| widget.param.key == param.key).unwrap_or_else(|| {
-            self.widgets.push(Widget::new(param));
+            self.widgets.push(Widget::new(param, is_large));
             self.widgets.len() - 1
         });
         &self.widgets[index]
@@ -91,7 +92,8 @@ impl Controls {
                     self.head_editor(spec);
                 }
                 for param in keys.iter().filter_map(|key| scenario.param(key)) {
-                    parent.add(&self.widget_for(param).root);
+                    let is_large = *parent == self.editor;
+                    parent.add(&self.widget_for(param, is_large).root);
                     if param.key == "model" {
                         parent.add(&el("p.equation").with_markup(&format!("${}$", spec.equation)));
                     }
@@ -104,23 +106,29 @@ impl Controls {
     }
 
     fn head_editor(&self, Spec { title, equation, about, .. }: &Spec) {
-        let files = [&self.restore, &button("", "Open a file…", "open"), &button("", "Save as a file", "save")];
+        let files = [&self.earlier, &button("", "Save as a file", Action::SaveFile)];
         self.editor.add(&el("div.heading").holding(&[&el("h2").with_text(title), &el("div.buttons").holding(&files)]));
         let advice = format!("${equation}$. {about} Paste from NumPy, MATLAB or a spreadsheet.");
         self.editor.add(&el("p").with_markup(&advice));
     }
 
-    /// Shows the draft. Gives the messages that have no control to stand beside.
-    pub fn sync(&mut self, draft: &Draft) -> Vec<String> {
+    pub fn sync(&mut self, editor: &Editor) {
+        let draft = editor.draft();
         self.arrange(&draft.scenario);
         self.notices.set_text(&draft.scenario.model.notices().join(" "));
+        let earlier_count = editor.earlier().count();
+        self.earlier.show(earlier_count > 0);
+        self.earlier.set_text(&format!("Your earlier models ({earlier_count})"));
         for widget in &mut self.widgets {
             if widget.sync(draft) && widget.root.closest("details").is_some() {
                 self.fold.flag("open", true);
             }
         }
-        let homeless =
-            draft.errors.iter().filter(|error| self.widgets.iter().all(|widget| widget.param.key != error.key));
-        homeless.map(ToString::to_string).collect()
+    }
+
+    /// The messages that have no control to stand beside.
+    pub fn homeless_messages(&self, draft: &Draft) -> Vec<String> {
+        let homeless = draft.errors.iter().filter(|error| self.widget(&error.key).is_none());
+        homeless.filter(|error| !draft.is_dismissed(error)).map(ToString::to_string).collect()
     }
 }

@@ -2,8 +2,9 @@
 
 use super::panel::Look;
 use crate::plot::{Plot, Series, figure::swatch};
+use crate::web::action::{Action, button};
 use crate::web::canvas::paint;
-use crate::web::dom::{El, button, el};
+use crate::web::dom::{El, el};
 
 pub struct Legend {
     pub root: El,
@@ -31,7 +32,7 @@ impl Legend {
     }
 
     fn entry(&self, series: &Series, look: Look) -> El {
-        let entry = button("", &series.numbered(&series.label), &format!("toggle {}", series.id))
+        let entry = button("", &series.numbered(&series.label), Action::Toggle(series.id.to_string()))
             .with("id", &format!("legend-{}-{}", self.index, series.id))
             .with("aria-pressed", &(!series.hidden).to_string());
         let (sample, words) = (el("canvas").with("aria-hidden", "true"), el("span"));

@@ -1,8 +1,9 @@
 //! The list of lessons, and the lesson in progress.
 
 use crate::view::lesson::{LESSONS, Lesson};
+use crate::web::action::{Action, button};
 use crate::web::dialog::Dialog;
-use crate::web::dom::{El, button, el};
+use crate::web::dom::{El, el};
 
 pub struct Progress {
     /// The setting `lesson`.
@@ -15,9 +16,9 @@ pub struct Progress {
 pub fn open_list(dialog: &Dialog) {
     let list = el("ol.lessons");
     for (id, lesson) in LESSONS.iter().filter_map(|(id, _)| Some((id, Lesson::read(id).ok()?))) {
-        list.add(&el("li").holding(&[&button("", &lesson.title, &format!("lesson {id}"))]));
+        list.add(&el("li").holding(&[&button("", &lesson.title, Action::StartLesson(id.to_string()))]));
     }
-    let own = el("div.buttons").holding(&[&button("", "Open your own lesson…", "open")]);
+    let own = el("div.buttons").holding(&[&button("", "Open your own lesson…", Action::OpenFile)]);
     dialog.open("Lessons", &[&el("p").with_text("A few minutes each: predict first, then look."), &list, &own]);
 }
 
@@ -34,13 +35,13 @@ impl Progress {
             let (buttons, Lesson { options, tries, .. }) = (el("div.buttons"), &self.lesson);
             if self.is_predicting() {
                 for (index, option) in options.iter().enumerate() {
-                    buttons.add(&button(".option", option, &format!("predict {index}")));
+                    buttons.add(&button(".option", option, Action::Predict(index)));
                 }
-                buttons.add(&button(".quiet", "Just show me", &format!("predict {}", options.len())));
+                buttons.add(&button(".quiet", "Just show me", Action::Predict(options.len())));
             } else {
                 card.add(&self.outcome());
                 for (index, (label, _)) in tries.iter().enumerate() {
-                    buttons.add(&button("", label, &format!("try {index}")));
+                    buttons.add(&button("", label, Action::Try(index)));
                 }
             }
             card.add(&buttons);
@@ -51,9 +52,11 @@ impl Progress {
         let (number, tools) = (LESSONS.iter().position(|(id, _)| *id == self.source), el("div.buttons"));
         if may_leave {
             if let Some((next, _)) = number.and_then(|index| LESSONS.get(index + 1)) {
-                tools.add(&button(".quiet", "Next lesson", &format!("lesson {next}")).with("id", "next-lesson"));
+                tools.add(
+                    &button(".quiet", "Next lesson", Action::StartLesson(next.to_string())).with("id", "next-lesson"),
+                );
             }
-            tools.add(&button(".quiet", "Leave", "lesson"));
+            tools.add(&button(".quiet", "Leave", Action::LeaveLesson));
         }
         let prefix = number.map_or(String::new(), |index| format!("Lesson {}: ", index + 1));
         el("div.heading").holding(&[&el("h2").with_markup(&(prefix + &self.lesson.title)), &tools])

@@ -2,10 +2,12 @@
 
 mod card;
 pub mod controls;
+mod extras;
 mod legend;
 pub mod lessons;
 pub mod panel;
 pub mod panels;
 pub mod shell;
+mod tools;
 pub mod tooltip;
 pub mod widget;

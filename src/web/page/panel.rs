@@ -3,8 +3,9 @@
 use super::legend::Legend;
 use crate::plot::palette::Palette;
 use crate::plot::{Frame, Plot, markup, readout::Readout};
+use crate::web::action::{Action, button};
 use crate::web::canvas::paint;
-use crate::web::dom::{El, button, el};
+use crate::web::dom::{El, el};
 
 /// How a plot is to look.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +45,7 @@ impl Panel {
             .with("role", "application")
             .with("aria-roledescription", "plot")
             .holding(&[&canvas, &excuse, &rule, &readout]);
-        let export = button(".quiet.export", "Data", "export").with("aria-haspopup", "dialog");
+        let export = button(".quiet.export", "Data", Action::Export).with("aria-haspopup", "dialog");
         let root = el("section.card.plot").with("data-panel", &index.to_string()).with("data-plot", &plot.id);
         let root = root.holding(&[&el("div.heading").holding(&[&title, &export]), &legend.root, &stage]);
         Self {

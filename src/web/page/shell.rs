@@ -2,11 +2,13 @@
 
 use super::controls::Controls;
 use super::lessons::Progress;
+use super::tools::Tools;
 use super::widget::menu;
 use crate::input::number::count;
-use crate::scenario::Scenario;
+use crate::scenario::{Entries, Scenario};
 use crate::view::{self, Page, VIEWS, results::Status};
-use crate::web::dom::{El, button, el, framing_window, window};
+use crate::web::action::{Action, button};
+use crate::web::dom::{El, el, framing_window, window};
 
 const RECURSION: &str = "$θ_n = θ_{n−1} + α_n f(θ_{n−1}, Φ_n)$ with $α_n = α_0 n^{−ρ}$";
 
@@ -20,6 +22,7 @@ pub struct Shell {
     pub root: El,
     pub lesson: El,
     pub file: El,
+    pub tools: Tools,
     header: El,
     tabs: El,
     side: El,
@@ -39,12 +42,15 @@ impl Shell {
     /// An element that is the whole page has its landmarks; one inside another page leaves those to its host.
     pub fn new(is_page: bool, controls: &Controls, panels: &El, tooltip: &El, dialog: &El) -> Self {
         let tag = |own: &str, guest: &str| el(if is_page { own } else { guest });
-        let tools = [("What is this?", "introduce"), ("Lessons", "lessons"), ("Share", "share")]
-            .map(|(label, action)| button(if action == "share" { ".primary" } else { ".quiet" }, label, action));
+        let buttons = [
+            button(".quiet", "What is this?", Action::Introduce).with("id", "introduce"),
+            button(".quiet", "Lessons", Action::ListLessons).with("id", "lessons"),
+            button(".primary", "Share", Action::Share),
+        ];
         let header = tag("header.bar", "div.bar").holding(&[
             &tag("h1.name", "strong.name").with_text("Stepsize Lab"),
             &el("p.recursion").with_markup(RECURSION),
-            &el("div.buttons").holding(&tools.each_ref()),
+            &el("div.buttons.ways").holding(&buttons.each_ref()),
         ]);
         let tabs = tag("nav.tabs", "div.tabs").with("aria-label", "Views");
         if !is_page {
@@ -52,11 +58,12 @@ impl Shell {
         }
         let [about, actions, story, notes, lesson, status_text] =
             ["p.about", "div.buttons.actions", "div.story", "ul.notes", "section.card.lesson", "span"].map(el);
-        let (progress, status_button) = (el("progress").with("aria-label", "Work done"), button("", "Stop", "stop"));
+        let (progress, status_button) =
+            (el("progress").with("aria-label", "Work done"), button("", "Stop", Action::Stop));
         let status =
             el("div.status").holding(&[&progress, &status_button, &status_text.clone().with("role", "status")]);
-        let introduction =
-            el("div.introduction").holding(&[&el("p").with_markup(INTRODUCTION), &button("", "Got it", "introduce")]);
+        let introduction = el("div.introduction")
+            .holding(&[&el("p").with_markup(INTRODUCTION), &button("", "Got it", Action::Introduce)]);
         let known =
             window().local_storage().ok().flatten().and_then(|storage| storage.get_item(INTRODUCED).ok()?).is_some();
         let banner = el("div.banner").with("role", "alert");
@@ -83,6 +90,7 @@ impl Shell {
             root,
             lesson,
             file,
+            tools: Tools::new(),
             header,
             tabs,
             side,
@@ -101,7 +109,7 @@ impl Shell {
 
     pub fn toggle_introduction(&self) {
         self.root.flag("data-introducing", self.root.get("data-introducing").is_none());
-        if let Some(button) = self.header.find("[data-act=introduce]") {
+        if let Some(button) = self.header.find("#introduce") {
             button.focus();
         }
         // Storage is refused in a sandbox, and then the introduction just comes back next time.
@@ -123,8 +131,20 @@ impl Shell {
         });
         self.root.flag("data-exports", has("export"));
         self.root.flag("data-sideless", self.side.find(".control").is_none() && (!has("story") || in_lesson));
+        self.place_tools(scenario);
         self.show_tabs(scenario, in_lesson);
         self.show_messages(messages);
+    }
+
+    /// The tools are in the title bar. A page without one has them below the controls, if its model can be changed.
+    fn place_tools(&self, scenario: &Scenario) {
+        let has_header = scenario.includes("parts", "header");
+        let (parent, before) =
+            if has_header { (&self.header, self.header.0.last_element_child()) } else { (&self.side, None) };
+        if self.tools.root.0.parent_element().as_ref() != Some(&parent.0) {
+            let _ = parent.0.insert_before(&self.tools.root.0, before.as_deref());
+        }
+        self.tools.root.show(has_header || scenario.includes("controls", "model"));
     }
 
     fn show_tabs(&self, scenario: &Scenario, in_lesson: bool) {
@@ -138,12 +158,12 @@ impl Shell {
         self.tabs.rebuild(&format!("{} {}", current.id, scenario.values.text("views")), |tabs| {
             for (id, title) in &shown {
                 tabs.add(
-                    &button("", title, &format!("view {id}"))
+                    &button("", title, Action::View(id.to_string()))
                         .with("id", &format!("tab-{id}"))
                         .with("aria-current", &(*id == current.id).to_string()),
                 );
             }
-            let menu = menu(&shown).with("id", "view-menu").with("data-act", "view").with("aria-label", "View");
+            let menu = menu(&shown).with("id", "view-menu").with("aria-label", "View");
             menu.set_property("value", current.id);
             tabs.add(&menu);
         });
@@ -153,11 +173,11 @@ impl Shell {
         self.banner.rebuild(&messages.concat(), |banner| {
             messages.iter().for_each(|message| banner.add(&el("p").with_text(message)));
             if !messages.is_empty() {
-                banner.add(
-                    &el("p")
-                        .with_text("The plots show the settings that were accepted. ")
-                        .holding(&[&button("", "Dismiss", "dismiss")]),
-                );
+                banner.add(&el("p").with_text("The plots show the settings that were accepted. ").holding(&[&button(
+                    "",
+                    "Dismiss",
+                    Action::Dismiss,
+                )]));
             }
         });
     }
@@ -179,18 +199,21 @@ impl Shell {
         self.actions.rebuild(&page.actions.iter().map(|action| action.label.as_str()).collect::<String>(), |parent| {
             for (index, action) in page.actions.iter().enumerate() {
                 parent.add(
-                    &button(if index == 0 { ".primary" } else { "" }, &action.label, &format!("action {index}"))
+                    &button(if index == 0 { ".primary" } else { "" }, &action.label, Action::Offer(index))
                         .with("id", &format!("action-{index}")),
                 );
             }
         });
     }
 
-    pub fn show_status(&self, status: Status, horizon: u64, has_refused: bool) {
+    pub fn show_status(&self, status: Status, horizon: u64, refused: &Entries) {
         // A message in the banner says so itself.
-        let is_refused = has_refused && self.banner.find("p").is_none();
+        let is_refused = !refused.is_empty() && self.banner.find("p").is_none();
         let text = match status.reached {
-            _ if is_refused => "Not applied: the plots show the last valid settings.".into(),
+            _ if is_refused => {
+                let keys: Vec<_> = refused.iter().map(|(key, _)| key.as_str()).collect();
+                format!("Not applied: {}. The plots show the last valid settings.", keys.join(", "))
+            }
             _ if status.busy || !status.paused => String::new(),
             Some(n) => format!("Paused at step {} of {}.", count(n as f64), count(horizon as f64)),
             None => "Paused with work left to do.".into(),
@@ -200,6 +223,6 @@ impl Shell {
         self.progress.set_property("value", status.progress);
         self.status_text.set_text(&text);
         self.status_button.set_text(if status.busy || !status.paused { "Stop" } else { "Go on" });
-        self.status_button.set("data-act", if status.busy { "stop" } else { "go-on" });
+        if status.busy { Action::Stop } else { Action::GoOn }.assign_to(&self.status_button);
     }
 }

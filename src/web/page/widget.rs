@@ -1,13 +1,12 @@
 //! The control for one setting, built from its declaration.
 
-use crate::input::number::{count, exact};
-use crate::input::param::{Kind, Options, Param, Range, Slider, Value, Values, text_of};
+use super::extras::Extras;
+use crate::input::number::exact;
+use crate::input::param::{Kind, Options, Param, Range, Slider};
 use crate::math::significant;
-use crate::scenario::{Scenario, draft::Draft, last_given};
-use crate::web::dom::{El, button, el};
-
-/// A field with more numbers than this takes the browser seconds to lay out.
-const MOST_SHOWN: usize = 20_000;
+use crate::scenario::{draft::Draft, reading::Reading};
+use crate::web::dom::{El, el};
+use std::rc::Rc;
 
 pub struct Widget {
     pub param: &'static Param,
@@ -15,14 +14,12 @@ pub struct Widget {
     slider: Option<(El, Range)>,
     field: El,
     message: El,
-    /// The field holds the user's own spelling of the value, which stays until something else changes the setting.
-    pub typed: bool,
-    /// The settings when it was last filled in.
-    shown: Option<Values>,
-}
-
-pub fn is_withheld(scenario: &Scenario, key: &str) -> bool {
-    scenario.values.numbers(key).len() > MOST_SHOWN
+    /// The shape and the numbers that the field's text was read as.
+    shape: El,
+    numbers: El,
+    extras: Extras,
+    /// The draft when it was last filled in.
+    shown: Option<Rc<Draft>>,
 }
 
 /// A checkbox for each option, all reporting under `name`.
@@ -90,23 +87,27 @@ fn slider(param: &Param, name: &str) -> Option<(El, Range)> {
 }
 
 impl Widget {
-    pub fn new(param: &'static Param) -> Self {
+    /// With `is_large`, the field has several lines.
+    pub fn new(param: &'static Param, is_large: bool) -> Self {
         let (key, id) = (param.key, format!("field-{}", param.key));
         let choices =
             |options: Options| checkboxes(key, &options()).with("role", "group").with("aria-label", param.label);
         let field = match param.kind {
             Kind::Choice(options) => menu(&options()),
             Kind::Choices(options) => choices(options),
-            _ if param.is_written() && key != "theta0" => el("textarea").with("rows", "5").with("wrap", "off"),
+            _ if is_large => el("textarea").with("rows", "5").with("wrap", "off"),
             _ => el("input").with("type", "text").with("autocomplete", "off"),
         };
         let message = el("p.message").with("id", &format!("message-{key}")).with("role", "alert");
         let help = el("p.help").with("id", &format!("help-{key}")).with_text(param.help);
+        // The shape is part of the field's description. The numbers are there to be read, but are not announced.
+        let shape = el("p.shape").with("id", &format!("shape-{key}"));
+        let numbers = el("p.numbers").with("id", &format!("numbers-{key}"));
         let field = field
             .with("id", &id)
             .with("data-key", key)
             .with("spellcheck", "false")
-            .with("aria-describedby", &format!("message-{key} help-{key}"));
+            .with("aria-describedby", &format!("message-{key} shape-{key} help-{key}"));
         let text =
             if param.symbol.is_empty() { param.label.into() } else { format!("{} ${}$", param.label, param.symbol) };
         let label = el("label").with("for", &id).with_markup(&text).with("data-tip", param.help);
@@ -118,17 +119,14 @@ impl Widget {
         if let Some((slider, _)) = &slider {
             root.add(slider);
         }
-        match key {
-            "seed" => root.add(&button("", "New seed", "new-seed").with("id", "new-seed")),
-            "time" => root.add(&button("", "Play", "play").with("id", "play")),
-            _ => {}
-        }
-        Self { param, root: root.holding(&[&message, &help]), slider, field, message, typed: false, shown: None }
+        let extras = Extras::of(key);
+        extras.button.iter().for_each(|button| root.add(button));
+        let root = root.holding(&[&message, &shape, &numbers, &help]);
+        Self { param, root, slider, field, message, shape, numbers, extras, shown: None }
     }
 
     /// What the user has just set, through the slider or the field.
-    pub fn read(&mut self, source: &El) -> String {
-        self.typed = *source == self.field && !matches!(self.param.kind, Kind::Choice(_));
+    pub fn read(&self, source: &El) -> String {
         match (&self.slider, self.param.kind) {
             (Some((slider, range)), _) if slider == source => {
                 exact(slid(*range, slider.value().parse().unwrap_or(0.0)))
@@ -138,66 +136,57 @@ impl Widget {
         }
     }
 
-    /// Makes the field take the setting's value at the next `sync`.
-    pub fn forget(&mut self) {
-        (self.typed, self.shown) = (false, None);
-        self.field.set_property("value", "");
-    }
-
     /// Shows the setting and its error. Says whether it has one.
-    pub fn sync(&mut self, draft: &Draft) -> bool {
+    pub fn sync(&mut self, draft: &Rc<Draft>) -> bool {
         let (scenario, key) = (&draft.scenario, self.param.key);
         let error = draft.errors.iter().find(|error| error.key == key);
         self.message.set_text(&error.map_or(String::new(), ToString::to_string));
         self.field.set("aria-invalid", &error.is_some().to_string());
-        if let Some(json) = last_given(&draft.refused, key) {
-            if !self.typed && !matches!(self.param.kind, Kind::Choice(_)) {
-                self.field.set_property("value", text_of(json));
-                self.shown = None;
+        let is_current =
+            |shown: Rc<Draft>| shown.agrees(draft, key) && shown.scenario.values.agree(&scenario.values, key);
+        let is_unchanged = self.shown.replace(draft.clone()).is_some_and(is_current);
+        match self.param.kind {
+            Kind::Choices(_) => tick(&self.field, &|id| scenario.includes(key, id)),
+            Kind::Choice(_) => self.field.set_property("value", scenario.values.text(key)),
+            _ if is_unchanged => {}
+            _ => {
+                self.show_text(draft);
+                self.show_reading(draft);
             }
-            return error.is_some();
         }
-        let unchanged = self.shown.as_ref().is_some_and(|shown| shown.agree(&scenario.values, key));
-        // These two are shown in terms of the horizon.
-        if !unchanged || key == "burn_in" || key == "time" {
-            self.display(scenario);
-            self.shown = Some(scenario.values.clone());
-        }
+        self.show_slider(draft);
         error.is_some()
     }
 
-    fn display(&self, scenario: &Scenario) {
-        let key = self.param.key;
-        let text = match (scenario.values.get(key), self.param.kind) {
-            (_, Kind::Choices(_)) => return tick(&self.field, &|id| scenario.includes(key, id)),
-            (Some(Value::Number(value)), Kind::Number(range)) if range.whole && key != "seed" => count(*value),
-            (Some(Value::Array(array)), _) if is_withheld(scenario, key) && !self.typed => {
-                let hint = format!(
-                    "{} numbers: too many to show. Paste others here, or save the model as a file to read it.",
-                    array.size()
-                );
-                self.field.set("placeholder", &hint);
-                return self.field.set_property("value", "");
-            }
-            (Some(Value::Array(_)), _) if self.typed && self.slider.is_none() => return,
-            (Some(Value::Array(array)), _) => array.to_table(),
-            (value, _) => value.map(Value::to_text).unwrap_or_default(),
-        };
-        // A setting that follows from others shows its value as a placeholder.
-        let derived = self.param.default.is_empty() && scenario.given.get(key).is_none() && !self.param.is_written();
-        let hint = if key == "theta0" { "θ*" } else { "" };
-        self.field.set("placeholder", if derived { &text } else { hint });
-        if !self.typed {
-            self.field.set_property("value", if derived { "" } else { &text });
+    fn show_text(&self, draft: &Draft) {
+        let is_one_line = self.field.0.local_name() == "input";
+        let fitted = |text: String| if is_one_line { text.trim_matches('\n').replace('\n', "; ") } else { text };
+        let hint = fitted(draft.hint(self.param));
+        self.field.set("placeholder", if hint.is_empty() { self.extras.hint } else { &hint });
+        // Setting the text again would move the caret, and clear the field's own undo.
+        let text = fitted(draft.text(self.param));
+        if self.field.value() != text {
+            let is_withheld = draft.is_withheld(self.param.key) && draft.is_applied(self.param.key);
+            self.field.set_property("value", if is_withheld { "" } else { &text });
         }
-        if let Some((slider, range)) = &self.slider {
-            let value = scenario.values.number(key);
-            if self.shown.is_none() || slid(*range, slider.value().parse().unwrap_or(f64::NAN)) != value {
-                slider
-                    .set_property("value", if matches!(range.slider, Slider::Log(..)) { value.log10() } else { value });
-            }
-            let step = || format!("step {}", count((scenario.horizon() as f64).powf(value)));
-            slider.set("aria-valuetext", &if key == "time" { step() } else { text });
+    }
+
+    fn show_reading(&self, draft: &Draft) {
+        let is_typing = draft.typed(self.param.key).is_some_and(|typed| !typed.is_entered);
+        if !is_typing {
+            let Reading { shape, numbers } = draft.reading(self.param).unwrap_or_default();
+            self.shape.set_text(&shape);
+            self.numbers.set_text(&numbers);
         }
+    }
+
+    fn show_slider(&self, draft: &Draft) {
+        let Some((slider, range)) = &self.slider else { return };
+        let value = draft.scenario.values.number(self.param.key);
+        if slid(*range, slider.value().parse().unwrap_or(f64::NAN)) != value {
+            slider.set_property("value", if matches!(range.slider, Slider::Log(..)) { value.log10() } else { value });
+        }
+        let spoken = self.extras.spoken.map_or_else(|| draft.value_text(self.param), |say| say(&draft.scenario));
+        slider.set("aria-valuetext", &spoken);
     }
 }

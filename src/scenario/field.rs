@@ -1,0 +1,86 @@
+//! What a setting's field shows: its text, its hint, and the numbers as they were read.
+
+use super::{draft::Draft, last_given, reading::Reading};
+use crate::input::array::Array;
+use crate::input::number::{count, exact};
+use crate::input::param::{Kind, Param, Value, text_of};
+
+/// A field with more numbers than this takes the browser seconds to lay out.
+const MOST_SHOWN: usize = 20_000;
+
+/// A whole number that may be larger than this is a name, as a seed is, and its digits are not grouped.
+const LARGEST_COUNT: f64 = 1e12;
+
+impl Draft {
+    /// Whether the accepted value is too large to be written out in its field.
+    pub fn is_withheld(&self, key: &str) -> bool {
+        self.scenario.values.numbers(key).len() > MOST_SHOWN
+    }
+
+    /// Whether the field's text is the value in use.
+    pub fn is_applied(&self, key: &str) -> bool {
+        last_given(&self.refused, key).is_none() && self.typed(key).is_none_or(|typed| typed.is_entered)
+    }
+
+    /// The text of the setting's field: as it was typed or refused, or else the value written out.
+    pub fn text(&self, param: &Param) -> String {
+        if let Some(typed) = self.typed(param.key) {
+            return typed.text.to_string();
+        }
+        if let Some(json) = last_given(&self.refused, param.key) {
+            return text_of(json);
+        }
+        let is_left_empty = param.default.is_empty() && self.scenario.given.get(param.key).is_none();
+        if is_left_empty || self.is_withheld(param.key) { String::new() } else { self.value_text(param) }
+    }
+
+    /// What the field says while it is empty, so that no value is in use unseen.
+    pub fn hint(&self, param: &Param) -> String {
+        match self.scenario.values.get(param.key) {
+            Some(Value::Array(array)) if self.is_withheld(param.key) => format!(
+                "{} numbers: too many to show. Paste others here, or save the model as a file to read it.",
+                array.size()
+            ),
+            _ if param.default.is_empty() && self.scenario.given.get(param.key).is_none() => self.value_text(param),
+            _ => String::new(),
+        }
+    }
+
+    /// The value in use, written for editing.
+    pub fn value_text(&self, param: &Param) -> String {
+        match (self.scenario.values.get(param.key), param.kind) {
+            (Some(Value::Number(value)), Kind::Number(range)) if range.whole && range.max <= LARGEST_COUNT => {
+                count(*value)
+            }
+            (Some(Value::Number(value)), _) => exact(*value),
+            (Some(Value::Array(array)), _) => array.to_table(),
+            (value, _) => value.map(Value::to_text).unwrap_or_default(),
+        }
+    }
+
+    /// The numbers in the field's own text, whether or not they fit its neighbours'.
+    pub fn reading(&self, param: &Param) -> Option<Reading> {
+        if !param.is_written() {
+            return None;
+        }
+        let refused = last_given(&self.refused, param.key).map(|json| param.read(json));
+        let value = match &refused {
+            Some(read) => read.as_ref().ok()?,
+            None => self.scenario.values.get(param.key)?,
+        };
+        match value {
+            Value::Array(array) => Some(Reading::of(array)),
+            Value::Text(word) if matches!(param.kind, Kind::MatrixOr(_)) => Some(Reading::of_word(word)),
+            Value::Text(text) if param.key == "P" => numeric_table(text).as_ref().map(Reading::of),
+            _ => None,
+        }
+    }
+}
+
+/// A transition matrix that may hold formulas, if it holds only numbers.
+fn numeric_table(text: &str) -> Option<Array> {
+    let has_formulas = text.contains('θ') || text.contains("theta");
+    // A row of formulas can pass for a header, which leaves the rest not square.
+    let is_square = |table: &Array| table.data.len() == table.shape[0].pow(2);
+    Array::read(&text.into(), false).ok().filter(|table| !has_formulas && is_square(table))
+}
