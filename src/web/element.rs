@@ -177,7 +177,7 @@ impl Mounted {
             .collect();
         listeners.extend(mount.on_media("(prefers-color-scheme: dark)"));
         listeners.push(mount.on(&window(), "keydown", |_, lab, event| _ = press_anywhere(lab, event)));
-        listeners.push(mount.on(&window(), "mouseup", |_, lab, _| release(lab)));
+        listeners.extend(["mouseup", "keyup"].map(|name| mount.on(&window(), name, |_, lab, _| release(lab))));
         listeners.push(mount.on(&window(), "resize", |_, lab, _| lab.outdate()));
         if is_page {
             listeners.push(mount.on(&window(), "popstate", |_, lab, _| lab.follow_address()));

@@ -1,7 +1,8 @@
 // Typed input survives everything but a deliberate discard.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readText, settings, settled, suite, type, upload } from "./support.mjs";
+import puppeteer from "puppeteer-core";
+import { APP_FILE, readText, settings, settled, suite, type, upload } from "./support.mjs";
 
 const shared = suite();
 const OWN = "model=linear&view=model&horizon=300&runs=20";
@@ -121,6 +122,32 @@ test("Undo and Redo take a drag or a burst of typing at once, by button and by k
   assert.equal(await field(page, "rho"), dragged);
   await page.locator("#field-A").press("Control+y");
   assert.equal(await field(page, "b"), example, "a text field keeps its own undo");
+});
+
+test("a key that is held on a slider is one step", async (t) => {
+  const page = await shared.app(t, OWN);
+  await page.locator("#slider-rho").press("ArrowLeft");
+  for (let repeat = 0; repeat < 9; repeat++) await page.keyboard.down("ArrowLeft");
+  await page.keyboard.up("ArrowLeft");
+  assert.equal(await field(page, "rho"), "0.5");
+  await page.keyboard.press("Control+z");
+  assert.equal(await field(page, "rho"), "0.59");
+});
+
+test("Firefox too keeps the text through a reload straight after a key, and through Back", async (t) => {
+  const firefox = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX });
+  t.after(() => firefox.close());
+  const page = await firefox.newPage();
+  const shown = async () => (await page.waitForSelector(">>> #field-b")).evaluate((field) => field.value);
+  await page.goto(`${APP_FILE}#${OWN}`);
+  await (await page.waitForSelector(">>> #field-b")).type("oops");
+  const typed = await shown();
+  assert.match(typed, /oops/);
+  await page.reload();
+  assert.equal(await shown(), typed);
+  await (await page.$(">>> #field-model")).select("td");
+  await travel(page, -1);
+  assert.equal(await shown(), typed);
 });
 
 test("a click lands though the field that it leaves gets a message", async (t) => {

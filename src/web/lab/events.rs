@@ -79,7 +79,7 @@ fn edit(mount: &Rc<Mount>, lab: &mut Lab, target: &El, is_final: bool) -> Option
         if !is_final && target.0.local_name() == "textarea" {
             enter_after_pause(mount, lab);
         }
-    } else if target.get("type").as_deref() == Some("range") {
+    } else if is_slider(target) {
         if !is_final {
             if param.key == "time" {
                 lab.player.pause();
@@ -99,18 +99,23 @@ fn edit(mount: &Rc<Mount>, lab: &mut Lab, target: &El, is_final: bool) -> Option
     Some(())
 }
 
-/// Enters a field's text. A message about it could move a button from under the mouse, so during a press that waits.
+/// Enters a field's text and ends the step, but not during a press: a message could move the button from under the
+/// mouse, and a key that is held on a slider is one step.
 fn finish(lab: &mut Lab) {
     if !lab.is_pressing {
         lab.end_step();
     }
 }
 
-/// The press is over, wherever the mouse has got to.
+/// The press is over, wherever the mouse or the focus has got to.
 pub fn release(lab: &mut Lab) {
     if std::mem::take(&mut lab.is_pressing) {
         lab.end_step();
     }
+}
+
+fn is_slider(target: &El) -> bool {
+    target.get("type").as_deref() == Some("range")
 }
 
 fn is_text_field(target: &El) -> bool {
@@ -146,8 +151,11 @@ fn follow_shortcut(lab: &mut Lab, event: &KeyboardEvent) {
 }
 
 fn press(lab: &mut Lab, event: &KeyboardEvent, target: &El, on_stage: bool) -> Option<()> {
-    // A context menu swallows the end of the press that opened it.
-    release(lab);
+    if !event.repeat() {
+        // A context menu swallows the end of the press that opened it.
+        release(lab);
+        lab.is_pressing = is_slider(target);
+    }
     let key = event.key();
     // A slide show would take these keys for turning its slides.
     if key != "Escape" && target.0.matches("input, textarea, select, .stage").ok()? {

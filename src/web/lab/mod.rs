@@ -27,7 +27,7 @@ pub struct Lab {
     editor: Editor,
     /// Moves of sliders that wait for the next frame.
     moves: Vec<(&'static str, String)>,
-    /// The mouse is down on a button.
+    /// The mouse is down on a button, or a key on a slider.
     is_pressing: bool,
     is_page: bool,
     /// Present if the element is the whole page.
