@@ -5,8 +5,11 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 TOOLS=${STEPSIZE_LAB_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/stepsize-lab}
 WASM=wasm32-unknown-unknown
 TRUNK_VERSION=0.21.14
+BINARYEN_VERSION=121
+OLDEST_BINARYEN=117
 BINDGEN_VERSION=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
 export PATH="$TOOLS/toolchain/bin:$TOOLS/wasm-bindgen-$BINDGEN_VERSION/bin:$TOOLS/trunk/bin:$PATH"
+export PATH="$TOOLS/binaryen/bin:$TOOLS/binaryen/node_modules/.bin:$PATH"
 
 # Otherwise the app would hold the home directory of whoever built it, in the places of its panics. Cargo splits this at spaces.
 [[ $HOME == *" "* ]] || export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--remap-path-prefix=$HOME=~"
@@ -41,8 +44,58 @@ from_conda() {
   local name=$1
   shift
   say "Installing $* from conda-forge"
-  micromamba create --yes --quiet --prefix "$TOOLS/$name" --channel conda-forge "$@"
+  micromamba create --yes --quiet --prefix "$TOOLS/$name" --channel conda-forge "$@" && hash -r
+}
+
+# Whether Trunk is new enough to read Trunk.toml.
+trunk_works() {
+  [[ $(trunk --version 2>/dev/null) =~ ^trunk\ ([0-9]+)\.([0-9]+) ]] && ((BASH_REMATCH[1] > 0 || BASH_REMATCH[2] >= 21))
+}
+
+download_trunk() {
+  local release=https://github.com/trunk-rs/trunk/releases/download/v$TRUNK_VERSION host
+  host=$(rustc --print host-tuple)
+  say "Downloading Trunk $TRUNK_VERSION for $host"
+  mkdir -p "$TOOLS/trunk/bin"
+  curl --fail --silent --show-error --location --connect-timeout 10 "$release/trunk-$host.tar.gz" |
+    tar -xz -C "$TOOLS/trunk/bin" trunk
+}
+
+# Trunk's lock file holds libdeflate 1.23, which asks for the target `evex512` unless the macro says that it is already
+# on. GCC 16 has dropped that target.
+build_trunk() {
+  local flags=${CFLAGS:-}
+  "${CC:-cc}" -mevex512 -Werror -E -x c /dev/null >/dev/null 2>&1 || flags+=" -D__EVEX512__"
+  say "Building Trunk, which takes a few minutes, once"
+  CFLAGS=$flags cargo install --force --locked trunk --version $TRUNK_VERSION --root "$TOOLS/trunk"
+}
+
+need_trunk() {
+  trunk_works && return
+  have micromamba && from_conda trunk trunk=$TRUNK_VERSION && trunk_works && return
+  have curl && download_trunk && hash -r && trunk_works && return
+  build_trunk && hash -r && trunk_works && return
+  fail "Install Trunk $TRUNK_VERSION (https://github.com/trunk-rs/trunk/releases), and try again."
+}
+
+# An old wasm-opt would fail the build at its very end: 112 lacks one of its options, and 115 cannot read the module.
+wasm_opt_works() {
   hash -r
+  [[ $(wasm-opt --version 2>/dev/null) =~ version\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= OLDEST_BINARYEN))
+}
+
+need_wasm_opt() {
+  wasm_opt_works && return
+  have micromamba && from_conda binaryen binaryen=$BINARYEN_VERSION && wasm_opt_works && return
+  # Trunk downloads its own, but only if it finds none.
+  have wasm-opt || return 0
+  local old
+  old="$(command -v wasm-opt) ($(wasm-opt --version 2>&1 || true))"
+  if have npm; then
+    say "Installing Binaryen $BINARYEN_VERSION with npm, since $old is too old"
+    npm install --no-audit --no-fund --prefix "$TOOLS/binaryen" binaryen@$BINARYEN_VERSION && wasm_opt_works && return
+  fi
+  fail "$old is too old for this build. Install Binaryen $OLDEST_BINARYEN or later, or take this one off PATH, and try again."
 }
 
 need_build_tools() {
@@ -53,13 +106,8 @@ need_build_tools() {
       from_conda toolchain rust=1.96.0 rust-std-$WASM=1.96.0
     fi
   fi
-  if ! { have trunk && have wasm-opt; } && have micromamba; then
-    from_conda trunk trunk=$TRUNK_VERSION binaryen
-  fi
-  if ! have trunk; then
-    say "Building Trunk, which takes a few minutes, once"
-    cargo install --locked trunk --version $TRUNK_VERSION --root "$TOOLS/trunk"
-  fi
+  need_wasm_opt
+  need_trunk
   # Trunk downloads whichever of wasm-opt and wasm-bindgen it lacks. With the first at hand, no download is needed.
   if have wasm-opt; then
     export TRUNK_OFFLINE=true

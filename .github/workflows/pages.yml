@@ -1,3 +1,4 @@
+# In a fork, first enable workflows on the Actions tab, and set the source under Settings, Pages to GitHub Actions.
 name: Publish to GitHub Pages
 
 on:
@@ -20,14 +21,14 @@ jobs:
       name: github-pages
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/cache@v4
+      - uses: actions/checkout@v7
+      - uses: actions/cache@v6
         with:
           path: ~/.cache/stepsize-lab
           key: tools-${{ hashFiles('scripts/setup.sh') }}
       - run: scripts/build
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
