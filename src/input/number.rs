@@ -125,31 +125,40 @@ pub fn short(value: f64) -> String {
     rounded(value, 3)
 }
 
+/// To `digits` significant digits, without trailing zeros. Large numbers are written out for as long as that takes no
+/// more digits than were asked for, and at least up to a million.
 pub fn rounded(value: f64, digits: usize) -> String {
     let size = significant(value.abs(), digits);
+    let written_out = 1e-3..10f64.powi(digits.max(6) as i32);
     let text = match size {
         _ if size.is_nan() => return "undefined".into(),
-        _ if size == 0.0 || (1e-3..1e3).contains(&size) => format!("{size}"),
-        _ if (1e3..1e6).contains(&size) => count(size),
-        _ => scientific(size.log10(), digits),
+        f64::INFINITY => "∞".into(),
+        _ if size == 0.0 || written_out.contains(&size) => {
+            let decimals = size.to_string();
+            count(size.trunc()) + decimals.trim_start_matches(|c: char| c.is_ascii_digit())
+        }
+        _ => {
+            let text = format!("{size:e}");
+            let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
+            scientific(mantissa, exponent.parse().unwrap_or_default())
+        }
     };
     if value < 0.0 { format!("−{text}") } else { text }
 }
 
-/// 10^`log10` to three significant digits, also far beyond the range of a double.
+/// 10^`log10` to three significant digits, or to two beyond the range of a double.
 pub fn short_from_log(log10: f64) -> String {
-    if log10.abs() < 300.0 || !log10.is_finite() { short(10f64.powf(log10)) } else { scientific(log10, 2) }
+    if log10.abs() < 300.0 || !log10.is_finite() {
+        return short(10f64.powf(log10));
+    }
+    match significant(10f64.powf(log10 - log10.floor()), 2) {
+        10.0 => power_of_ten(log10.ceil() as i64),
+        mantissa => scientific(&mantissa.to_string(), log10.floor() as i64),
+    }
 }
 
-fn scientific(log10: f64, digits: usize) -> String {
-    if log10.is_infinite() {
-        return "∞".into();
-    }
-    let mantissa = significant(10f64.powf(log10 - log10.floor()), digits);
-    match mantissa {
-        1.0 | 10.0 => power_of_ten(log10.round() as i64),
-        _ => format!("{mantissa}×{}", power_of_ten(log10.floor() as i64)),
-    }
+fn scientific(mantissa: &str, exponent: i64) -> String {
+    if mantissa == "1" { power_of_ten(exponent) } else { format!("{mantissa}×{}", power_of_ten(exponent)) }
 }
 
 #[cfg(test)]
@@ -196,5 +205,12 @@ mod tests {
             ["46.7", "−0.0673", "638,000", "5×10¹⁷", "10⁶"]
         );
         assert_eq!(short_from_log(5313.5), "3.2×10⁵³¹³");
+    }
+
+    #[test]
+    fn keeps_every_digit_that_is_asked_for() {
+        assert_eq!([1999.5, -2000.25, 999_999.9].map(|value| rounded(value, 7)), ["1,999.5", "−2,000.25", "999,999.9"]);
+        assert_eq!([1e6 + 0.5, 1.000_000_05e-9].map(|value| rounded(value, 9)), ["1,000,000.5", "1.00000005×10⁻⁹"]);
+        assert_eq!(rounded(1.234_567_890_123_45e200, 15), "1.23456789012345×10²⁰⁰");
     }
 }

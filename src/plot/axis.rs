@@ -1,6 +1,16 @@
 //! Axes and their ticks. A logarithmic axis is a linear one over log₁₀ values, so that it can reach 10⁵⁰⁰⁰.
 
-use crate::input::number::{power_of_ten, rounded, short, short_from_log};
+use crate::input::number::{power_of_ten, rounded, short_from_log};
+use crate::math::significant;
+
+/// The significant digits that a double always holds.
+const MOST_DIGITS: usize = 15;
+
+/// A range narrower than this share of its ends is only rounding.
+const NARROWEST: f64 = 1e-13;
+
+/// A range narrower than this share of its ends has tick labels too long for the margin.
+const NARROW: f64 = 1e-4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
@@ -39,9 +49,13 @@ impl Axis {
         Self { log: true, ..Self::linear(label) }
     }
 
+    /// A range with no width is opened up, in proportion to its value.
     pub fn over(self, low: f64, high: f64) -> Self {
-        let room =
-            if high - low > 1e-9 * low.abs() { 0.0 } else { 0.5 * if self.log { 1.0 } else { low.abs().max(1.0) } };
+        let room = match low.abs() {
+            size if high - low > NARROWEST * size => 0.0,
+            size if self.log || size == 0.0 => 0.5,
+            size => 0.5 * size,
+        };
         Self { range: [low - room, high + room], ..self }
     }
 
@@ -59,9 +73,33 @@ impl Axis {
         self
     }
 
-    /// A coordinate, as the value that it stands for.
+    /// A coordinate, as the value that it stands for: to three digits, or as many as place it within 1% of the range.
     pub fn show(&self, coordinate: f64) -> String {
-        if self.log { short_from_log(coordinate) } else { short(coordinate) }
+        let [low, high] = self.range;
+        // A logarithmic range is already relative to the value.
+        let size = if self.log { 1.0 } else { coordinate.abs().min(low.abs().max(high.abs())) };
+        let last_place = ((high - low) / 50.0).log10().floor();
+        let digits = (size.log10().floor() - last_place + 1.0).max(3.0) as usize;
+        if self.log && (digits == 3 || coordinate.abs() > 300.0) {
+            short_from_log(coordinate)
+        } else {
+            rounded(self.value(coordinate), digits.min(MOST_DIGITS))
+        }
+    }
+
+    /// The axis as it is labelled, and the value at its zero. A narrow range far from zero is counted from a round
+    /// value within it, which the label names.
+    pub fn recentred(&self) -> (Self, f64) {
+        let [low, high] = self.range;
+        if self.log || high - low >= NARROW * low.abs() {
+            return (self.clone(), 0.0);
+        }
+        let middle = low.midpoint(high);
+        let mut roundest_first = (1..=MOST_DIGITS).map(|digits| significant(middle, digits));
+        let origin = roundest_first.find(|origin| (low..=high).contains(origin)).unwrap_or(middle);
+        let sign = if origin < 0.0 { '+' } else { '−' };
+        let label = format!("{} {sign} {}", self.label, rounded(origin.abs(), MOST_DIGITS));
+        (Self { label, log: false, range: [low - origin, high - origin] }, origin)
     }
 
     pub fn value(&self, coordinate: f64) -> f64 {
@@ -78,8 +116,13 @@ impl Axis {
         };
         let step = round_step((high - low) / most.max(2.0));
         if !self.log {
-            let digits = ((low.abs().max(high.abs()) / step).log10() + 2.0).clamp(2.0, 15.0) as usize;
+            let digits = ((low.abs().max(high.abs()) / step).log10() + 2.0).clamp(2.0, MOST_DIGITS as f64) as usize;
             return multiples(step, low, high).map(|tick| (tick, rounded(tick, digits))).collect();
+        }
+        // So little of a decade may hold none of 1, 2 and 5.
+        if high - low < 0.5 && low.abs() < 300.0 {
+            let values = Self { range: self.range.map(|end| self.value(end)), ..Self::default() };
+            return values.ticks(most).into_iter().map(|(tick, label)| (tick.log10(), label)).collect();
         }
         let decades = if step == 5.0 && (high - low) / 3.0 <= most { 3.0 } else { step.max(1.0) };
         let plain = low >= -3.01 && high <= 4.01 && decades == 1.0;

@@ -2,7 +2,7 @@
 
 use super::pen::Pixel;
 use super::{Frame, Hue, Plot, Point, Series, markup};
-use crate::input::number::{short, short_from_log};
+use crate::input::number::{count, short_from_log};
 
 pub struct Readout {
     /// The data coordinates that were read.
@@ -74,11 +74,8 @@ impl Plot {
             !series.label.is_empty() && (other.x - point.x).abs() < 1e-9 * (self.x.range[1] - self.x.range[0])
         });
         let lines = here.map(|(series, point)| (name(series), self.describe(point), series.hue)).collect();
-        let x = if self.x.log && (3.0..15.0).contains(&point.x) {
-            crate::input::number::count(self.x.value(point.x))
-        } else {
-            short(self.x.value(point.x))
-        };
+        let is_count = self.x.log && (3.0..15.0).contains(&point.x);
+        let x = if is_count { count(self.x.value(point.x)) } else { self.x.show(point.x) };
         Some(Readout { at: (point.x, point.y), heading: format!("{x_name}: {x}"), lines })
     }
 

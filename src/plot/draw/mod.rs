@@ -9,7 +9,7 @@ pub use series::swatch;
 
 use super::palette::{Hue, Palette};
 use super::pen::{Align, Pen, Pixel, text_width};
-use super::{Plot, markup};
+use super::{Axis, Plot, markup};
 use labels::{Labels, Rank};
 
 /// Where a plot's data lie on the page.
@@ -60,6 +60,13 @@ impl Frame {
     }
 }
 
+/// As many as their labels leave room for.
+fn ticks_across(axis: &Axis, &Frame { left, right, em, .. }: &Frame) -> Vec<(f64, String)> {
+    let usual = axis.ticks((right - left) / (4.2 * em));
+    let widest = usual.iter().map(|(_, label)| text_width(label, em) + 0.8 * em).fold(4.2 * em, f64::max);
+    axis.ticks((right - left) / widest)
+}
+
 impl Plot {
     pub fn draw(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette) {
         if self.excuse.is_some() || frame.right <= frame.left || frame.bottom <= frame.top {
@@ -94,18 +101,13 @@ impl Plot {
         }
     }
 
-    /// As many as their labels leave room for.
-    fn x_ticks(&self, &Frame { left, right, em, .. }: &Frame) -> Vec<(f64, String)> {
-        let usual = self.x.ticks((right - left) / (4.2 * em));
-        let widest = usual.iter().map(|(_, label)| text_width(label, em) + 0.8 * em).fold(4.2 * em, f64::max);
-        self.x.ticks((right - left) / widest)
-    }
-
     fn draw_axes(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette) {
         let Frame { left, right, top, bottom, em, .. } = *frame;
+        let (x_axis, x_origin) = self.x.recentred();
+        let (y_axis, y_origin) = self.y.recentred();
         let mut free_from = 0.0;
-        for (tick, label) in self.x_ticks(frame) {
-            let (x, half) = (frame.pixel(tick, 0.0).0, text_width(&label, em) / 2.0);
+        for (tick, label) in ticks_across(&x_axis, frame) {
+            let (x, half) = (frame.pixel(x_origin + tick, 0.0).0, text_width(&label, em) / 2.0);
             pen.line(&[(x, top), (x, bottom)], (palette.grid, 1.0), 1.0, None);
             let centre = x.min(right + 1.6 * em - half);
             if centre - half >= free_from {
@@ -113,14 +115,14 @@ impl Plot {
                 free_from = centre + half + 0.3 * em;
             }
         }
-        for (tick, label) in self.y.ticks((bottom - top) / (2.0 * em)) {
-            let y = frame.pixel(0.0, tick).1;
+        for (tick, label) in y_axis.ticks((bottom - top) / (2.0 * em)) {
+            let y = frame.pixel(0.0, y_origin + tick).1;
             pen.line(&[(left, y), (right, y)], (palette.grid, 1.0), 1.0, None);
             let size = em.min(3.3 * em / text_width(&label, 1.0));
             pen.text(&label, (left - 0.45 * em, y), Align::Right, size, palette.text);
         }
         pen.line(&[(left, top), (left, bottom), (right, bottom)], (palette.of(Hue::Neutral), 1.0), 1.0, None);
-        let [x_label, y_label] = [&self.x, &self.y].map(|axis| markup::plain(&axis.label));
+        let [x_label, y_label] = [x_axis, y_axis].map(|axis| markup::plain(&axis.label));
         pen.text(&x_label, ((left + right) / 2.0, bottom + 2.4 * em), Align::Centre, em, palette.text);
         pen.text(&y_label, (0.75 * em, (top + bottom) / 2.0), Align::Upward, em, palette.text);
     }

@@ -1,7 +1,7 @@
 //! A card of facts, with its numbers set as matrices.
 
 use crate::input::number::rounded;
-use crate::math::{Rows, largest};
+use crate::math::Rows;
 use crate::view::{Card, Fact};
 use crate::web::dom::{El, el, math};
 
@@ -22,12 +22,12 @@ pub fn element(card: &Card) -> El {
 }
 
 fn matrix(rows: &Rows) -> El {
-    let (table, rounding) = (math("mtable"), 1e-10 * largest(&rows.concat()));
+    let table = math("mtable");
     for (i, row) in rows.iter().enumerate().take(MOST_SHOWN + 1) {
         let line = math("mtr");
         for (j, &value) in row.iter().enumerate().take(if rows.len() == 1 { row.len() } else { MOST_SHOWN + 1 }) {
             let cut = rows.len() > MOST_SHOWN + 1 && (i == MOST_SHOWN || j == MOST_SHOWN);
-            let text = if cut { "…".into() } else { rounded(if value.abs() < rounding { 0.0 } else { value }, 4) };
+            let text = if cut { "…".into() } else { rounded(value, 4) };
             line.add(&math("mtd").holding(&[&math("mn").with_text(&text)]));
         }
         table.add(&line);
