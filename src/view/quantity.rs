@@ -2,7 +2,7 @@
 
 use super::layers::log;
 use super::study::{Answers, Study, any_pending};
-use crate::engine::intervals::Trust;
+use crate::engine::intervals::Judged;
 use crate::engine::{Estimate, Row};
 use crate::input::number::count;
 use crate::plot::{Hue, Point, Series, Style};
@@ -52,13 +52,14 @@ impl Quantity {
         )
     }
 
-    /// The 95% interval, where the model says that it can be trusted.
+    /// The 95% interval, where it can be trusted.
     fn interval(self, answers: &Answers, row: &Row) -> Option<[f64; 2]> {
-        let (estimate, kurtosis) =
-            (self.0.of(row)?, answers.kurtosis.as_ref()?.get(usize::from(self.0 == Estimator::Extrapolated))?);
-        let kurtosis =
-            if self.0 == Estimator::Iterate { kurtosis.of_iterate(row.n) } else { kurtosis.of_average(row.n) };
-        let trust = Trust::new(kurtosis, estimate.sample.as_ref()?.runs);
+        let estimate = self.0.of(row)?;
+        // The twin has the longer steps, and so the heavier tails.
+        let judge = answers.judges.as_ref()?.get(usize::from(self.0 == Estimator::Extrapolated))?;
+        let judged = if self.0 == Estimator::Iterate { Judged::Iterate } else { Judged::Average };
+        let rows = &answers.track.rows;
+        let trust = judge.trust(judged, &rows[..rows.partition_point(|earlier| earlier.n <= row.n)])?;
         match self.1 {
             Statistic::Bias if trust.bias => estimate.bias_interval(),
             Statistic::SquaredBias if trust.bias => estimate.bias_interval().map(|ends| ends.map(|end| 2.0 * end)),
@@ -118,10 +119,10 @@ impl Quantity {
                 study.note(format!("At $ρ = {}$, {diverged} of {runs} runs diverged: they {cause} by step {n}. Means over the runs are then infinite; the median still counts every run.", answers.steps.rho));
             }
         }
-        if all.iter().any(|answers| answers.kurtosis.is_some())
+        if all.iter().any(|answers| answers.judges.is_some())
             && series.points.iter().any(|point| point.range.is_none() && point.y.is_finite())
         {
-            study.note("Bars and bands are 95% intervals. Hollow points, and lines without a band, have none: there the model's tails are too heavy, for this many runs, for an interval to hold.");
+            study.note("Bars and bands are 95% intervals. Hollow points, and lines without a band, have none: there the model's tails may be too heavy, for this many runs, for an interval to hold.");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The queries that are running or answered, kept for as long as something asks for them and a little longer.
 
-use crate::engine::intervals::Kurtosis;
+use crate::engine::intervals::Judge;
 use crate::engine::job::Outcome;
 use crate::engine::query::{Executor, Live, Query};
 use futures::future::LocalBoxFuture;
@@ -26,13 +26,13 @@ pub enum Urgency {
 }
 
 /// For each step size of a simulation, once it has been worked out: too slow to repeat at each redraw.
-type Kurtoses = Rc<[OnceCell<Rc<[Kurtosis]>>]>;
+type Judges = Rc<[OnceCell<Rc<[Judge]>>]>;
 
 struct Entry {
     query: Query,
     urgency: Urgency,
     live: Rc<Live>,
-    kurtoses: Kurtoses,
+    judges: Judges,
     running: Option<LocalBoxFuture<'static, Outcome<()>>>,
     error: Option<String>,
     wanted: bool,
@@ -41,9 +41,9 @@ struct Entry {
 
 impl Entry {
     fn new(query: Query, urgency: Urgency, executor: Rc<dyn Executor>, allowance: f64) -> Self {
-        let (live, kurtoses) = (query.start(), query.steps().iter().map(|_| OnceCell::new()).collect());
+        let (live, judges) = (query.start(), query.steps().iter().map(|_| OnceCell::new()).collect());
         let running = Some(Box::pin(query.clone().run(executor, live.clone())) as _);
-        Self { query, urgency, live, kurtoses, running, error: None, wanted: true, allowance }
+        Self { query, urgency, live, judges, running, error: None, wanted: true, allowance }
     }
 
     /// A single job is short, so Stop lets it finish.
@@ -63,7 +63,7 @@ impl Entry {
 
 pub struct Found {
     pub live: Rc<Live>,
-    pub kurtoses: Kurtoses,
+    pub judges: Judges,
     /// More is on its way.
     pub pending: bool,
     pub error: Option<String>,
@@ -126,7 +126,7 @@ impl Results {
         entry.wanted = true;
         let found = Found {
             live: entry.live.clone(),
-            kurtoses: entry.kurtoses.clone(),
+            judges: entry.judges.clone(),
             pending: entry.is_active(self.stopped.get()),
             error: entry.error.clone(),
         };

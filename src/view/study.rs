@@ -3,7 +3,7 @@
 use super::Action;
 use super::results::{Found, Results, Urgency};
 use crate::engine::exact::Mode;
-use crate::engine::intervals::Kurtosis;
+use crate::engine::intervals::Judge;
 use crate::engine::job::{Answer, Job, Outcome};
 use crate::engine::query::{Query, Track};
 use crate::engine::simulate::Sampling;
@@ -39,7 +39,7 @@ pub struct Answers {
     pub track: Rc<Track>,
     pub pending: bool,
     /// For a simulation, where its tails can be judged: its own, and then its twin's if it has one.
-    pub kurtosis: Option<Rc<[Kurtosis]>>,
+    pub judges: Option<Rc<[Judge]>>,
 }
 
 impl Answers {
@@ -157,20 +157,17 @@ impl<'a> Study<'a> {
         if sampling.is_none() && !self.is_linear() {
             return Err(crate::engine::exact::NOT_LINEAR.into());
         }
-        let Found { live, kurtoses, pending, error } = self.results.get(query, urgency);
+        let Found { live, judges, pending, error } = self.results.get(query, urgency);
         let answers = |(index, track): (usize, &Rc<Track>)| {
             let judged = sampling
                 .zip(self.tails.iter().flatten().next())
                 .filter(|(sampling, _)| !track.rows.is_empty() && !sampling.paths);
-            let kurtosis = judged.map(|(sampling, tails)| {
-                let tracks = sampling.with_twin(steps[index]);
-                kurtoses[index]
-                    .get_or_init(|| {
-                        tracks.map(|steps| Kurtosis::new(tails, &self.theory.theta_star, &self.setup, steps)).collect()
-                    })
-                    .clone()
+            let judges = judged.map(|(sampling, tails)| {
+                let judge =
+                    |steps| Judge::new(self.scenario.model.clone(), tails, &self.theory.theta_star, &self.setup, steps);
+                judges[index].get_or_init(|| sampling.with_twin(steps[index]).map(judge).collect()).clone()
             });
-            Answers { steps: steps[index], track: track.clone(), pending: pending && !track.done, kurtosis }
+            Answers { steps: steps[index], track: track.clone(), pending: pending && !track.done, judges }
         };
         error.map_or_else(|| Ok(live.tracks.borrow().iter().enumerate().map(answers).collect()), Err)
     }

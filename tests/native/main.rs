@@ -12,6 +12,7 @@ mod fuzz;
 mod intervals;
 mod layout;
 mod lessons;
+mod nonlinear_intervals;
 mod pages;
 mod pasting;
 mod reference;

@@ -38,6 +38,13 @@ pub struct SampleShape {
     pub variance_error: f64,
 }
 
+impl SampleShape {
+    /// E‖e − ē‖⁴ over the square of E‖e − ē‖², which is 3 for a normal law on a line.
+    pub fn kurtosis(&self) -> f64 {
+        1.0 + self.variance_error.powi(2) * (self.runs as f64 - 1.0)
+    }
+}
+
 impl Sample {
     /// Adds the runs that follow these.
     pub fn append(&mut self, later: Self) {

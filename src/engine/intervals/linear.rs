@@ -1,14 +1,12 @@
-//! Confidence intervals for simulated statistics, and the decision of where they can be trusted.
+//! The kurtosis of the error, as the model's linear part at θ* predicts it.
 //!
-//! An error bar on a second moment rests on the fourth. While the step is above the fourth moment's critical step,
-//! that moment moves to paths which no sample meets, and it takes a long time to come back. Two scalar recursions,
-//! driven by the model's growth rates, follow the kurtosis of the error through this.
+//! While the step is above the fourth moment's critical step, that moment moves to paths which no sample meets, and it
+//! takes a long time to come back. Two scalar recursions, driven by the model's growth rates, follow it through this.
 
-use super::theory::tails::Tails;
-use super::{Estimate, Setup};
-use crate::math::statistics::{Z95, t95};
+use crate::engine::Setup;
+use crate::engine::theory::tails::Tails;
+use crate::math::log_add;
 use crate::math::steps::Steps;
-use crate::math::{dot, log_add, norm, trace};
 
 /// A share of the second moment too small to matter, with room for the polynomial factors that rates leave out.
 const NEGLIGIBLE: f64 = 1e-6;
@@ -28,13 +26,6 @@ struct Stretch {
 pub struct Kurtosis {
     stretches: Vec<Stretch>,
     burn_in: f64,
-}
-
-/// Which intervals hold at their stated rate.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Trust {
-    pub bias: bool,
-    pub squares: bool,
 }
 
 impl Kurtosis {
@@ -123,58 +114,4 @@ impl Kurtosis {
 
 fn ratio(excess: f64, second: f64) -> f64 {
     if excess == f64::NEG_INFINITY { 3.0 } else { 3.0 + (excess - 2.0 * second).exp() }
-}
-
-impl Trust {
-    /// The error in an interval's coverage is of the order of skewness²/runs. For a mean that is at most
-    /// kurtosis/runs; for a mean of squares with log-normal tails, about kurtosis³/runs.
-    pub fn new(kurtosis: f64, runs: usize) -> Self {
-        let runs = runs as f64;
-        Self { bias: kurtosis <= runs / 4.0, squares: kurtosis.powi(3) <= runs }
-    }
-}
-
-/// A 95% interval for log₁₀ of a mean of squares, given its relative standard error.
-fn around(log10: f64, relative_error: f64, runs: usize) -> Option<[f64; 2]> {
-    let half = t95(runs as f64 - 1.0) * relative_error * std::f64::consts::LOG10_E;
-    half.is_finite().then_some([log10 - half, log10 + half])
-}
-
-impl Estimate {
-    pub fn mse_interval(&self) -> Option<[f64; 2]> {
-        self.sample.as_ref().and_then(|shape| around(self.log10_mse, shape.mse_error, shape.runs))
-    }
-
-    pub fn variance_interval(&self) -> Option<[f64; 2]> {
-        self.sample.as_ref().and_then(|shape| around(self.log10_variance, shape.variance_error, shape.runs))
-    }
-
-    /// A 95% interval for log₁₀‖bias‖. Its lower end is −∞ if the runs cannot tell the bias from zero.
-    ///
-    /// With S the covariance of the sample mean m, ‖m‖² − tr S is unbiased for β² = ‖bias‖², with variance
-    /// 4β²s² + 2 tr S², where s² is S along the bias. The interval holds each β that this does not reject.
-    pub fn bias_interval(&self) -> Option<[f64; 2]> {
-        let runs = self.sample.as_ref()?.runs as f64;
-        let (unit, length) = (trace(&self.covariance), norm(&self.bias));
-        if !(unit > 0.0 && unit.is_finite() && length > 0.0) {
-            return None;
-        }
-        let along: f64 = self
-            .covariance
-            .iter()
-            .zip(&self.bias)
-            .map(|(row, m)| m / length * dot(row, &self.bias) / length / unit)
-            .sum();
-        let squares: f64 = self.covariance.iter().flatten().map(|entry| (entry / unit).powi(2)).sum();
-        let (estimate, t2) = (length * length * runs / unit - 1.0, t95(runs - 1.0).powi(2));
-        let centre = estimate + 2.0 * t2 * along;
-        let reach = (4.0 * t2 * along * (estimate.max(0.0) + t2 * along) + 2.0 * t2 * squares).sqrt();
-        let ends = [(centre - reach).max(0.0), (centre + reach).max(estimate + 1.0)];
-        Some(ends.map(|square| 0.5 * (square * unit / runs).log10()))
-    }
-}
-
-/// The runs needed for a bias to stand 1.96 standard errors from zero, given log₁₀ of its norm and of the variance.
-pub fn runs_to_resolve(log10_bias: f64, log10_variance: f64) -> f64 {
-    Z95 * Z95 * 10f64.powf(log10_variance - 2.0 * log10_bias)
 }
