@@ -30,8 +30,15 @@ interface Bindings {
   ) => Mounted;
 }
 
-/** wasm-bindgen's glue. */
-declare function bindings(): Bindings;
+/** A running copy of the module. */
+interface Instance {
+  app: Bindings;
+  /** What to call if it crashes. */
+  dependants: Set<(error: Error) => void>;
+}
+
+/** wasm-bindgen's glue, which calls the module through what `watch` makes of its exports. */
+declare function bindings(watch: (exports: WebAssembly.Exports) => WebAssembly.Exports): Bindings;
 /** The module, gzipped, in base64. */
 declare const PACKED_MODULE: string;
 /** The whole script. */

@@ -3,6 +3,10 @@
 use crate::plot::markup;
 use crate::scenario::{Scenario, link};
 
+/// What stands in for the app where its script cannot run. In a host's page the script may also just be on its way.
+const PAGE_FALLBACK: &str = include_str!("../../static/fallback.html");
+const ELEMENT_FALLBACK: &str = "Stepsize Lab, an interactive figure about step sizes, goes here. If it does not appear, open this page in a recent browser, with its scripts allowed.";
+
 /// Makes text safe both between tags and inside a quoted attribute.
 fn escaped(text: &str) -> String {
     text.replace('&', "&amp;")
@@ -40,9 +44,10 @@ pub fn iframe(scenario: &Scenario, address: &str, height: u32) -> String {
     )
 }
 
-fn tag(scenario: &Scenario, extra: &str) -> String {
+/// Browsers show the `fallback` only until the script has run.
+fn tag(scenario: &Scenario, extra: &str, fallback: &str) -> String {
     let attributes: String = scenario.as_text().map(|(key, text)| format!(r#" {key}="{}""#, escaped(&text))).collect();
-    format!("<stepsize-lab{extra}{attributes}></stepsize-lab>")
+    format!("<stepsize-lab{extra}{attributes}>{fallback}</stepsize-lab>")
 }
 
 pub fn element(scenario: &Scenario, address: &str) -> String {
@@ -51,13 +56,13 @@ pub fn element(scenario: &Scenario, address: &str) -> String {
         .rsplit_once('/')
         .filter(|(_, file)| file.contains('.') && !page.ends_with(&format!("//{file}")))
         .map_or(page.trim_end_matches('/'), |(folder, _)| folder);
-    format!("<script src=\"{}/stepsize-lab.js\"></script>\n{}", escaped(folder), tag(scenario, ""))
+    format!("<script src=\"{}/stepsize-lab.js\"></script>\n{}", escaped(folder), tag(scenario, "", ELEMENT_FALLBACK))
 }
 
 /// `script` is the app's own source, which holds no closing script tag.
 pub fn whole_page(scenario: &Scenario, script: &str) -> String {
     let head = r#"<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">"#;
-    let (title, element) = (escaped(&title(scenario)), tag(scenario, " page"));
+    let (title, element) = (escaped(&title(scenario)), tag(scenario, " page", PAGE_FALLBACK));
     format!(
         "<!doctype html>\n<html lang=\"en\"><head>{head}<title>{title}</title></head>\n<body style=\"margin: 0\">{element}\n<script>{script}</script></body></html>\n"
     )

@@ -27,7 +27,28 @@ thread_local! {
     static WORKBENCH: RefCell<Workbench> = RefCell::default();
 }
 
-/// Gives the pool a function that starts a worker, which must then post any message that is not bytes.
+/// Why a job has no answer.
+#[derive(Clone, Copy)]
+enum Failure {
+    /// It trapped with memory to spare, and would do so again.
+    Bug,
+    MemoryFull,
+    /// Its worker died or fell silent.
+    WorkerLost,
+}
+
+impl Failure {
+    fn explanation(self) -> &'static str {
+        match self {
+            Self::Bug => "The computation stopped because of a bug in Stepsize Lab. That is our fault, not yours.",
+            Self::MemoryFull => "The computation ran out of memory. Fewer runs, or a smaller model, need less.",
+            Self::WorkerLost => "The browser ended the computation several times over, or it stopped responding.",
+        }
+    }
+}
+
+/// Gives the pool a function that starts a worker. That posts `ready`, and then for each request its answer's bytes or,
+/// if it crashed, `bug` or `full`.
 #[wasm_bindgen(js_name = useWorkers)]
 pub fn use_workers(spawn: Function) {
     POOL.with_borrow_mut(|pool| pool.spawn = Some(spawn));
@@ -65,9 +86,7 @@ impl Executor for Lane {
         let task = Task { request, urgency: self.urgency, workers: self.workers, attempts: 0, reply };
         change(|pool| pool.queue.insert(pool.queue.partition_point(|queued| queued.urgency <= task.urgency), task));
         Box::pin(async {
-            answer
-                .await
-                .map_err(|_| "The computation failed several times over. The device may be short of memory.".into())
+            answer.await.unwrap_or(Err(Failure::WorkerLost)).map_err(|failure| failure.explanation().into())
         })
     }
 }
@@ -77,7 +96,7 @@ struct Task {
     urgency: Urgency,
     workers: usize,
     attempts: i32,
-    reply: oneshot::Sender<Vec<u8>>,
+    reply: oneshot::Sender<Result<Vec<u8>, Failure>>,
 }
 
 struct Slot {
@@ -135,7 +154,8 @@ impl Pool {
         let on_message = EventListener::new(&worker, "message", move |event| {
             change(|pool| pool.receive(index, event.unchecked_ref::<MessageEvent>().data()))
         });
-        let on_error = EventListener::new(&worker, "error", move |_| change(|pool| pool.replace(index)));
+        let on_error =
+            EventListener::new(&worker, "error", move |_| change(|pool| pool.replace(index, Failure::WorkerLost)));
         self.slots[index] =
             Some(Slot { worker, ready: false, task: None, since: now(), _listeners: [on_message, on_error] });
     }
@@ -143,19 +163,30 @@ impl Pool {
     fn receive(&mut self, index: usize, data: JsValue) {
         let Some(slot) = &mut self.slots[index] else { return };
         (slot.ready, self.has_worked, self.failed_starts) = (true, true, 0);
-        if let Some((bytes, task)) = data.dyn_ref::<Uint8Array>().and_then(|bytes| Some((bytes, slot.task.take()?))) {
-            let _ = task.reply.send(bytes.to_vec());
+        match data.as_string().as_deref() {
+            Some("bug") => self.replace(index, Failure::Bug),
+            Some("full") => self.replace(index, Failure::MemoryFull),
+            Some(_) => {}
+            None => {
+                if let Some(task) = slot.task.take() {
+                    let _ = task.reply.send(Ok(Uint8Array::unchecked_from_js(data).to_vec()));
+                }
+            }
         }
     }
 
-    /// Ends a worker, and puts its task back for another.
-    fn replace(&mut self, index: usize) {
+    /// Ends a worker, and puts its task back if another might fare better.
+    fn replace(&mut self, index: usize, failure: Failure) {
         let Some(Slot { worker, ready, task, .. }) = self.slots[index].take() else { return };
         worker.terminate();
-        self.queue.splice(
-            0..0,
-            task.map(|task| Task { attempts: task.attempts + 1, ..task }).filter(|task| task.attempts < MOST_ATTEMPTS),
-        );
+        if let Some(mut task) = task {
+            task.attempts += 1;
+            if matches!(failure, Failure::Bug) || task.attempts == MOST_ATTEMPTS {
+                let _ = task.reply.send(Err(failure));
+            } else {
+                self.queue.insert(0, task);
+            }
+        }
         self.failed_starts += usize::from(!ready);
         if self.failed_starts > if self.has_worked { 2 * MOST_WORKERS } else { 0 } {
             self.give_up();
@@ -176,7 +207,7 @@ impl Pool {
         let start = now();
         while self.spawn.is_none() && !self.queue.is_empty() && now() - start < 8.0 {
             let task = self.queue.remove(0);
-            let _ = task.reply.send(work(&task.request));
+            let _ = task.reply.send(Ok(work(&task.request)));
         }
         for index in 0..MOST_WORKERS {
             let overdue = self.slots[index].as_ref().is_some_and(|slot| match &slot.task {
@@ -185,7 +216,7 @@ impl Pool {
                 None => !slot.ready && start - slot.since > 3.0 * SILENCE,
             });
             if overdue {
-                self.replace(index);
+                self.replace(index, Failure::WorkerLost);
             }
         }
     }

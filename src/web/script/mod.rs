@@ -1,6 +1,7 @@
 //! `StepsizeLab.theory`, `exact`, `simulate` and `tune`.
 
 pub mod objects;
+mod watched;
 
 use crate::engine::exact::Mode;
 use crate::engine::job::Outcome;
@@ -21,6 +22,7 @@ use js_sys::{Error, Function};
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 use wasm_bindgen::prelude::*;
+use watched::Watched;
 use web_sys::AbortSignal;
 
 /// Bounds the memory that `finals` takes.
@@ -39,6 +41,7 @@ const OPTIONS: [Param; 3] = [
 struct Call {
     scenario: Scenario,
     options: Values,
+    executor: Rc<Watched>,
     results: Results,
 }
 
@@ -68,6 +71,9 @@ pub async fn call(
             on_abort.get_or_insert_with(|| EventListener::new(signal, "abort", move |_| waker.wake_by_ref()));
         }
         let polled = work.as_mut().poll(context);
+        if let Some(why) = call.executor.failure() {
+            return Poll::Ready(Err(Error::new(why).into()));
+        }
         let progress = if polled.is_ready() { 1.0 } else { call.results.status().progress };
         if let Some(on_progress) = on_progress.as_ref().filter(|_| progress > reported) {
             reported = progress;
@@ -94,11 +100,8 @@ impl Call {
             ));
         }
         let workers = options.number("workers").min(pool::size() as f64) as usize;
-        Ok(Self {
-            scenario,
-            options,
-            results: Results::new(move |_| Rc::new(Lane { urgency: Urgency::Soon, workers, patient: true })),
-        })
+        let executor = Rc::new(Watched::new(Lane { urgency: Urgency::Soon, workers, patient: true }));
+        Ok(Self { scenario, options, executor: executor.clone(), results: Results::new(move |_| executor.clone()) })
     }
 
     fn theory(&self) -> Option<Outcome<JsValue>> {
