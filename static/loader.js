@@ -181,7 +181,7 @@ const copyable = (label, value) =>
     "label",
     { style: { display: "grid", marginTop: "0.7em" } },
     label,
-    make("textarea", { value, readOnly: true, rows: 4, style: { border: BORDER } }),
+    make("textarea", { value, readOnly: true, rows: 4, style: { border: BORDER, boxSizing: "border-box" } }),
   );
 
 /** @type {(...children: Node[]) => HTMLElement} */

@@ -149,7 +149,6 @@ test("a full memory and a dying worker are called what they are", async (t) => {
     assert.match(await refusal(page, "exact({ horizon: 300 })"), message);
   }
   const page = await fragile(t, url);
-  await refusal(page, "theory()");
-  await page.evaluate(() => (self.fill(self.memory), (self.armed = true)));
-  assert.match(await refusal(page, "theory()"), /ran out of memory/);
+  const onProgress = "() => { fill(self.memory); self.armed = true; }";
+  assert.match(await refusal(page, `simulate({ horizon: 1e9 }, { onProgress: ${onProgress} })`), /ran out of memory/);
 });
