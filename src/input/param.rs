@@ -88,6 +88,29 @@ impl Range {
             None => self.check(number::parse(&text_of(json), if self.whole { Expect::Whole } else { Expect::Any })?),
         }
     }
+
+    fn read_one_or_more(self, json: &Json) -> Result<Value, String> {
+        let as_one = match self.read(json) {
+            Ok(value) => return Ok(Value::Number(value)),
+            Err(cause) => cause,
+        };
+        let too_long = || "the list is too long".to_string();
+        let text = text_of(json);
+        let words =
+            text.split([',', ';', ' ', '\t', '\n']).filter(|word| word.contains(|c: char| c.is_ascii_digit())).count();
+        let is_bracketed = text.contains(['[', ']']);
+        let list = match Array::read(json, true) {
+            Ok(list) if is_bracketed || list.data.len() > 1 => list,
+            Err(_) if words > MOST_VALUES => return Err(too_long()),
+            Err(cause) if is_bracketed || words > 2 => return Err(cause),
+            _ => return Err(as_one),
+        };
+        let values = list.as_vector().ok_or_else(|| format!("this is {}, not one list", list.size()))?;
+        if values.len() > MOST_VALUES {
+            return Err(too_long());
+        }
+        Ok(Value::Array(Array::vector(values.iter().map(|&value| self.check(value)).collect::<Result<_, _>>()?)))
+    }
 }
 
 /// The most numbers in a list of values for one setting.
@@ -159,7 +182,9 @@ impl Param {
         let ids = |options: Options| options().iter().map(|(id, _)| *id).collect::<Vec<_>>().join(", ");
         match self.kind {
             Kind::Number(range) => range.accepts(),
-            Kind::Numbers(range) => format!("{}, or a list of them", range.accepts()),
+            Kind::Numbers(range) => {
+                format!("{}, or a list of them, {} at most", range.accepts(), number::count(MOST_VALUES as f64))
+            }
             Kind::Choice(options) => format!("one of {}", ids(options)),
             Kind::Choices(options) => format!("all, none, or any of {}", ids(options)),
             Kind::Text(most) => format!("text of up to {} characters", number::count(most as f64)),
@@ -178,16 +203,7 @@ impl Param {
     fn read_kind(&self, json: &Json) -> Result<Value, String> {
         Ok(match self.kind {
             Kind::Number(range) => Value::Number(range.read(json)?),
-            Kind::Numbers(range) => range.read(json).map(Value::Number).or_else(|cause| {
-                let list =
-                    Array::read(json, true).ok().filter(|list| json.is_array() || list.data.len() > 1).ok_or(cause)?;
-                let values = list
-                    .as_vector()
-                    .filter(|values| values.len() <= MOST_VALUES)
-                    .ok_or("this is not one list of at most 1,000 values")?;
-                let values = values.iter().map(|&value| range.check(value)).collect::<Result<_, _>>()?;
-                Ok::<_, String>(Value::Array(Array::vector(values)))
-            })?,
+            Kind::Numbers(range) => range.read_one_or_more(json)?,
             Kind::Choice(options) => Value::Text(option(options, &text_of(json))?.into()),
             Kind::Choices(options) => {
                 let text = joined(json, ",", text_of);

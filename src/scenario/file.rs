@@ -12,7 +12,7 @@ pub fn json(name: &str, text: &str) -> Checked<Json> {
     let fail = |cause: String| InputError::new(name, cause);
     check_size(text.len()).map_err(fail)?;
     if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MOST_ITEMS {
-        return Err(fail("has too many entries: the limits are 256 states and dimension 32".into()));
+        return Err(fail("has too many entries: the limits are 256 states, dimension 32 and 1,000 values of ρ".into()));
     }
     serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| fail(format!("is not valid JSON: {error}")))

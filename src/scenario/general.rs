@@ -18,7 +18,7 @@ const RHO: Param = Param {
     key: "rho",
     symbol: "ρ",
     label: "Step-size decay",
-    help: "How fast the step shrinks: 0 keeps it constant, and 1 makes it fall like 1/n.",
+    help: "How fast the step shrinks: 0 keeps it constant, and 1 makes it fall like 1/n. A list may have 1,000 values, of which the page shows the first 13.",
     kind: Kind::Numbers(Range::linear(0.0, 1.0, 0.01)),
     default: "0.6",
 };

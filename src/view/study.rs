@@ -226,8 +226,15 @@ impl<'a> Study<'a> {
 
     /// Simulations at the slider's ρ and at the paper's six, or at the further values given, in increasing order.
     pub fn runs_over_rho(&self, sampling: Sampling) -> Vec<Answers> {
+        /// More curves could not be told apart.
+        const MOST_SHOWN: usize = 13;
         let given = self.scenario.values.numbers("rho");
-        let others = if given.len() > 1 { &given[1..given.len().min(13)] } else { &PAPER_RHOS };
+        if given.len() > MOST_SHOWN {
+            self.note(format!(
+                "Only the first {MOST_SHOWN} values of ρ in the list are shown; a script gets them all."
+            ));
+        }
+        let others = if given.len() > 1 { &given[1..given.len().min(MOST_SHOWN)] } else { &PAPER_RHOS };
         let own = self.runs(sampling);
         let mut all =
             self.simulate(others.iter().map(|&rho| Steps { rho, ..self.steps }).collect(), sampling, Urgency::Later);

@@ -6,7 +6,7 @@ use stepsize_lab::plot::markup;
 use stepsize_lab::scenario::{Scenario, file, link};
 use stepsize_lab::view::{display::DISPLAY, lesson::LESSONS, lesson::Lesson};
 
-const SEEDS: [(&str, &str, &str); 14] = [
+const SEEDS: [(&str, &str, &str); 26] = [
     ("paper", "rho", "0,6"),
     ("paper", "horizon", "3×10⁵"),
     ("paper", "theta0", "[1/3, −2e-3]"),
@@ -17,6 +17,18 @@ const SEEDS: [(&str, &str, &str); 14] = [
     ("linear", "b", "x\ty\na\t0\t0\nb\t-2\t-2"),
     ("custom-td", "features", "1;-1\n1;0\n\n1;1"),
     ("custom-td", "rewards", "[0 0\n 1]"),
+    ("custom-td", "rewards", "state\n0    0.0\n1    0.5\n2    1.0\nName: r, dtype: float64"),
+    ("custom-td", "rewards", "[1] 0 0\n[3] 1"),
+    ("custom-td", "features", "     0  \\\ns\n0  1.0\n1  0.5\n2  0.0\n\n     1\ns\n0  0.0\n1  0.2\n2  2.0"),
+    ("custom-td", "features", "  [,1]\n[1,] 1\n[2,] 2\n[3,] 0\n  [,2]\n[1,] 0\n[2,] 1\n[3,] 2"),
+    ("custom-td", "features", "F =\n 1.0e+03 *\n Column 1\n 1\n 2\n 3\n Column 2\n 0\n 1\n 0"),
+    ("custom-td", "features", "| State | a |\n|---|--:|\n| 1 | 1 |\n| 2 | 0 |\n| 3 | 2 |"),
+    ("custom-td", "features", "3×1 Matrix{Float64}:\n 1\n ⋅\n 1//2"),
+    ("custom-td", "ends", "2, 3"),
+    ("linear", "P", r"P = \frac12 \left[\begin{array}{cc} 1 & 1 \\[2pt] \frac{1}{2} & 1{,}5 \end{array}\right]"),
+    ("linear", "P", "Out[3]: tensor([[1, 1], [1, 1]], device='cpu', grad_fn=<Mul>) / 2"),
+    ("linear", "A", ", , 1\n  a b\nx -4 0\ny 2 -4\n, , 2\n  a b\nx 2 0\ny -2 2"),
+    ("paper", "rho", "[0.3, 0.6]"),
     ("formula", "f", "-max(θ₁, 2^-theta^2, sin(x))*(1e-3 + √(2)); theta1"),
     ("formula", "f", "-tanh(theta) + x"),
     ("formula", "P", "[[0.5 + tanh(θ)/4, 0.5 - tanh(θ)/4], [min(1, 0.5), 1/2]]"),

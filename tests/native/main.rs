@@ -15,6 +15,7 @@ mod lessons;
 mod nonlinear_intervals;
 mod pages;
 mod pasting;
+mod printouts;
 mod reference;
 mod released;
 mod scenarios;

@@ -78,6 +78,11 @@ fn a_vector_may_be_a_row_a_column_or_wrapped() {
             .map(|scenario| scenario.values.numbers("rewards").to_vec());
         assert_eq!(rewards, Ok(vec![0.0, 0.5, 1.0]), "{text:?}");
     }
+    for text in
+        ["State,reward\n1,0\n2,0\n3,5", ",0\n0,0\n1,0\n2,5", "   Column 1\n0         0\n1         0\n2         5"]
+    {
+        assert_eq!(Array::read(&text.into(), true).map(|list| list.data), Ok(vec![0.0, 0.0, 5.0]), "{text:?}");
+    }
     assert!(Array::read(&"0,5\n1,5".into(), true).unwrap_err().contains("decimal commas"));
 }
 
@@ -96,11 +101,36 @@ fn what_cannot_be_read_names_its_cause() {
         ("1,500\t2\n3\t4", "thousands"),
         ("[0,5 0,5; 0,2 0,8]", "decimals with a point"),
         ("[[0.1 0.2 ... 0.3]\n ...\n [0.1 0.2 ... 0.3]]", "tolist"),
-        ("2*[1 2; 3 4]", "2*"),
+        ("k*[1 2; 3 4]", "k*"),
         ("[1 2; 3 4]'", "outside the brackets"),
         ("np.array([[1, 2], [3, 4]]).T", "outside the brackets"),
         ("np.eye(3)", "holds no numbers"),
-        ("[[1, 2], [3, 4]", "closing"),
+        ("[[1, 2], [3, 4]", "closing bracket is missing"),
+        ("[[1, 2],\n[3, 4,\n[5, 6]]", "closing bracket is missing"),
+        ("[1 2\n3 4", "closing bracket is missing"),
+        ("np.array([[1, 2], [3, 4])", "the “[” in line 1 needs a “]”"),
+        ("P = np.array([[1, 2], [3, 4]]", "needs a “)”"),
+        ("[1, 2], [3, 4]]", "opening bracket is missing"),
+        ("1 2; 3 4]", "opening bracket is missing"),
+        ("[[1, 2],\n3, 4]]", "the “]” in line 2 closes nothing"),
+        ("1 2\nx y\n3 4", "row 2, column 1"),
+        ("r\n1\nx\n3", "row 2, column 1"),
+        ("a b\n1 2\n3 4\nx y\n5 6", "row 3, column 1"),
+        ("1 2 3\nx 4\n4 5 6", "row 2"),
+        ("a b\n1 2\nabout 3 4\n5 6", "row 2"),
+        ("[0]*3", "Python"),
+        ("2 * [[1, 0]]", "Python"),
+        ("[1 2] [3 4] / 2", "outside the brackets"),
+        ("x 2\n3 4", "row 1, column 1"),
+        ("p 0.5\np 0.5", "row 1, column 1"),
+        ("sqrt(2) 0\nexp(1) 1", "row 1, column 1"),
+        ("1 2\n3 4 5", "row 2: its length is 3"),
+        ("0 1\n0 .5 .5\n1 0 0", "row 2: its length is 3"),
+        ("\t2\n3\t4\n5\t6", "the cell is empty"),
+        ("matrix(c(1, 2, 3, 4), nrow = 2)", "“nrow=”"),
+        ("2*np.array([1, 2]) + 1", "cannot be worked out"),
+        ("-np.array([1, 2])", "cannot be worked out"),
+        ("[1 2]/0", "at most"),
         ("1e300 1", "at most"),
     ] {
         assert!(read(text).is_err_and(|error| error.contains(cause)), "{text:?}: {:?}", read(text));

@@ -1,11 +1,20 @@
 //! Vectors, matrices and lists of matrices, from JSON values or from text as people paste it.
+//!
+//! Text is first made `clean`, and cut into matrices at its `captions`. Each is then read from `brackets`, or as a
+//! `table`, whose `blocks` lose their `labels` and are joined.
 
+mod blocks;
 mod brackets;
+mod captions;
+mod cell;
+mod clean;
+mod labels;
+mod latex;
 mod table;
 
+use super::check_size;
 use super::number::{self, Expect};
-use super::{check_size, plain};
-use crate::math::Rows;
+use crate::math::{Rows, significant};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -23,6 +32,10 @@ const MOST_CELLS: usize = 1 << 18;
 /// Entries beyond this could overflow in products that the true recursion never forms.
 const LARGEST_ENTRY: f64 = 1e12;
 
+const TOO_MANY: &str = "has too many entries: the limits are 256 states and dimension 32";
+const TOO_LONG: &str = "is too long: the limits are 256 states and dimension 32";
+const TOO_DEEP: &str = "is nested more deeply than a list of matrices";
+
 /// Nested lists of cells not yet read as numbers.
 enum Node<'a> {
     Number(f64),
@@ -37,11 +50,7 @@ struct Tally(usize);
 impl Tally {
     fn add(&mut self, cells: usize) -> Result<(), String> {
         self.0 += cells;
-        if self.0 > 2 * MOST_CELLS {
-            Err("has too many entries: the limits are 256 states and dimension 32".into())
-        } else {
-            Ok(())
-        }
+        if self.0 > 2 * MOST_CELLS { Err(TOO_MANY.into()) } else { Ok(()) }
     }
 }
 
@@ -58,14 +67,7 @@ impl Array {
     pub fn read(json: &Json, may_be_vector: bool) -> Result<Self, String> {
         let Json::String(text) = json else { return Self::from_node(&from_json(json, &mut Tally::default())?) };
         check_size(text.len())?;
-        let text = without_comments(&plain(text))?;
-        if !text.contains(['[', '{']) && !text.trim_start().starts_with('(') {
-            return Self::from_node(&table::read(&text, may_be_vector)?);
-        }
-        let array = Self::from_node(&brackets::read(&text)?);
-        array.or_else(|cause| {
-            if may_be_vector { Self::from_node(&brackets::read(&text.replace('\n', " "))?) } else { Err(cause) }
-        })
+        captions::read(&clean::cleaned(text)?, may_be_vector)
     }
 
     fn from_node(node: &Node) -> Result<Self, String> {
@@ -76,10 +78,10 @@ impl Array {
             first = items.first().ok_or("is empty")?;
         }
         if array.shape.len() > 3 {
-            return Err("is nested more deeply than a list of matrices".into());
+            return Err(TOO_DEEP.into());
         }
         if array.shape.iter().any(|&length| length > LONGEST) {
-            return Err("is too long: the limits are 256 states and dimension 32".into());
+            return Err(TOO_LONG.into());
         }
         let expect = if has_decimal_comma(node) { Expect::DecimalComma } else { Expect::Any };
         array.fill(node, &mut Vec::new(), expect)?;
@@ -93,6 +95,8 @@ impl Array {
         let value = match (node, self.shape.get(place.len()).copied()) {
             (Node::Number(value), None) => Ok(*value),
             (Node::Cell(text), None) if text.is_empty() => Err("the cell is empty".into()),
+            (Node::Cell(text), None) if text.eq_ignore_ascii_case("true") => Ok(1.0),
+            (Node::Cell(text), None) if text.eq_ignore_ascii_case("false") => Ok(0.0),
             (Node::Cell(text), None) => number::parse(text, expect),
             (Node::List(_), None) => Err("a list stands where a number should".into()),
             (Node::List(items), Some(length)) if items.len() == length => {
@@ -108,9 +112,6 @@ impl Array {
             }
             (_, Some(_)) => Err("a number stands where a list should".into()),
         };
-        let bounded = |value: f64| {
-            if value.abs() <= LARGEST_ENTRY { Ok(value) } else { Err("entries may be at most 10¹² in size".into()) }
-        };
         self.data.push(value.and_then(bounded).map_err(|cause: String| {
             let axes: &[&str] =
                 if self.shape.len() < 2 { &["entry"] } else { &["matrix", "row", "column"][3 - self.shape.len()..] };
@@ -119,6 +120,54 @@ impl Array {
             if named.is_empty() { cause } else { format!("{}: {cause}", named.join(", ")) }
         })?);
         Ok(())
+    }
+
+    /// A list of arrays of one shape, or the only one.
+    fn stacked(mut arrays: Vec<Self>) -> Result<Self, String> {
+        match arrays.len() {
+            0 => Err(table::NO_NUMBERS.into()),
+            1 => Ok(arrays.remove(0)),
+            _ if arrays[0].shape.len() > 2 => Err(TOO_DEEP.into()),
+            count if count > LONGEST => Err(TOO_LONG.into()),
+            count => Ok(Self {
+                shape: [&[count], &arrays[0].shape[..]].concat(),
+                data: arrays.into_iter().flat_map(|array| array.data).collect(),
+            }),
+        }
+    }
+
+    fn width(&self) -> usize {
+        self.shape[self.shape.len() - 1]
+    }
+
+    /// With the columns of `right` after its own.
+    fn beside(&self, right: &Self) -> Result<Self, String> {
+        let outer = &self.shape[..self.shape.len() - 1];
+        let width = self.width() + right.width();
+        if outer != &right.shape[..right.shape.len() - 1] {
+            return Err(format!("has another number of rows from column {} on", self.width() + 1));
+        }
+        if width > LONGEST || self.data.len() > MOST_CELLS {
+            return Err(TOO_LONG.into());
+        }
+        let rows = self.data.chunks(self.width()).zip(right.data.chunks(right.width()));
+        let data = rows.flat_map(|(own, more)| own.iter().chain(more)).copied().collect();
+        Ok(Self { shape: [outer, &[width]].concat(), data })
+    }
+
+    /// A power of ten only moves the point, so the product keeps the digits that were printed.
+    fn times(self, factor: f64) -> Result<Self, String> {
+        let moves_point = factor != 1.0 && format!("{factor:e}").starts_with("1e");
+        self.mapped(|value| if moves_point { significant(value * factor, 15) } else { value * factor })
+    }
+
+    fn divided_by(self, divisor: f64) -> Result<Self, String> {
+        self.mapped(|value| value / divisor)
+    }
+
+    fn mapped(self, change: impl Fn(f64) -> f64) -> Result<Self, String> {
+        let data = self.data.into_iter().map(|value| bounded(change(value))).collect::<Result<_, _>>()?;
+        Ok(Self { data, ..self })
     }
 
     /// The entries, if they form one row or one column.
@@ -158,6 +207,10 @@ impl Array {
     }
 }
 
+fn bounded(value: f64) -> Result<f64, String> {
+    if value.abs() <= LARGEST_ENTRY { Ok(value) } else { Err("entries may be at most 10¹² in size".into()) }
+}
+
 fn from_json<'a>(json: &'a Json, tally: &mut Tally) -> Result<Node<'a>, String> {
     tally.add(1)?;
     Ok(match json {
@@ -178,28 +231,4 @@ fn has_decimal_comma(node: &Node) -> bool {
         }
         Node::List(items) => items.iter().any(has_decimal_comma),
     }
-}
-
-/// Drops Markdown fences and Python and MATLAB comments, and joins continued lines and spaced fractions.
-fn without_comments(text: &str) -> Result<String, String> {
-    let mut kept = String::new();
-    for line in text.lines().filter(|line| !line.starts_with("```")) {
-        let starts_comment = |&(at, mark): &(usize, &str)| {
-            let after_number = line[..at].trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit());
-            let ends_cell = line[at + 1..].trim_start_matches(' ').chars().next().is_none_or(|c| !c.is_alphabetic());
-            let spreadsheet_error = ["DIV", "N/A", "NAME", "NULL", "NUM", "REF", "VALUE", "##"]
-                .iter()
-                .any(|error| line[at + 1..].starts_with(error));
-            if mark == "%" { !(after_number && ends_cell) } else { !spreadsheet_error }
-        };
-        let line = &line[..line.match_indices(['#', '%']).find(starts_comment).map_or(line.len(), |(at, _)| at)];
-        match line.trim_end().strip_suffix("...").filter(|front| !front.trim().is_empty()) {
-            Some(continued) => kept.extend([continued, " "]),
-            None => kept.extend([line, "\n"]),
-        }
-    }
-    if kept.contains("...") || kept.contains('…') {
-        return Err("has “...” in place of some entries; in NumPy, print it with .tolist() to get them all".into());
-    }
-    Ok(kept.replace(" / ", "/"))
 }
