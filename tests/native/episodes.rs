@@ -127,6 +127,8 @@ fn an_unclear_table_gets_a_question() {
         (json!({"P": WALK, "rewards": WALK_REWARDS, "restart": null}), "P", "set “restart”"),
         (json!({"P": WALK, "rewards": WALK_REWARDS}), "restart", "state 1 is an end state"),
         (json!({"P": "0 1 0; 0 0 1; 0 1 0"}), "P", "state 2 never ends"),
+        (json!({"P": ".5 .5; 0 1", "rewards": "0 0 7; 0 0 0"}), "rewards", "its 7 would not be paid"),
+        (json!({"rewards": "1 0 0 1; 2 0 0 1; 3 0 0 1", "restart": 0}), "rewards", "an index column"),
         (json!({"ends": "0"}), "ends", "from 1 to 3"),
         (json!({"ends": "2", "restart": 0}), "ends", "“restart”"),
         (json!({"features": "np.eye(3)"}), "features", "“tabular”"),

@@ -56,6 +56,20 @@ impl<'a> Rewards<'a> {
         !self.has_ending_column() && shortfall::of(&p[from]) > 0.0 && !is_constant(self.rows[from])
     }
 
+    /// A state whose reward for ending is never paid, though that cannot have been meant: it leads into an end state
+    /// that pays otherwise, or no row of P falls short at all.
+    fn unused_ending(&self, p: &Rows, ends: &[usize], visited: &[usize]) -> Option<usize> {
+        let falls_short = |state: usize| shortfall::of(&p[state]) > 0.0;
+        let is_column_used = visited.iter().any(|&state| falls_short(state));
+        let ends_otherwise = |state: usize| {
+            ends.iter().any(|&end| p[state][end] > 0.0 && self.of_move(state, end) != self.of_ending(state))
+        };
+        let is_unused =
+            |&state: &usize| self.has_ending_column() && self.of_ending(state) != 0.0 && !falls_short(state);
+        let is_meant = |&state: &usize| ends_otherwise(state) || !is_column_used && ends.is_empty();
+        visited.iter().copied().filter(is_unused).find(is_meant)
+    }
+
     /// The same rewards, with a last column that pays for ending as a move to `state` is paid.
     pub fn with_endings_paid_as(&self, state: usize) -> Array {
         Array::matrix(&self.rows.iter().map(|row| [row, &row[state..=state]].concat()).collect())
@@ -71,6 +85,14 @@ impl<'a> Rewards<'a> {
                  column with each state’s reward for ending, or 0, which makes it {states}×{}",
                 state + 1,
                 states + 1
+            ));
+        }
+        if let Some(state) = self.unused_ending(p, ends, visited) {
+            return ask(format!(
+                "the last column pays for ending where a row of P sums to less than 1, but row {} sums to 1, so its {} would \
+                 not be paid. An end state’s reward goes in that state’s column; an index column must be deleted",
+                state + 1,
+                number::short(self.of_ending(state))
             ));
         }
         let paid_ends: Vec<usize> = ends.iter().copied().filter(|&end| self.of_move(end, end) != 0.0).collect();
