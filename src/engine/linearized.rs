@@ -1,12 +1,11 @@
 //! The recursion for the error e = θ − θ*, to first order: e ← e + α(A(x)e + g(x)). Exact for linear models.
 
-use super::problem::Problem;
-use crate::math::chain::Mixing;
+use crate::math::dimension::Dimension;
+use crate::math::mixing::Mixing;
+use crate::math::scaling::Influence;
 use crate::math::spectrum::Spectrum;
-use crate::math::{Matrix, add_parts, dimension::Dimension, largest};
-
-/// Bounds the memory taken by the matrices.
-const MOST_ENTRIES: usize = 1 << 21;
+use crate::math::{Matrix, add_parts, largest};
+use std::cell::OnceCell;
 
 pub struct Linearized {
     pub dim: usize,
@@ -14,9 +13,16 @@ pub struct Linearized {
     pub start_dim: usize,
     pub states: Vec<State>,
     pub mixing: Mixing,
-    /// A* and its Schur form.
+    /// For each class, the classes that flow into it with their chances, and itself with minus its chance of leaving.
+    pub class_flows: Vec<Vec<(usize, f64)>>,
+    /// A*.
     pub mean_slope: Matrix,
-    pub spectrum: Option<Spectrum>,
+    spectrum: OnceCell<Option<Spectrum>>,
+    /// The mean size of each entry of A(x).
+    pub entry_sizes: Matrix,
+    pub influence: Influence,
+    /// The size of error that the noise can keep up in each coordinate.
+    pub noise_reach: Vec<f64>,
     /// The largest Frobenius norm of an A(x), and the largest entry of a g(x).
     pub slope_size: f64,
     pub noise_size: f64,
@@ -47,6 +53,45 @@ impl State {
         }
     }
 
+    /// Adds the change that one step makes to a symmetric matrix X. With T = αAX, that is T + Tᵀ + αATᵀ.
+    #[inline(always)]
+    pub fn add_square_change<D: Dimension>(&self, dim: D, alpha: f64, x: &[f64], out: &mut [f64], scratch: &mut [f64]) {
+        let d = dim.get();
+        if D::IS_TWO {
+            let (product, turned) = scratch[..2 * d * d].split_at_mut(d * d);
+            product.fill(0.0);
+            self.add_product(dim, product, alpha, x, d);
+            transpose(dim, turned, product);
+            dim.add(product, 1.0, turned);
+            self.add_product(dim, product, alpha, turned, d);
+            // Rounding would otherwise leave a skew part, which this formula does not damp.
+            transpose(dim, turned, product);
+            dim.add(product, 1.0, turned);
+            return dim.add(out, 0.5, product);
+        }
+        // Only the rows that A has need work, and there are few in TD learning.
+        let products = &mut scratch[..self.rows.len() * d];
+        products.fill(0.0);
+        for ((i, row), product) in self.rows.iter().zip(products.chunks_exact_mut(d)) {
+            add_parts(product, alpha, row, x, d);
+            add_row_and_column(out, *i, 1.0, product);
+        }
+        for (last, (i, row)) in self.rows.iter().enumerate() {
+            for ((j, _), product) in self.rows[..=last].iter().zip(products.chunks_exact(d)) {
+                let entry = alpha * row.iter().map(|&(k, value)| value * product[k]).sum::<f64>();
+                out[i * d + j] += entry;
+                out[j * d + i] += if i == j { 0.0 } else { entry };
+            }
+        }
+    }
+
+    /// A(x) in full.
+    pub fn slope(&self) -> Matrix {
+        let mut slope = Matrix::zeros(self.noise.len(), self.noise.len());
+        self.entries().for_each(|(i, j, value)| slope[(i, j)] = value);
+        slope
+    }
+
     /// The entries of A(x) that are not zero: row, column, value.
     pub fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         self.rows.iter().flat_map(|(i, row)| row.iter().map(|&(j, value)| (*i, j, value)))
@@ -65,40 +110,54 @@ impl State {
     }
 }
 
-impl Linearized {
-    pub fn new(problem: &Problem) -> Result<Self, String> {
-        let (model, dim, theta) = (&problem.model, problem.dim(), &problem.theta_star);
-        if model.has_trace() {
-            return Err(
-                "With λ above 0 the eligibility trace takes infinitely many values, so only simulation applies.".into(),
-            );
-        }
-        if !problem.is_smooth() {
-            return Err(super::problem::NOT_SMOOTH.into());
-        }
-        if problem.mixing.chain.states() * dim * dim > MOST_ENTRIES {
-            return Err("This model has too many transitions for its dimension: their matrices would exceed two million entries.".into());
-        }
-        let slope =
-            |state| model.form().slope(state).unwrap_or_else(|| problem.jacobian(theta, &|at| model.field(at, state)));
-        let slopes: Vec<Matrix> = (0..problem.mixing.chain.states()).map(slope).collect();
-        let mut noise = problem.fields(theta);
-        // Noise at the level of the rounding in θ* is none.
-        if problem.has_root
-            && largest(noise.as_slice()) <= 1e-14 * largest(theta) * slopes.iter().map(Matrix::norm).fold(0.0, f64::max)
-        {
-            noise.fill(0.0);
-        }
-        Ok(Self::from_parts(problem.mixing.clone(), &slopes, &noise))
+/// Adds to a symmetric matrix, and keeps it so to the bit.
+pub fn add_row_and_column(out: &mut [f64], i: usize, factor: f64, values: &[f64]) {
+    let d = values.len();
+    for (j, value) in values.iter().enumerate() {
+        out[i * d + j] += factor * value;
+        out[j * d + i] += factor * value;
     }
+}
 
-    fn from_parts(mixing: Mixing, slopes: &[Matrix], noise: &Matrix) -> Self {
+#[inline(always)]
+fn transpose(dim: impl Dimension, out: &mut [f64], matrix: &[f64]) {
+    let d = dim.get();
+    dim.each(
+        #[inline(always)]
+        |i| {
+            dim.each(
+                #[inline(always)]
+                |j| out[i * d + j] = matrix[j * d + i],
+            );
+        },
+    );
+}
+
+/// The chance of leaving a class is added up, never taken from 1, so that a chain that barely moves keeps its digits.
+fn class_flows(mixing: &Mixing) -> Vec<Vec<(usize, f64)>> {
+    let p = mixing.chain.lumped();
+    let others = |class: usize| (0..p.nrows()).filter(move |&other| other != class);
+    let flows = |to: usize| {
+        let leaving: f64 = others(to).map(|next| p[(to, next)]).sum();
+        others(to).map(|from| (from, p[(from, to)])).chain([(to, -leaving)]).filter(|flow| flow.1 != 0.0).collect()
+    };
+    (0..p.nrows()).map(flows).collect()
+}
+
+impl Linearized {
+    /// Bounds the memory taken by the matrices.
+    pub const MOST_ENTRIES: usize = 1 << 21;
+
+    /// From A(x) for each state, and g(x) as one column a state.
+    pub fn new(mixing: Mixing, slopes: &[Matrix], noise: &Matrix) -> Self {
         let dim = noise.nrows();
         let mut mean_slope = Matrix::zeros(dim, dim);
+        let mut entry_sizes = Matrix::zeros(dim, dim);
         let mut states = Vec::new();
         for (state, (a, g)) in slopes.iter().zip(noise.as_slice().chunks(dim)).enumerate() {
             let weight = mixing.law.of_state[state];
             mean_slope += a * weight;
+            entry_sizes += a.map(|entry| entry.abs() * weight);
             let row =
                 |i: usize| (0..dim).map(|j| (j, a[(i, j)])).filter(|(_, value)| *value != 0.0).collect::<Vec<_>>();
             states.push(State {
@@ -113,17 +172,34 @@ impl Linearized {
         for (class, row) in mixing.chain.rows.iter().enumerate() {
             row.iter().for_each(|&(state, chance)| states[state].sources.push((class, chance)));
         }
-        let (slope_size, noise_size) = (slopes.iter().map(Matrix::norm).fold(0.0, f64::max), largest(noise.as_slice()));
+        let influence = Influence::new(&entry_sizes);
+        let pushes = mixing.mean(&noise.map(f64::abs));
+        let held = |(push, &rate): (&f64, &f64)| if rate > 0.0 { push / rate } else { 0.0 };
         Self {
             dim,
             start_dim: dim,
             states,
+            class_flows: class_flows(&mixing),
             mixing,
-            spectrum: Spectrum::new(&mean_slope),
             mean_slope,
-            slope_size,
-            noise_size,
+            spectrum: OnceCell::new(),
+            entry_sizes,
+            noise_reach: influence.spread(&pushes.iter().zip(&influence.rates).map(held).collect::<Vec<_>>()),
+            influence,
+            slope_size: slopes.iter().map(Matrix::norm).fold(0.0, f64::max),
+            noise_size: largest(noise.as_slice()),
         }
+    }
+
+    /// The Schur form of A*, if it can be found.
+    pub fn spectrum(&self) -> Option<&Spectrum> {
+        self.spectrum.get_or_init(|| Spectrum::new(&self.mean_slope)).as_ref()
+    }
+
+    /// A recursion without noise on the same chain, whose matrices `change` makes from these.
+    pub fn noiseless(&self, change: &dyn Fn(&Matrix) -> Matrix) -> Self {
+        let slopes: Vec<Matrix> = self.states.iter().map(|state| change(&state.slope())).collect();
+        Self::new(self.mixing.clone(), &slopes, &Matrix::zeros(slopes[0].nrows(), slopes.len()))
     }
 
     /// This recursion and one with twice the step, on the same noise, as one of twice the dimension.
@@ -138,7 +214,7 @@ impl Linearized {
             Matrix::from_fn(2 * d, self.states.len(), |i, state| self.states[state].noise[i % d] * (1 + i / d) as f64);
         Self {
             start_dim: d,
-            ..Self::from_parts(self.mixing.clone(), &self.states.iter().map(stacked).collect::<Vec<_>>(), &noise)
+            ..Self::new(self.mixing.clone(), &self.states.iter().map(stacked).collect::<Vec<_>>(), &noise)
         }
     }
 

@@ -5,12 +5,15 @@
 
 mod as_bytes;
 pub mod exact;
+mod flow;
 pub mod intervals;
 pub mod job;
 mod linearized;
+mod mean_field;
 pub mod paths;
 pub mod problem;
 pub mod query;
+mod root;
 pub mod simulate;
 pub mod theory;
 

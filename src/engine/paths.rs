@@ -1,10 +1,9 @@
 //! Along single paths: the mean flow (10), and the noise decomposition (17).
 
 use super::simulate::reference::Run;
-use super::theory::memory;
 use super::{Setup, problem::Problem};
 use crate::math::steps::Steps;
-use crate::math::{Matrix, Rows, add_scaled, all_finite, column, norm};
+use crate::math::{Matrix, Rows, add_scaled, column};
 use serde::{Deserialize, Serialize};
 
 /// Bounds the evaluations of f in one job.
@@ -13,30 +12,46 @@ const MOST_EVALUATIONS: usize = 400_000;
 /// The most steps of a run whose noise is decomposed.
 pub const MOST_DECOMPOSED: u64 = 20_000;
 
+/// The nominal nanoseconds for one flow, the error allowed in each of its steps, and the blur of its jumps.
+const FLOW_TIME: f64 = 2e8;
+const FLOW_TOLERANCE: f64 = 2e-3;
+const FLOW_BLUR: f64 = 1e-9;
+
+/// An error this far below θ*, or below the start's, is rounding.
+const ROUNDING: f64 = 1e-13;
+
 /// The mean flow from the start of run `run`, as errors at time Σαₖ for n = 0 and each reported n. It ends early if
-/// it overflows, or is too stiff to follow within the budget.
+/// it overflows, or bends too often to follow within the budget.
 pub fn mean_flow(problem: &Problem, setup: &Setup, steps: Steps, seed: u64, run: usize) -> Rows {
-    let mut theta = Run::new(problem, setup, steps, seed, run).theta;
-    let error = |theta: &[f64]| (column(theta) - column(&problem.theta_star)).as_slice().to_vec();
-    let longest =
-        0.1 / problem.mean_slope(&theta).norm().max(problem.mean_slope(&problem.theta_star).norm()).max(1e-30);
-    let settled = 1e-13 * (norm(&theta) + norm(&problem.theta_star));
-    let (mut errors, mut time, mut budget) =
-        (vec![error(&theta)], 0.0, MOST_EVALUATIONS / (4 * problem.mixing.chain.states()));
+    let start = Run::new(problem, setup, steps, seed, run).theta;
+    let error = |theta: &[f64]| {
+        let coordinate = |((now, star), start): ((&f64, &f64), &f64)| {
+            if (now - star).abs() > ROUNDING * (star.abs() + start.abs()) { now - star } else { 0.0 }
+        };
+        theta.iter().zip(&problem.theta_star).zip(&start).map(coordinate).collect::<Vec<f64>>()
+    };
+    let course = problem.course(FLOW_BLUR, FLOW_TOLERANCE);
+    let mut budget = course.steps_in(FLOW_TIME).min(20_000) + setup.at.len();
+    let mut flow = course.start(start.clone());
+    let mut errors = vec![error(&start)];
     for &n in &setup.at {
         let end = steps.sum(1, n);
-        while time < end && norm(&error(&theta)) > settled {
-            theta = problem.flow(&theta, longest.min(end - time));
-            time = end.min(time + longest);
-            if budget == 0 || !all_finite(&theta) {
+        while flow.time < end && !flow.is_at_rest() {
+            if budget == 0 {
                 return errors;
             }
             budget -= 1;
+            flow.advance(end);
         }
-        // What is left below rounding is reported as nothing.
-        errors.push(if time < end { vec![0.0; theta.len()] } else { error(&theta) });
+        errors.push(error(flow.theta()));
     }
     errors
+}
+
+/// Pf̂(θ, ·), one column a class; NaN where Poisson's equation has no solution.
+fn memory(problem: &Problem, theta: &[f64]) -> Matrix {
+    let undefined = || Matrix::from_element(theta.len(), problem.mixing.chain.classes(), f64::NAN);
+    problem.mixing_at(theta).memory(&problem.fields(theta)).unwrap_or_else(undefined)
 }
 
 /// The terms of Δ = W + (𝒯ₙ − 𝒯ₙ₊₁) − αΥ, or their sums so far.
@@ -71,7 +86,7 @@ pub fn decompose<'a>(problem: &'a Problem, mut run: Run<'a>) -> impl Iterator<It
 
 /// The running sums of those terms along the first run, at up to 400 evenly spaced steps.
 pub fn noise_sums(problem: &Problem, setup: &Setup, steps: Steps, seed: u64) -> Result<Vec<Terms>, String> {
-    if problem.model.has_trace() || problem.mixing.fundamental.is_none() {
+    if problem.model.has_trace() || !problem.mixing.law.unique {
         return Err("The decomposition solves Poisson's equation, which needs a finite chain that mixes: here λ is above 0, or the chain never moves.".into());
     }
     let chain = &problem.mixing.chain;

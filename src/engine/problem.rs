@@ -1,40 +1,80 @@
 //! A model together with its root θ*, which every answer is measured from.
 
+use super::flow::Course;
 use super::linearized::Linearized;
-use crate::math::chain::Mixing;
-use crate::math::spectrum::Spectrum;
-use crate::math::{Matrix, add_scaled, all_finite, column, inverse, largest, norm};
+use super::mean_field::MeanField;
+use super::root;
+use crate::math::Matrix;
+use crate::math::inexact::{self, Inexact, Vector};
+use crate::math::jet::Line;
+use crate::math::mixing::Mixing;
+use crate::math::solver::from_columns;
 use crate::model::Model;
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
 pub const NOT_SMOOTH: &str =
-    "The mean field has a kink or a jump at θ*, so it has no slope A* there and only simulation applies.";
+    "The field has a kink or a jump at θ*, so it has no slope A* there and only simulation applies.";
+
+pub const NO_ROOT: &str = "No isolated root of the mean field was found, so there is no θ* to measure errors from.";
+
+/// Noise within this many of its own roundings is what the rounding of θ* leaves of none.
+const NOISE_ROUNDINGS: f64 = 64.0;
+
+/// What errors are measured from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reference {
+    /// The isolated root θ*.
+    Root,
+    /// θ = 0, which is one of a singular linear model's many roots.
+    OneOfMany,
+    /// Where the search began, which is no root at all.
+    Hint,
+}
 
 pub struct Problem {
     pub model: Box<dyn Model>,
-    /// θ*, or the model's hint where there is no isolated root.
+    /// θ*, or what stands in for it.
     pub theta_star: Vec<f64>,
-    pub has_root: bool,
+    pub reference: Reference,
     /// The chain at θ*.
     pub mixing: Mixing,
+    /// A* by columns, unless the field has no slope at θ*, or is nonlinear and has no θ*.
+    pub slope: Option<Vec<Vector>>,
+    /// θ* with a bound on its error.
+    root: Vector,
     linearized: OnceCell<Result<Linearized, String>>,
 }
 
 impl Problem {
     pub fn new(model: Box<dyn Model>) -> Self {
-        let theta_star = model.root_hint();
-        let mixing = Mixing::new(model.chain(&theta_star));
-        let mut problem = Self { model, theta_star, has_root: false, mixing, linearized: OnceCell::new() };
-        if let Some(root) = problem.find_root() {
-            problem.mixing = problem.mixing_at(&root).into_owned();
-            (problem.theta_star, problem.has_root) = (root, true);
+        let hint = model.root_hint();
+        let mut mixing = Mixing::new(model.chain(&hint));
+        let is_linear = model.form().is_linear();
+        let hint_is_root = || inexact::all_zero(&MeanField::new(&*model, &mixing, Line::at(&hint)).value());
+        let (reference, root) = match root::find(&*model, &mixing) {
+            Some(root) => (Reference::Root, root),
+            None if is_linear && hint_is_root() => (Reference::OneOfMany, inexact::rounded(&hint)),
+            None => (Reference::Hint, inexact::rounded(&hint)),
+        };
+        let theta_star = inexact::values(&root);
+        if model.has_feedback() {
+            mixing = Mixing::new(model.chain(&theta_star));
         }
+        let mut problem = Self { model, theta_star, reference, mixing, slope: None, root, linearized: OnceCell::new() };
+        let field = problem.at_root();
+        let has_slope = is_linear || reference == Reference::Root && field.is_smooth();
+        problem.slope = has_slope.then(|| field.slope());
         problem
     }
 
     pub fn dim(&self) -> usize {
         self.theta_star.len()
+    }
+
+    pub fn has_root(&self) -> bool {
+        self.reference == Reference::Root
     }
 
     /// The point whose error is the start of `error`.
@@ -63,103 +103,76 @@ impl Problem {
         self.mixing_at(theta).mean(&self.fields(theta))
     }
 
-    /// The derivative of `function` along coordinate `j`, by central differences. Linear models take a long stride,
-    /// which makes the result exact up to rounding.
-    pub fn derivative(&self, theta: &[f64], j: usize, function: &dyn Fn(&[f64]) -> Matrix) -> Matrix {
-        let stride = if self.model.form().is_linear() { 1.0 + largest(theta) } else { 1e-5 * (1.0 + theta[j].abs()) };
-        let [ahead, behind] = [stride, -stride].map(|shift| {
-            let mut moved = theta.to_vec();
-            moved[j] += shift;
-            function(&moved)
-        });
-        (ahead - behind) / (2.0 * stride)
+    /// The mean field at any point, for its derivatives or its rounding.
+    pub fn around(&self, theta: &[f64]) -> MeanField<'_> {
+        MeanField::new(&*self.model, &self.mixing, Line::at(theta))
     }
 
-    /// The Jacobian of `function`, whose values have the dimension of θ.
-    pub fn jacobian(&self, theta: &[f64], function: &dyn Fn(&[f64]) -> Vec<f64>) -> Matrix {
-        let columns =
-            (0..theta.len()).flat_map(|j| Vec::from(self.derivative(theta, j, &|at| column(&function(at))).data));
-        Matrix::from_vec(theta.len(), theta.len(), columns.collect())
+    /// The same at θ*, allowing for how well that is known.
+    pub fn at_root(&self) -> MeanField<'_> {
+        MeanField::new(&*self.model, &self.mixing, Line { point: self.root.clone(), ..Line::at(&self.theta_star) })
     }
 
-    /// ∂f̄(θ).
-    pub fn mean_slope(&self, theta: &[f64]) -> Matrix {
-        let (form, zero) = (self.model.form(), Matrix::zeros(theta.len(), theta.len()));
-        let mut weights = self.mixing.law.of_state.iter().enumerate();
-        let given = weights.try_fold(zero, |sum, (state, &weight)| Some(sum + form.slope(state)? * weight));
-        given.unwrap_or_else(|| self.jacobian(theta, &|at| self.mean_field(at)))
+    pub fn course(&self, blur: f64, tolerance: f64) -> Course<'_> {
+        Course { model: &*self.model, mixing: &self.mixing, blur, tolerance }
     }
 
-    /// Whether the slope at a root predicts the mean field on both sides of it, ten times as far out as it was measured.
-    pub fn is_smooth(&self) -> bool {
-        let (theta, slope) = (&self.theta_star, self.mean_slope(&self.theta_star));
-        let agrees = |(j, side): (usize, f64)| {
-            let (mut moved, shift) = (theta.clone(), side * 1e-4 * (1.0 + theta[j].abs()));
-            moved[j] += shift;
-            let mut change = self.mean_field(&moved);
-            add_scaled(&mut change, -shift, &slope.as_slice()[j * theta.len()..]);
-            norm(&change) <= 0.02 * shift.abs() * slope.norm()
-        };
-        !self.has_root
-            || self.model.form().is_linear()
-            || (0..theta.len()).flat_map(|j| [(j, 1.0), (j, -1.0)]).all(agrees)
+    /// A*, with what is only rounding set to zero.
+    pub fn a_star(&self) -> Option<Matrix> {
+        Some(from_columns(self.slope.as_ref()?, Inexact::cleaned))
+    }
+
+    /// f(θ*, x) for each state. At a root its mean is zero, so what the rounding of θ* adds to all states is taken off.
+    pub fn noise(&self) -> Vec<Vector> {
+        let field = self.around(&self.theta_star);
+        let values = field.along(&field.here, 0);
+        let mean = self.mixing.class_mean(&values.source);
+        let mut noise = values.by_state;
+        for i in (0..self.dim()).filter(|_| self.reference != Reference::Hint) {
+            noise.iter_mut().for_each(|g| g[i] = g[i] - mean[i]);
+            if noise.iter().all(|g| g[i].value.abs() <= NOISE_ROUNDINGS * g[i].error) {
+                noise.iter_mut().for_each(|g| g[i] = Inexact::ZERO);
+            }
+        }
+        noise
     }
 
     /// The model's linear part at θ*, or why it cannot be had.
     pub(super) fn linearized(&self) -> Result<&Linearized, String> {
-        self.linearized.get_or_init(|| Linearized::new(self)).as_ref().map_err(String::clone)
+        self.linearized.get_or_init(|| self.linearize()).as_ref().map_err(String::clone)
     }
 
-    /// One Runge-Kutta step of the mean flow (10).
-    pub fn flow(&self, theta: &[f64], time: f64) -> Vec<f64> {
-        let (mut next, mut slope) = (theta.to_vec(), vec![0.0; theta.len()]);
-        for (reach, weight) in [(0.0, 1.0), (0.5, 2.0), (0.5, 2.0), (1.0, 1.0)] {
-            let mut probe = theta.to_vec();
-            add_scaled(&mut probe, reach * time, &slope);
-            slope = self.mean_field(&probe);
-            add_scaled(&mut next, time * weight / 6.0, &slope);
+    fn linearize(&self) -> Result<Linearized, String> {
+        let (dim, states) = (self.dim(), self.mixing.chain.states());
+        if self.model.has_trace() {
+            return Err(
+                "With λ above 0 the eligibility trace takes infinitely many values, so only simulation applies.".into(),
+            );
         }
-        next
-    }
-
-    /// Newton's method from the hint; if that finds no attracting root, from where the mean flow leads.
-    fn find_root(&self) -> Option<Vec<f64>> {
-        let nearest = self.newton(self.theta_star.clone());
-        let attracts = |root: &Vec<f64>| {
-            Spectrum::new(&self.mean_slope(root)).is_some_and(|s| s.eigenvalues().all(|z| z.re < 0.0))
+        if self.slope.is_none() {
+            return Err(if self.has_root() { NOT_SMOOTH } else { NO_ROOT }.into());
+        }
+        if states * dim * dim > Linearized::MOST_ENTRIES {
+            return Err("This model has too many transitions for its dimension: their matrices would exceed two million entries.".into());
+        }
+        let here = self.at_root().here;
+        let differentiated = |state| {
+            let column = |axis| self.model.field_along(&axis, state).into_iter().map(|jet| jet.slope.cleaned());
+            Matrix::from_vec(dim, dim, here.axes().flat_map(column).collect())
         };
-        if self.model.form().is_linear() || nearest.as_ref().is_some_and(attracts) {
-            return nearest;
+        let mut slopes: Vec<Matrix> =
+            (0..states).map(|state| self.model.form().slope(state).unwrap_or_else(|| differentiated(state))).collect();
+        // A chain that follows θ pulls on the error too. Every state takes an equal share of that.
+        if self.model.has_feedback() {
+            let entry = |i: usize, j: usize| {
+                let whole = self.slope.as_ref().map_or(Inexact::ZERO, |columns| columns[j][i]);
+                let parts = slopes.iter().zip(&self.mixing.law.of_state);
+                parts.fold(whole, |rest, (a, &p)| rest - self.mixing.derived(p) * Inexact::rounded(a[(i, j)])).cleaned()
+            };
+            let through_chain = Matrix::from_fn(dim, dim, entry);
+            slopes.iter_mut().for_each(|slope| *slope += &through_chain);
         }
-        let mut theta: Vec<f64> = self.theta_star.iter().map(|hint| hint + 0.01).collect();
-        for _ in 0..200 {
-            theta = self.flow(&theta, 0.5 / (0.1 + self.mean_slope(&theta).norm()));
-        }
-        self.newton(theta).filter(|root| nearest.is_none() || attracts(root)).or(nearest)
-    }
-
-    fn newton(&self, mut theta: Vec<f64>) -> Option<Vec<f64>> {
-        for _ in 0..60 {
-            let (slope, residual) = (self.mean_slope(&theta), self.mean_field(&theta));
-            let gain = inverse(&slope).filter(|gain| gain.norm() * slope.norm() < 1e12)?;
-            let correction = &gain * column(&residual);
-            let moved = |share: f64| (column(&theta) - &correction * share).as_slice().to_vec();
-            let rounding = gain.norm() * largest(self.fields(&theta).as_slice()) + norm(&theta);
-            if correction.norm() <= 1e-13 * rounding || largest(&residual) == 0.0 {
-                let root = if correction.norm() <= 1e-15 * rounding { theta.clone() } else { moved(1.0) };
-                // A slope that is only the error of the differences marks a multiple root.
-                let flat = !self.model.form().is_linear() && gain.norm() > 1e8;
-                return (all_finite(&root) && !flat).then_some(root);
-            }
-            let shares = (0..30).map(|halvings| 0.5f64.powi(halvings));
-            let better = shares.map(moved).find(|next| norm(&self.mean_field(next)) < norm(&residual));
-            match better {
-                Some(next) => theta = next,
-                None => {
-                    return (correction.norm() <= 1e-4 * rounding && self.model.form().is_linear()).then_some(theta);
-                }
-            }
-        }
-        None
+        let noise = self.noise().iter().flat_map(|g| inexact::values(g)).collect();
+        Ok(Linearized::new(self.mixing.clone(), &slopes, &Matrix::from_vec(dim, states, noise)))
     }
 }

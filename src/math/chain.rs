@@ -1,9 +1,9 @@
-//! Finite Markov chains, their stationary law and Poisson's equation (33).
+//! Finite Markov chains and their stationary law.
 //!
 //! States with the same row of P form a *class*. TD learning has a state for each transition but a class only for
 //! each place that it can land in, and i.i.d. noise has a single class; all linear algebra is done on classes.
 
-use super::{Matrix, Rows, add_scaled, inverse, spectrum::Spectrum};
+use super::{Matrix, Rows, add_scaled};
 
 #[derive(Clone, Debug)]
 pub struct Chain {
@@ -58,7 +58,7 @@ impl Chain {
     }
 
     /// The transition matrix between classes. It has the same non-zero eigenvalues as P.
-    fn lumped(&self) -> Matrix {
+    pub fn lumped(&self) -> Matrix {
         let mut p = Matrix::zeros(self.classes(), self.classes());
         for (class, row) in self.rows.iter().enumerate() {
             row.iter().for_each(|&(state, chance)| p[(class, self.class_of[state])] += chance);
@@ -110,15 +110,6 @@ impl Chain {
         period
     }
 
-    /// 1 − |λ₂|, if the eigenvalues can be found.
-    pub fn spectral_gap(&self) -> Option<f64> {
-        let law = self.stationary().of_class;
-        let mut p = self.lumped();
-        (0..law.len()).for_each(|j| (0..law.len()).for_each(|i| p[(i, j)] -= law[j]));
-        let second = Spectrum::new(&p)?.eigenvalues().map(|z| z.re.hypot(z.im)).fold(0.0, f64::max);
-        Some(if second > 1.0 - 1e-13 { 0.0 } else { 1.0 - second })
-    }
-
     /// By the elimination of Grassmann, Taksar and Heyman, which never subtracts and so stays accurate for chains
     /// that barely mix. A chain that never moves gets the uniform law.
     pub fn stationary(&self) -> Stationary {
@@ -156,61 +147,17 @@ pub struct Stationary {
     pub unique: bool,
 }
 
-/// A chain with what is needed to average over it and to solve Poisson's equation.
-#[derive(Clone, Debug)]
-pub struct Mixing {
-    pub chain: Chain,
-    pub law: Stationary,
-    /// Z = (I − P + 1π)⁻¹ on classes; absent if the chain is reducible.
-    pub fundamental: Option<Matrix>,
-}
-
-impl Mixing {
-    pub fn new(chain: Chain) -> Self {
-        let (law, p) = (chain.stationary(), chain.lumped());
-        let system = Matrix::from_fn(p.nrows(), p.nrows(), |i, j| f64::from(i == j) - p[(i, j)] + law.of_class[j]);
-        let fundamental = if law.unique { inverse(&system) } else { None };
-        Self { chain, law, fundamental }
-    }
-
-    /// πg, for a function `g` of the state given as one column a state.
-    pub fn mean(&self, g: &Matrix) -> Vec<f64> {
-        let mut mean = vec![0.0; g.nrows()];
-        for (values, &weight) in g.as_slice().chunks(g.nrows()).zip(&self.law.of_state) {
-            add_scaled(&mut mean, weight, values);
-        }
-        mean
-    }
-
-    /// E[g(Φ₁) − πg | Φ₀], one column a class.
-    pub fn next_deviation(&self, g: &Matrix) -> Matrix {
-        let (size, mean) = (g.nrows(), self.mean(g));
-        let mut next = Matrix::zeros(size, self.chain.classes());
-        for (column, row) in next.as_mut_slice().chunks_mut(size).zip(&self.chain.rows) {
-            row.iter().for_each(|&(state, p)| add_scaled(column, p, &g.as_slice()[state * size..]));
-            add_scaled(column, -1.0, &mean);
-        }
-        next
-    }
-
-    /// Pĝ = Σₖ≥₁ E[g(Φₖ) − πg | Φ₀], one column a class. Then ĝ = g − πg + Pĝ solves (33) with mean zero.
-    pub fn memory(&self, g: &Matrix) -> Option<Matrix> {
-        Some(self.next_deviation(g) * self.fundamental.as_ref()?.transpose())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn finds_period_reducibility_and_gap() {
+    fn finds_period_and_reducibility() {
         let cycle =
             Chain::from_matrix(&(0..4).map(|i| (0..4).map(|j| f64::from(j == (i + 1) % 4)).collect()).collect());
-        assert_eq!((cycle.period(), cycle.unreachable(), cycle.spectral_gap()), (4, None, Some(0.0)));
+        assert_eq!((cycle.period(), cycle.unreachable()), (4, None));
         assert_eq!(Chain::sticky(1.0).unreachable(), Some((0, 1)));
         assert_eq!((Chain::sticky(0.5).classes(), Chain::sticky(0.5).period()), (1, 1));
-        assert!((Chain::sticky(0.3).spectral_gap().unwrap() - 0.6).abs() < 1e-14);
     }
 
     #[test]

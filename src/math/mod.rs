@@ -3,9 +3,17 @@
 pub mod chain;
 pub mod collocation;
 pub mod dimension;
+pub mod eigenvalues;
 pub mod exponential;
-pub mod gmres;
+pub mod inexact;
+pub mod jet;
+pub mod krylov;
+pub mod lyapunov;
+pub mod mixing;
+pub mod propagator;
 pub mod random;
+pub mod scaling;
+pub mod solver;
 pub mod spectrum;
 pub mod statistics;
 pub mod steps;
@@ -31,11 +39,41 @@ pub fn column(values: &[f64]) -> Matrix {
     Matrix::from_column_slice(values.len(), 1, values)
 }
 
-/// The inverse, unless the matrix is singular or not finite.
-pub fn inverse(matrix: &Matrix) -> Option<Matrix> {
-    let mut inverse = matrix.clone();
-    let solved = nalgebra::linalg::try_invert_to(matrix.clone(), &mut inverse);
-    (solved && all_finite(inverse.as_slice())).then_some(inverse)
+/// The matrix product, in vectors of two and passing over the zeros of `b`.
+pub fn product(a: &Matrix, b: &Matrix) -> Matrix {
+    let mut product = Matrix::zeros(a.nrows(), b.ncols());
+    let mut terms = Vec::with_capacity(b.nrows());
+    for (out, factors) in product.as_mut_slice().chunks_mut(a.nrows()).zip(b.as_slice().chunks(b.nrows())) {
+        terms.clear();
+        terms.extend(factors.iter().copied().enumerate().filter(|(_, factor)| *factor != 0.0));
+        add_parts(out, 1.0, &terms, a.as_slice(), a.nrows());
+    }
+    product
+}
+
+/// Vectors v whose products vvᵀ add up to a covariance matrix, by Cholesky's method. There is one for each coordinate
+/// only if the matrix is positive definite.
+pub fn square_root(covariance: &Matrix) -> Rows {
+    /// What is left of a variance, once the others have explained all but this share, is rounding.
+    const EXPLAINED: f64 = 1e-13;
+    let size = covariance.nrows();
+    let mut rest = covariance.clone();
+    let mut vectors = Vec::new();
+    for k in 0..size {
+        let variance = rest[(k, k)];
+        if variance > EXPLAINED * covariance[(k, k)].abs() {
+            let vector: Vec<f64> =
+                (0..size).map(|i| if i < k { 0.0 } else { rest[(i, k)] / variance.sqrt() }).collect();
+            rest.as_mut_slice().chunks_mut(size).zip(&vector).for_each(|(out, entry)| add_scaled(out, -entry, &vector));
+            vectors.push(vector);
+        }
+    }
+    vectors
+}
+
+/// Adds to a list that is in increasing order of `key`. The library's sort would add to the download for each type.
+pub fn insert_in_order<T>(list: &mut Vec<T>, item: T, key: fn(&T) -> f64) {
+    list.insert(list.partition_point(|known| key(known) <= key(&item)), item);
 }
 
 pub fn trace(rows: &Rows) -> f64 {

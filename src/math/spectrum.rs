@@ -1,5 +1,6 @@
-//! The complex Schur form A = U T Uᴴ, and the matrix equations that it makes triangular.
+//! The complex Schur form A = U T Uᴴ of a balanced matrix, and the matrix equations that it makes triangular.
 
+use super::scaling::{balancing_units, in_units};
 use super::{Matrix, all_finite, largest};
 
 pub type Complex = nalgebra::Complex<f64>;
@@ -10,6 +11,8 @@ const ZERO: Complex = Complex::new(0.0, 0.0);
 #[derive(Clone, Debug)]
 pub struct Spectrum {
     size: usize,
+    /// The unit of each coordinate in which A is balanced.
+    units: Vec<f64>,
     u: Vec<Complex>,
     t: Vec<Complex>,
 }
@@ -18,6 +21,8 @@ impl Spectrum {
     /// `None` if the matrix is not finite or the iteration does not settle.
     pub fn new(a: &Matrix) -> Option<Self> {
         let size = a.nrows();
+        let units = balancing_units(a);
+        let a = &in_units(a, &units);
         let scale = largest(a.as_slice());
         let scale = if scale > 0.0 { scale } else { 1.0 };
         // The QR iteration stalls on cyclic permutations and on zero diagonals. A reflection and a shift cure that.
@@ -31,7 +36,7 @@ impl Spectrum {
             (all_finite(t.as_slice()) && all_finite(q.as_slice())).then(|| (&mirror * q, (t - &shift) * scale))
         })?;
         let by_rows = |m: &Matrix| m.transpose().iter().map(|&x| Complex::new(x, 0.0)).collect();
-        let mut spectrum = Self { size, u: by_rows(&q), t: by_rows(&t) };
+        let mut spectrum = Self { size, units, u: by_rows(&q), t: by_rows(&t) };
         (1..size).rev().for_each(|k| spectrum.split_pair(k));
         Some(spectrum)
     }
@@ -94,8 +99,9 @@ impl Spectrum {
             }
             y
         };
-        let mut y =
-            change_basis(x.iter().map(|entry| entry.map(Complex::from)).collect(), &|i, k| self.u[k * n + i].conj());
+        let mut y = change_basis(x.iter().map(|entry| entry.map(Complex::from)).collect(), &|i, k| {
+            self.u[k * n + i].conj() / self.units[k]
+        });
         for (i, j) in (0..y.len()).rev().map(|index| (index / columns, index % columns)) {
             let mut right = y[i * columns + j];
             (i + 1..n).for_each(|k| add(&mut right, self.t[i * n + k], &y[k * columns + j]));
@@ -104,54 +110,15 @@ impl Spectrum {
             }
             y[i * columns + j] = solve_entry(i, j, right);
         }
-        for (entry, solved) in x.iter_mut().zip(change_basis(y, &|i, k| self.u[i * n + k])) {
+        for (entry, solved) in x.iter_mut().zip(change_basis(y, &|i, k| self.u[i * n + k] * self.units[i])) {
             *entry = solved.map(|z| z.re);
         }
     }
-
-    /// Σ with (A + sI)Σ + Σ(A + sI)ᵀ + W = 0 for the shift s, if A + sI is Hurwitz.
-    pub fn lyapunov(&self, shift: f64, w: &Matrix) -> Option<Matrix> {
-        let rates: Vec<Complex> = self.eigenvalues().map(|z| -z - shift).collect();
-        if rates.iter().any(|rate| rate.re <= 1e-12 * shift) {
-            return None;
-        }
-        let mut sigma = w.clone();
-        self.solve::<1>(sigma.as_mut_slice().as_chunks_mut().0, true, &|i, j, [r]| [r / (rates[i] + rates[j])]);
-        Some(sigma)
-    }
-}
-
-/// The log of the spectral radius, by repeated squaring. Unlike the QR iteration it keeps exact zeros, and so stays
-/// accurate at the defective eigenvalues of triangular models.
-pub fn log_spectral_radius(mut a: Matrix) -> f64 {
-    let (mut log_radius, mut weight) = (0.0, 1.0);
-    for _ in 0..52 {
-        let size = largest(a.as_slice());
-        log_radius += weight * size.ln();
-        if size == 0.0 {
-            break;
-        }
-        a /= size;
-        a = &a * &a;
-        weight /= 2.0;
-    }
-    log_radius
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn lyapunov_holds_with_complex_and_repeated_eigenvalues() {
-        let rotating = Matrix::from_row_slice(3, 3, &[-1.0, 5.0, 0.3, -4.0, -0.5, 1.0, 0.2, 0.0, -2.0]);
-        let defective = Matrix::from_row_slice(3, 3, &[-1.0, 0.0, 0.0, 2.0, -1.0, 0.0, 0.0, 1.0, -1.0]);
-        let w = Matrix::from_row_slice(3, 3, &[2.0, 1.0, 0.0, 1.0, 3.0, 0.5, 0.0, 0.5, 1.0]);
-        for a in [rotating, defective] {
-            let sigma = Spectrum::new(&a).unwrap().lyapunov(0.0, &w).unwrap();
-            assert!((&a * &sigma + &sigma * a.transpose() + &w).amax() < 1e-12);
-        }
-    }
 
     #[test]
     fn awkward_matrices_end() {

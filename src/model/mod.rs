@@ -9,6 +9,7 @@ pub use list::MODELS;
 
 use crate::input::param::{Param, Value, Values};
 use crate::input::{Checked, InputError};
+use crate::math::jet::{Jet, Line};
 use crate::math::{Matrix, chain::Chain};
 use family::{batch::Batched, temporal::Temporal};
 use std::rc::Rc;
@@ -56,6 +57,19 @@ pub trait Model {
     /// f(θ, state).
     fn field(&self, theta: &[f64], state: usize) -> Vec<f64>;
 
+    /// f(θ, state) with its derivatives along a line in θ.
+    fn field_along(&self, line: &Line, state: usize) -> Vec<Jet>;
+
+    /// With feedback, the chain's rows with their derivatives along a line in θ.
+    fn chances_along(&self, _line: &Line) -> Vec<Vec<(usize, Jet)>> {
+        Vec::new()
+    }
+
+    /// Whether f or P can jump as θ moves.
+    fn has_jumps(&self) -> bool {
+        false
+    }
+
     /// f for a learner that carries a `trace` from step to step, as TD(λ) does. Then `field` is its steady mean.
     fn traced_field(&self, theta: &[f64], state: usize, _trace: &mut [f64]) -> Vec<f64> {
         self.field(theta, state)
@@ -96,6 +110,15 @@ pub enum Form<'a> {
 impl Form<'_> {
     pub fn is_linear(&self) -> bool {
         !matches!(self, Self::Nonlinear(_))
+    }
+
+    /// Roughly the nanoseconds for f in one state, as the simulation takes it.
+    pub fn step_time(&self) -> f64 {
+        match self {
+            Self::Affine(affine) => affine.dim().pow(2) as f64 / 8.0,
+            Self::Temporal(temporal) => temporal.dim() as f64 / 2.0,
+            Self::Nonlinear(kernel) => kernel.step_time(),
+        }
     }
 
     /// A(state), for a linear model.

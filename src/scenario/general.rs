@@ -32,12 +32,16 @@ const HORIZON: Param = Param {
     default: "300000",
 };
 
+/// The range of α₀. The right step is the inverse square of a feature, so it is wide.
+pub const LEAST_STEP: f64 = 1e-30;
+pub const MOST_STEP: f64 = 1e14;
+
 const ALPHA0: Param = Param {
     key: "alpha0",
     symbol: "α_0",
     label: "First step",
     help: "The size of the first step. Every later step is in proportion to it.",
-    kind: Kind::Number(Range::real(1e-9, 1e6, Slider::Log(-3.0, 2.0))),
+    kind: Kind::Number(Range::real(LEAST_STEP, MOST_STEP, Slider::Log(-3.0, 2.0))),
     default: "0.5",
 };
 

@@ -1,13 +1,22 @@
 //! The theory's predictions at finite n, as log₁₀ values, and what backs each of them.
 
 use super::study::Study;
-use crate::engine::theory::{Limits, Verdict};
+use crate::engine::theory::{Assumption, Limits, Verdict};
 use crate::math::steps::{Steps, window};
 use crate::math::{norm, trace};
 use crate::plot::Standing;
 
 /// The bias formulas (15) and (28b) are proved below this ρ.
 pub const BIAS_PROVED_BELOW: f64 = 2.0 / 3.0;
+
+fn model_meets_assumptions(study: &Study) -> bool {
+    study.theory.assumptions.iter().all(|assumption| assumption.verdict == Verdict::Holds)
+}
+
+/// Whether the paper proves that the runs follow the mean flow to θ*.
+pub fn proofs_apply(study: &Study) -> bool {
+    model_meets_assumptions(study) && Assumption::on_steps(study.steps).verdict == Verdict::Holds
+}
 
 #[derive(Clone, Copy)]
 pub struct Claims<'a> {
@@ -28,7 +37,7 @@ impl<'a> Claims<'a> {
             burn_in: study.setup.burn_in,
             literal: study.scenario.values.text("forms") == "paper",
             linear: study.is_linear(),
-            assumptions_hold: study.theory.assumptions.iter().all(|assumption| assumption.verdict == Verdict::Holds),
+            assumptions_hold: model_meets_assumptions(study),
         })
     }
 

@@ -19,6 +19,7 @@ pub mod tuning;
 
 pub use list::VIEWS;
 
+use crate::engine::problem::Reference;
 use crate::math::Rows;
 use crate::plot::Plot;
 use crate::scenario::{Entries, Scenario, link};
@@ -32,6 +33,8 @@ pub struct View {
     pub about: &'static str,
     /// The display settings that it offers as controls.
     pub controls: &'static [&'static str],
+    /// Whether all that it shows is measured from θ*.
+    pub needs_root: bool,
     pub render: fn(&Study) -> Vec<Panel>,
 }
 
@@ -108,10 +111,19 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
         };
         let mut story = story::tell(&study);
         story.extend((!link::fits(scenario)).then(|| link::TOO_LARGE.into()));
-        let mut panels = (chosen(scenario).render)(&study);
+        let is_baseless = chosen(scenario).needs_root && study.theory.reference == Reference::Hint;
+        let mut panels = if is_baseless { without_root(&study) } else { (chosen(scenario).render)(&study) };
         select(&mut panels, scenario, &study);
         Some(Page { panels, story, notes: study.notes.take(), actions: study.actions.take() })
     })
+}
+
+/// Stands in for a view of errors, where there is nothing to measure them from.
+fn without_root(study: &Study) -> Vec<Panel> {
+    study.offer("See where the runs go", vec![("view".into(), "paths".into())]);
+    let advice = if study.is_linear() { "" } else { " If there is one, set “near” close to it." };
+    let why = format!("This view measures errors from $θ^*$, and none was found.{advice}");
+    vec![Plot::excused("failure", "No errors to show", &why).full_width().into()]
 }
 
 /// Applies the settings `plots` and `toggle`, and gives a plot that came out empty its reason.
@@ -121,7 +133,7 @@ fn select(panels: &mut Vec<Panel>, scenario: &Scenario, study: &Study) {
     let count = panels.iter().filter(|panel| wanted(panel)).count();
     if count > 0 {
         panels.retain(wanted);
-    } else if scenario.given.get("plots").is_some() {
+    } else if scenario.given.get("plots").is_some() && study.theory.reference != Reference::Hint {
         study.note("None of the names in the setting “plots” belongs to this view, so all its plots are shown.");
     }
     for panel in panels {

@@ -126,7 +126,7 @@ impl<'a> Study<'a> {
     /// The critical step of a linear model whose θ* attracts.
     pub fn critical(&self) -> Option<f64> {
         let tails = self.tails.as_ref()?.as_ref().ok().filter(|_| self.is_linear() && self.theory.limits.is_ok())?;
-        Some(tails.second.critical)
+        tails.second.located()
     }
 
     pub fn horizon(&self) -> u64 {

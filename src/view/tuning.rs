@@ -8,6 +8,7 @@ use crate::engine::query::Query;
 use crate::engine::simulate::Sampling;
 use crate::math::steps::{Steps, window};
 use crate::math::{significant, trace};
+use crate::scenario::general::{LEAST_STEP, MOST_STEP};
 
 /// The nodes on each axis. Every fourth and every second come first.
 pub const SIDE: usize = 21;
@@ -71,13 +72,14 @@ impl Tuning {
         }
         let natural = 1.0 / study.theory.slowest_rate();
         let critical = study.tails.iter().flatten().next().map_or(f64::INFINITY, |tails| tails.second.critical);
+        let [least, most] = [LEAST_STEP, MOST_STEP].map(|step| step.log10().round());
         let low = (0.02 * natural.min(critical * if natural > 10.0 * critical { 1.0 } else { 10.0 }))
             .log10()
             .floor()
-            .clamp(-9.0, 3.0);
+            .clamp(least, most - 3.0);
         Ok(Self {
             runs: (!study.is_linear() || study.is_heavy()).then(|| study.scenario.runs().min(MOST_RUNS)),
-            alpha_range: [low, (30.0 * natural).min(300.0 * critical).log10().ceil().clamp(low + 3.0, 6.0)],
+            alpha_range: [low, (30.0 * natural).min(300.0 * critical).log10().ceil().clamp(low + 3.0, most)],
             ratios: vec![f64::INFINITY; SIDE * SIDE],
             optimum,
             best: None,

@@ -27,6 +27,15 @@ fn formulas_mean_what_they_do_on_paper() {
 }
 
 #[test]
+fn a_formula_may_be_as_long_and_as_deep_as_the_limits_say() {
+    let value = |f: String| scenario(json!({"model": "formula", "f": f})).model.field(&[2.0], 1)[0];
+    assert_eq!(value("x+".repeat(997) + "theta"), 999.0);
+    assert_eq!(value("-".repeat(1995) + "theta"), -2.0);
+    assert_eq!(value("(1+".repeat(199) + "theta" + &")".repeat(199)), 201.0);
+    assert_eq!(value(format!("max({}theta)", "x,".repeat(900))), 2.0);
+}
+
+#[test]
 fn constants_keep_the_order_and_rounding_of_the_formula() {
     let t = 0.1f64;
     for (f, expected) in [
@@ -61,11 +70,18 @@ fn a_bad_formula_names_its_place_and_cause() {
         (json!({"f": "2theta"}), "an operator, such as *, is missing before “theta”"),
         (json!({"f": "alert(1)"}), "“alert” is not a function"),
         (json!({"f": "0,5*theta"}), "write decimals with a point"),
-        (json!({"f": "(theta"}), "not a complete formula"),
+        (json!({"f": "(theta"}), "a “(” lacks its closing bracket (at character 1)"),
+        (json!({"f": "f = θ² + x)"}), "a “)” lacks its opening bracket (at character 11)"),
+        (json!({"f": "theta +"}), "a value is missing at the end (at character 8)"),
+        (json!({"f": "sin theta"}), "“sin” needs its argument in brackets"),
+        (json!({"f": "x(1 - theta)"}), "write * for a product"),
+        (json!({"f": "1.2.3*theta"}), "“1.2.3” is not a number (at character 1)"),
+        (json!({"f": "theta @ x"}), "“@” has no meaning in a formula (at character 7)"),
+        (json!({"f": "(".repeat(900) + "x" + &")".repeat(900)}), "nested at most 200 deep"),
         (json!({"f": "* 2 3"}), "a value is missing"),
         (json!({"f": "log(theta)"}), "set “near”"),
         (json!({"f": "(".repeat(5000)}), "2,000 characters"),
-        (json!({"P": "0.5 + theta, 0.5\n0.5, 0.5"}), "P: row 1 sums to 1.01, not 1, at θ = (0.01)"),
+        (json!({"P": "0.5 + theta, 0.5\n0.5, 0.5"}), "P: row 1 sums to 1 at θ = (0), but not once θ moves"),
         (json!({"P": "x*theta, 1\n0.5, 0.5"}), "P: row 1, column 1: “x” is not known"),
     ] {
         let error = checked(with(json!({"model": "formula"}), settings)).err().unwrap().to_string();

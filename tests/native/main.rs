@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod cases;
+mod critical;
 mod editing;
 mod episodes;
 mod exact;
@@ -18,8 +20,10 @@ mod pasting;
 mod printouts;
 mod reference;
 mod released;
+mod roots;
 mod scenarios;
 mod simulation;
 mod theory;
+mod units;
 mod views;
 mod walk;

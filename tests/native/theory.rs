@@ -17,7 +17,7 @@ fn matches_the_reference_values() {
         let tolerance = if problem.model.form().is_linear() { 1e-8 } else { 1e-4 };
         for (key, computed, tolerance) in [
             ("theta_star", theory.theta_star, tolerance),
-            ("A_star", theory.a_star.concat(), tolerance),
+            ("A_star", theory.a_star.unwrap().concat(), tolerance),
             ("sigma_pr", limits.sigma_pr.concat(), tolerance),
             ("sigma_alpha", limits.sigma_alpha.concat(), tolerance),
             ("upsilon", limits.upsilon, tolerance),
@@ -85,7 +85,7 @@ fn says_what_is_lost() {
     let baird = theory(json!({"model": "baird"}));
     assert!(baird.limits.unwrap_err().contains("singular") && (baird.eigenvalues[0][0] - 0.239).abs() < 5e-4);
     assert!(theory(json!({"model": "linear", "P": 1, "A": 1, "b": 1})).limits.unwrap_err().contains("not negative"));
-    assert!(theory(json!({"model": "formula", "f": "1 + theta^2"})).limits.unwrap_err().contains("No simple root"));
+    assert!(theory(json!({"model": "formula", "f": "1 + theta^2"})).limits.unwrap_err().contains("No isolated root"));
     for f in ["-sign(theta) + x - 0.5", "-theta - abs(theta)/2 + x - 0.5"] {
         assert!(theory(json!({"model": "formula", "f": f})).limits.unwrap_err().contains("kink or a jump"), "{f}");
     }

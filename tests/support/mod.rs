@@ -129,3 +129,12 @@ pub fn built_in_models() -> Vec<Json> {
     }
     models
 }
+
+/// Whether each entry is within `tolerance` of the expected one, relative to that entry alone.
+pub fn agree(computed: &[f64], expected: &[f64], tolerance: f64) -> bool {
+    computed.len() == expected.len()
+        && computed
+            .iter()
+            .zip(expected)
+            .all(|(computed, expected)| (computed - expected).abs() <= tolerance * expected.abs())
+}

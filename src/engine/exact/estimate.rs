@@ -3,7 +3,7 @@
 use super::TOLERANCE;
 use super::moments::{Block, Moments};
 use crate::engine::{Estimate, linearized::Linearized};
-use crate::math::{Matrix, norm, to_rows};
+use crate::math::{Matrix, column, norm, to_rows};
 
 /// A bias or variance this far below the moments that it is the difference of is rounding, and reported as zero.
 const RESOLUTION: f64 = 1e-12;
@@ -23,9 +23,12 @@ pub fn estimate(
     };
     let mut mean = readout * Matrix::from_vec(linear.dim, 1, moments.total(linear, first));
     // θ* itself is only known to rounding, which leaves a trace of bias where there is none.
-    let rounding =
-        0.1 * RESOLUTION * linear.noise_size / linear.slope_size.max(1e-9) * (-first_exponent).min(0.0).exp2();
-    if norm(mean.as_slice()) <= rounding.max(RESOLUTION * moments.scale(linear, first, count) / count) {
+    let trace_of = |reach: &f64| 0.1 * count * reach * (-first_exponent).min(0.0).exp2();
+    let scales = moments.coordinate_scales(linear, first, count);
+    let sizes: Vec<f64> =
+        scales.iter().zip(&linear.noise_reach).map(|(scale, reach)| scale.max(trace_of(reach))).collect();
+    let roundings = readout.map(f64::abs) * column(&sizes) * RESOLUTION;
+    if mean.iter().zip(roundings.iter()).all(|(mean, rounding)| mean.abs() <= *rounding) {
         mean.fill(0.0);
     }
     if moments.is_lost(linear, first, count) {
@@ -46,9 +49,12 @@ pub fn estimate(
         }
         let mean = mean.map(|value| plain(value, first_exponent - second_exponent / 2.0));
         let mut covariance = &square - &mean * mean.transpose();
-        let noiseless = linear.noise_size == 0.0;
-        if covariance.trace() <= square.trace() * if noiseless { TOLERANCE } else { RESOLUTION } {
-            covariance.fill(0.0);
+        for i in 0..covariance.nrows() {
+            // Without noise the mean is all of the error, so the two differ by as much as a leap may be off.
+            let resolution = if linear.noise_reach[i] == 0.0 { TOLERANCE } else { RESOLUTION };
+            if covariance[(i, i)] <= resolution * square[(i, i)] {
+                (0..covariance.nrows()).for_each(|j| (covariance[(i, j)], covariance[(j, i)]) = (0.0, 0.0));
+            }
         }
         estimate.log10_mse = log10(square.trace().abs(), second_exponent);
         estimate.log10_variance = log10(covariance.trace(), second_exponent);

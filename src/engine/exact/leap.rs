@@ -9,9 +9,12 @@ use crate::engine::linearized::Linearized;
 use crate::math::collocation::{AtNodes, Collocation, NODES, ScalarProblem};
 use crate::math::spectrum::Complex;
 use crate::math::steps::Steps;
-use crate::math::{add_parts, add_scaled, gmres::gmres, largest};
+use crate::math::{add_parts, add_scaled, krylov::gmres, largest};
 
 const MOST_ITERATIONS: usize = 60;
+
+/// The polynomial is solved for this much more closely than it is judged.
+const SOLVING_SHARE: f64 = 1e-4;
 
 /// Roughly the nanoseconds that a leap takes, given those of a step.
 pub fn nominal_time(linear: &Linearized, step_time: f64, squares: bool) -> f64 {
@@ -48,18 +51,11 @@ impl Leap {
         for block in start.blocks() {
             let system = System::new(linear, block, &leap.rule, alphas);
             let right = system.precondition(system.right_side(&start.couplings(), &before, &after));
-            // The first guess at the change stands in for the size of a block that starts at zero.
-            let scale =
-                Some(start.scale(linear, block, summed)).filter(|&scale| scale > 0.0).unwrap_or(largest(&right));
-            let change = gmres(
-                &mut |change| system.precondition(system.apply(change)),
-                right,
-                1e-4 * tolerance * scale,
-                MOST_ITERATIONS,
-            );
-            let change = change.ok_or(f64::INFINITY)?;
-            leap.roughness =
-                leap.roughness.max(largest(&combine(&leap.rule.roughness, &change)) / scale.max(f64::MIN_POSITIVE));
+            let scales = entry_scales(start.scales(linear, block, summed), &right);
+            let change = system.solve(right, &scales, SOLVING_SHARE * tolerance).ok_or(f64::INFINITY)?;
+            let mut roughness = combine(&leap.rule.roughness, &change);
+            rescale(&mut roughness, &reciprocals(&scales));
+            leap.roughness = leap.roughness.max(largest(&roughness));
             if leap.roughness > tolerance {
                 return Err(leap.roughness);
             }
@@ -79,6 +75,23 @@ impl Leap {
         let mut moments = start.clone();
         add_scaled(&mut moments.records, 1.0, &combine(&self.rule.weights(offset as f64), &self.changes));
         moments
+    }
+}
+
+/// The first guess at the change stands in for the size of a block that starts at zero.
+fn entry_scales(scales: Vec<f64>, guess: &[f64]) -> Vec<f64> {
+    let least = if largest(&scales) > 0.0 { 0.0 } else { largest(guess) };
+    scales.into_iter().map(|scale| scale.max(least).max(f64::MIN_POSITIVE)).collect()
+}
+
+fn reciprocals(values: &[f64]) -> Vec<f64> {
+    values.iter().map(|value| 1.0 / value).collect()
+}
+
+/// Multiplies each block of `blocks`, entry by entry.
+fn rescale(blocks: &mut [f64], factors: &[f64]) {
+    for block in blocks.chunks_exact_mut(factors.len()) {
+        block.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
     }
 }
 
@@ -108,7 +121,7 @@ struct System<'a> {
 
 impl<'a> System<'a> {
     fn new(linear: &'a Linearized, block: Block, rule: &'a Collocation, alphas: AtNodes) -> Self {
-        let eigenvalues: Vec<Complex> = linear.spectrum.iter().flat_map(|spectrum| spectrum.eigenvalues()).collect();
+        let eigenvalues: Vec<Complex> = linear.spectrum().iter().flat_map(|spectrum| spectrum.eigenvalues()).collect();
         let rates = match block {
             Block::Mean | Block::Cross => eigenvalues,
             Block::Square => (0..linear.dim)
@@ -118,9 +131,26 @@ impl<'a> System<'a> {
             Block::Sum | Block::SumSquare => vec![0.0.into()],
         };
         let slow = rates.into_iter().map(|rate| rule.scalar_problem(&alphas, rate)).collect();
-        let columns = linear.mixing.fundamental.iter().flat_map(|z| z.as_slice().chunks(z.nrows()));
+        let columns = linear.mixing.fundamental().into_iter().flat_map(|z| z.as_slice().chunks(z.nrows()));
         let poisson = columns.map(|column| column.iter().copied().enumerate().collect()).collect();
         Self { linear, block, size: block.span(linear.dim).len(), rule, alphas, slow, poisson }
+    }
+
+    /// The change at each node, with each entry right to `tolerance` times its scale. `guess` is the preconditioned
+    /// right side.
+    fn solve(&self, mut guess: Vec<f64>, scales: &[f64], tolerance: f64) -> Option<Vec<f64>> {
+        let shrinking = reciprocals(scales);
+        let mut apply = |scaled: &[f64]| {
+            let mut change = scaled.to_vec();
+            rescale(&mut change, scales);
+            let mut image = self.precondition(self.apply(&change));
+            rescale(&mut image, &shrinking);
+            image
+        };
+        rescale(&mut guess, &shrinking);
+        let mut change = gmres(&mut apply, guess, tolerance, MOST_ITERATIONS)?;
+        rescale(&mut change, scales);
+        Some(change)
     }
 
     /// Adds `sign` times the change in one step that the block `x` causes by itself. Each class's part of `x` starts
@@ -203,7 +233,7 @@ impl<'a> System<'a> {
 
     fn precondition(&self, mut residual: Vec<f64>) -> Vec<f64> {
         let (size, law) = (self.size, &self.linear.mixing.law.of_class);
-        let Some(spectrum) = &self.linear.spectrum else { return residual };
+        let Some(spectrum) = self.linear.spectrum() else { return residual };
         let (mut solved, mut totals, mut total) =
             (vec![0.0; residual.len()], vec![[0.0; NODES]; size], vec![0.0; size]);
         for (node, (residual, out)) in

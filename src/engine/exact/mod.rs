@@ -91,7 +91,7 @@ impl ExactRun {
         let step_time = if self.mode == Mode::Bias { 20.0 + linear.work(1) } else { 40.0 + pace * linear.work(2) };
         let leap_time = leap::nominal_time(linear, step_time, self.mode != Mode::Bias);
         let shortest = (leap_time / step_time).max(SHORTEST as f64);
-        let can_leap = self.mode != Mode::Stepping && linear.spectrum.is_some() && linear.mixing.fundamental.is_some();
+        let can_leap = self.mode != Mode::Stepping && linear.spectrum().is_some() && linear.mixing.law.unique;
         let (mut rows, mut spent) = (Vec::new(), step_time);
         loop {
             if self.n == self.setup.burn_in && !moments.averaging {

@@ -1,8 +1,8 @@
 //! The moments of the error e and of its running sum s, jointly with the chain's class, and one step of them.
 
-use crate::engine::linearized::{Linearized, State};
+use crate::engine::linearized::{Linearized, State, add_row_and_column};
 use crate::math::dimension::{Dimension, Two};
-use crate::math::{add_parts, add_scaled, largest};
+use crate::math::{add_scaled, largest};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -45,8 +45,8 @@ pub struct Moments {
     pub records: Vec<f64>,
     /// A block's true value is its stored one times two to this power: they differ by thousands of decades.
     exponents: [f64; 5],
-    /// log₂ of the largest that each block has been.
-    peaks: [f64; 5],
+    /// For each coordinate, log₂ of the largest that it has been in `Sum`, and in the diagonal of `SumSquare`.
+    peaks: [Vec<f64>; 2],
     /// Whether second moments are tracked.
     pub squares: bool,
     pub averaging: bool,
@@ -68,6 +68,13 @@ pub struct Couplings {
 /// Cancelling more would leave fewer than about three digits.
 const MOST_CANCELLED_BITS: f64 = 40.0;
 
+/// A mean that decays for ever is followed down to this share of the error that the noise keeps up.
+const MEAN_FLOOR: f64 = 1e-7;
+
+/// Coordinates within this factor of the largest are judged as it is, and none is followed below this share of it.
+const ALIKE: f64 = 4.0;
+const FAINTEST: f64 = 1e-40;
+
 /// The exponent of a block that is zero.
 const NOTHING: f64 = -1e15;
 
@@ -88,8 +95,8 @@ impl Moments {
             .iter()
             .flat_map(|weight| record.iter().map(move |value| weight * value))
             .collect();
-        let mut moments =
-            Self { records, exponents: [0.0; 5], peaks: [f64::NEG_INFINITY; 5], squares, averaging: false };
+        let peaks = [vec![f64::NEG_INFINITY; d], vec![f64::NEG_INFINITY; d]];
+        let mut moments = Self { records, exponents: [0.0; 5], peaks, squares, averaging: false };
         moments.rescale(linear);
         moments
     }
@@ -120,24 +127,67 @@ impl Moments {
         self.parts(linear, block).map(largest).fold(0.0, f64::max)
     }
 
-    /// What a block's errors are judged against, in its stored units. A mean that decays for ever is not followed far
-    /// below the noise. `summed` counts the terms of the sum.
-    pub fn scale(&self, linear: &Linearized, block: Block, summed: f64) -> f64 {
-        let floor = match block {
-            Mean | Sum if linear.noise_size > 0.0 && linear.slope_size > 0.0 => {
-                let terms = if block == Sum { summed } else { 1.0 };
-                1e-7 * terms * linear.noise_size / linear.slope_size.max(1e-9) * (-self.exponent(block)).exp2()
+    /// The largest that each coordinate is in any class: in a vector block, or on the diagonal of a matrix block.
+    fn coordinate_sizes(&self, linear: &Linearized, block: Block) -> Vec<f64> {
+        let stride = if matches!(block, Mean | Sum) { 1 } else { linear.dim + 1 };
+        let mut sizes = vec![0.0; linear.dim];
+        for part in self.parts(linear, block) {
+            for (size, value) in sizes.iter_mut().zip(part.iter().step_by(stride)) {
+                *size = largest(&[*size, *value]);
             }
-            _ => 0.0,
-        };
-        self.size(linear, block).max(floor)
+        }
+        sizes
+    }
+
+    /// What each coordinate's errors in a block are judged against, in the block's stored units: its own size, or what
+    /// the others lend it. For a square, that is of its root. `summed` counts the terms of the sum.
+    pub fn coordinate_scales(&self, linear: &Linearized, block: Block, summed: f64) -> Vec<f64> {
+        let mut sizes = self.coordinate_sizes(linear, block);
+        if matches!(block, Mean | Sum) {
+            let terms = if block == Sum { summed } else { 1.0 };
+            let floor = MEAN_FLOOR * terms * (-self.exponent(block)).min(0.0).exp2();
+            sizes.iter_mut().zip(&linear.noise_reach).for_each(|(size, reach)| *size = size.max(floor * reach));
+        } else {
+            sizes.iter_mut().for_each(|size| *size = size.sqrt());
+        }
+        let most = largest(&sizes);
+        linear.influence.spread(&sizes).iter().map(|size| (ALIKE * size).clamp(FAINTEST * most, most)).collect()
+    }
+
+    /// The same for each entry of a block. All are zero if the block is.
+    pub fn scales(&self, linear: &Linearized, block: Block, summed: f64) -> Vec<f64> {
+        let [rows, columns] = match block {
+            Mean | Sum => return self.coordinate_scales(linear, block, summed),
+            Cross => [Square, SumSquare],
+            Square | SumSquare => [block, block],
+        }
+        .map(|block| self.coordinate_scales(linear, block, summed));
+        let shape: Vec<f64> = rows.iter().flat_map(|row| columns.iter().map(move |column| row * column)).collect();
+        let share = |(entry, shape): (&f64, &f64)| if *shape > 0.0 { entry.abs() / shape } else { 0.0 };
+        let fullest = self.parts(linear, block).flat_map(|part| part.iter().zip(&shape).map(share)).fold(0.0, f64::max);
+        shape.iter().map(|shape| shape * fullest).collect()
     }
 
     /// Whether a block of the sum has too few digits left to report. Steps that overshoot make the error huge with
     /// alternating signs, and a sum keeps the rounding of its largest terms after they have cancelled.
     pub fn is_lost(&self, linear: &Linearized, block: Block, summed: f64) -> bool {
-        let size = self.exponent(block) + self.scale(linear, block, summed).log2();
-        matches!(block, Sum | SumSquare) && self.peaks[block as usize] - size > MOST_CANCELLED_BITS
+        let (peaks, power) = match block {
+            Sum => (&self.peaks[0], 1.0),
+            SumSquare => (&self.peaks[1], 2.0),
+            _ => return false,
+        };
+        let cancelled = |(peak, scale): (&f64, f64)| peak - self.exponent(block) - power * scale.log2();
+        peaks
+            .iter()
+            .zip(self.coordinate_scales(linear, block, summed))
+            .any(|pair| cancelled(pair) > MOST_CANCELLED_BITS)
+    }
+
+    fn note_peaks(&mut self, linear: &Linearized) {
+        for (index, block) in [Sum, SumSquare].into_iter().enumerate() {
+            let (sizes, exponent) = (self.coordinate_sizes(linear, block), self.exponent(block));
+            self.peaks[index].iter_mut().zip(sizes).for_each(|(peak, size)| *peak = peak.max(exponent + size.log2()));
+        }
     }
 
     /// Begins the sum with the current error.
@@ -155,6 +205,9 @@ impl Moments {
 
     /// Brings each block's entries near 1, but keeps its exponent at least that of whatever feeds it.
     pub fn rescale(&mut self, linear: &Linearized) {
+        if self.averaging {
+            self.note_peaks(linear);
+        }
         for block in self.blocks() {
             let noisy = |exponent: f64| if linear.noise_size > 0.0 { exponent } else { NOTHING };
             let fed = match block {
@@ -167,7 +220,6 @@ impl Moments {
             let old = self.exponent(block);
             let size = old + self.size(linear, block).log2().ceil();
             let new = size.max(fed);
-            self.peaks[block as usize] = self.peaks[block as usize].max(size);
             let factor = (old - new).min(1000.0).exp2();
             for record in self.records.chunks_mut(record_size(linear.dim)) {
                 record[block.span(linear.dim)].iter_mut().for_each(|value| *value *= factor);
@@ -259,35 +311,7 @@ pub fn own_change<D: Dimension>(
     match block {
         Mean => state.add_product(dim, out, alpha, x, 1),
         Cross => state.add_product(dim, out, alpha, x, d),
-        // With T = αAX and X symmetric, the change is T + Tᵀ + αATᵀ.
-        Square if !D::IS_TWO => {
-            // Only the rows that A has need work, and there are few in TD learning.
-            let products = &mut scratch[..state.rows.len() * d];
-            products.fill(0.0);
-            for ((i, row), product) in state.rows.iter().zip(products.chunks_exact_mut(d)) {
-                add_parts(product, alpha, row, x, d);
-                add_row_and_column(out, *i, 1.0, product);
-            }
-            for (last, (i, row)) in state.rows.iter().enumerate() {
-                for ((j, _), product) in state.rows[..=last].iter().zip(products.chunks_exact(d)) {
-                    let entry = alpha * row.iter().map(|&(k, value)| value * product[k]).sum::<f64>();
-                    out[i * d + j] += entry;
-                    out[j * d + i] += if i == j { 0.0 } else { entry };
-                }
-            }
-        }
-        Square => {
-            let (product, turned) = scratch[..2 * d * d].split_at_mut(d * d);
-            product.fill(0.0);
-            state.add_product(dim, product, alpha, x, d);
-            transpose(dim, turned, product);
-            dim.add(product, 1.0, turned);
-            state.add_product(dim, product, alpha, turned, d);
-            // Rounding would otherwise leave a skew part, which this formula does not damp.
-            transpose(dim, turned, product);
-            dim.add(product, 1.0, turned);
-            dim.add(out, 0.5, product);
-        }
+        Square => state.add_square_change(dim, alpha, x, out, scratch),
         Sum | SumSquare => {}
     }
 }
@@ -361,27 +385,4 @@ pub fn new_term(dim: impl Dimension, block: Block, couplings: &Couplings, earlie
         }
         Mean | Square => {}
     }
-}
-
-/// Adds to a symmetric matrix, and keeps it so to the bit.
-fn add_row_and_column(out: &mut [f64], i: usize, factor: f64, values: &[f64]) {
-    let d = values.len();
-    for (j, value) in values.iter().enumerate() {
-        out[i * d + j] += factor * value;
-        out[j * d + i] += factor * value;
-    }
-}
-
-#[inline(always)]
-fn transpose(dim: impl Dimension, out: &mut [f64], matrix: &[f64]) {
-    let d = dim.get();
-    dim.each(
-        #[inline(always)]
-        |i| {
-            dim.each(
-                #[inline(always)]
-                |j| out[i * d + j] = matrix[j * d + i],
-            );
-        },
-    );
 }

@@ -2,7 +2,7 @@
 
 use super::Judged;
 use super::party::{Party, farthest_first, square};
-use crate::math::chain::Mixing;
+use crate::math::mixing::Mixing;
 use crate::math::{add_scaled, dot, norm};
 use crate::model::Model;
 

@@ -5,7 +5,7 @@
 
 use super::Judged;
 use crate::engine::Setup;
-use crate::math::chain::Mixing;
+use crate::math::mixing::Mixing;
 use crate::math::random::{DRAWS, Sampler, Stream, pick};
 use crate::math::statistics::normal_density;
 use crate::math::steps::{ROUND, Steps, window};

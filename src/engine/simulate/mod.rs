@@ -178,8 +178,8 @@ impl Shard {
                 sample.extrapolated =
                     sample.average.iter().zip(average(track + 1)).map(|(own, twin)| 2.0 * own - twin).collect();
             }
-            if self.sampling.target && problem.model.form().is_linear() && averaging {
-                let slope = problem.mean_slope(&problem.theta_star);
+            let wants_linear_target = self.sampling.target && problem.model.form().is_linear() && averaging;
+            if let Some(slope) = wants_linear_target.then(|| problem.a_star()).flatten() {
                 sample.target = (slope * Matrix::from_column_slice(dim, self.runs.len(), &sample.average)).data.into();
             } else {
                 sample.target = self.targets.means(track, self.runs.len() * dim);

@@ -13,7 +13,11 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn word(self) -> &'static str {
-        ["holds", "fails", "cannot be checked"][self as usize]
+        match self {
+            Self::Holds => "holds",
+            Self::Fails => "fails",
+            Self::Unknown => "cannot be checked",
+        }
     }
 }
 
@@ -36,18 +40,22 @@ impl Assumption {
     }
 }
 
-/// (A2) to (A5).
-pub fn check(problem: &Problem, hurwitz: bool) -> Vec<Assumption> {
+/// (A2) to (A5). `hurwitz` says whether A* is, if there is one.
+pub fn check(problem: &Problem, hurwitz: Option<bool>) -> Vec<Assumption> {
     let (model, period) = (&problem.model, problem.mixing.chain.period());
+    let is_linear = model.form().is_linear();
+    // A search that finds no root does not show that there is none.
+    let is_unexamined =
+        |number| !is_linear && !problem.has_root() && (number != 4 || model.has_feedback()) && number != 2;
     let failure = |number| match number {
-        3 if !problem.has_root => Some("The mean flow has no single equilibrium.".into()),
-        3 if !hurwitz && model.form().is_linear() => Some("The mean flow does not converge to θ*.".into()),
+        3 if !problem.has_root() => Some("The mean flow has no single equilibrium.".into()),
+        3 if hurwitz == Some(false) && is_linear => Some("The mean flow does not converge to θ*.".into()),
         4 if !problem.mixing.law.unique => Some("The chain is reducible.".into()),
         4 if period > 1 => Some(format!(
             "The chain has period {period}. The formulas can still be evaluated, but the paper's proofs do not cover them."
         )),
-        5 if !problem.is_smooth() => Some("The mean field has a kink or a jump at θ*.".into()),
-        5 if !hurwitz || !problem.has_root => Some("A* is not Hurwitz.".into()),
+        5 if hurwitz.is_none() => Some("The field has a kink or a jump at θ*.".into()),
+        5 if hurwitz == Some(false) => Some("A* is not Hurwitz.".into()),
         _ => model
             .broken_assumptions()?
             .iter()
@@ -79,6 +87,7 @@ pub fn check(problem: &Problem, hurwitz: bool) -> Vec<Assumption> {
     let judge = |(number, holds, unknown): (usize, &str, &str)| {
         let checkable = model.broken_assumptions().is_some() || number == 4 && !model.has_feedback();
         let (verdict, reason) = match failure(number) {
+            _ if is_unexamined(number) => (Verdict::Unknown, "It concerns θ*, which was not found.".into()),
             Some(reason) => (Verdict::Fails, reason),
             None if number == 4 && model.has_trace() => {
                 (Verdict::Unknown, "With its trace, the chain is no longer finite.".into())

@@ -1,7 +1,7 @@
 //! The bias of a linear model to higher order in the step, from the repeated decomposition (18) of Appendix E.
 
 use crate::engine::problem::Problem;
-use crate::math::{Matrix, Rows, add_scaled, from_rows, inverse, to_rows};
+use crate::math::{Matrix, Rows, add_scaled, from_rows, solver::inverse, to_rows};
 use serde::{Deserialize, Serialize};
 
 pub const HIGHEST_ORDER: usize = 4;

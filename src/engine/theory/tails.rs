@@ -1,15 +1,28 @@
 //! How the second and fourth moments grow or shrink at a given step size, and the critical steps between the two.
 
+use super::critical::{Subject, critical_step};
+use super::second_moment::SecondMoment;
+use super::{Slope, limits::each_innovation};
 use crate::engine::linearized::Linearized;
 use crate::engine::problem::Problem;
-use crate::math::spectrum::log_spectral_radius;
+use crate::math::inexact;
+use crate::math::lyapunov::Lyapunov;
+use crate::math::scaling::{balancing_units, block, groups, in_units};
 use crate::math::{Matrix, add_scaled, dot, largest};
 use serde::{Deserialize, Serialize};
+use std::cell::Cell;
 
-/// Moment maps up to this size are handled as matrices; larger ones by power iteration.
-const LARGEST_DENSE: usize = 32;
 /// The most multiplications in one step of the second moment, and of the fourth.
 const MOST_WORK: [f64; 2] = [4e6, 2e4];
+
+/// The most multiplications in the search for a critical step.
+const SEARCH_WORK: f64 = 2e9;
+
+/// Lyapunov's equation only guides an iteration here, so a rough solution serves.
+const ROUGHLY: f64 = 0.05;
+
+const TOO_LARGE: &str = "This model is too large for its critical step to be found in reasonable time.";
+const UNRESOLVED: &str = "The critical step could not be found: rounding hides whether the mean square shrinks.";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tails {
@@ -25,12 +38,19 @@ pub struct Tails {
 pub struct Growth {
     /// The smallest α at which the moment stops shrinking.
     pub critical: f64,
+    /// If not, the search ran out of time or digits, and `critical` is only the largest α that proved to be below it.
+    pub is_located: bool,
     order: u32,
     /// Pairs of α and the log factor divided by α, from α = 0 upward.
     rates: Vec<[f64; 2]>,
 }
 
 impl Growth {
+    /// The critical step, if it is known to its digits.
+    pub fn located(&self) -> Option<f64> {
+        self.is_located.then_some(self.critical)
+    }
+
     /// The log factor per unit of step, for small steps.
     pub fn rate_at_zero(&self) -> f64 {
         self.rates[0][1]
@@ -50,14 +70,19 @@ impl Tails {
     pub fn new(problem: &Problem) -> Result<Self, String> {
         let linear = problem.linearized()?;
         if linear.work(2) > MOST_WORK[0] {
-            return Err("This model is too large for its critical step to be found in reasonable time.".into());
+            return Err(TOO_LARGE.into());
         }
-        let spectrum = linear.spectrum.as_ref().ok_or("The eigenvalues of A* could not be found.")?;
-        let rightmost = spectrum.eigenvalues().map(|z| z.re).fold(f64::MIN, f64::max);
-        let growth = |order| MomentMap { linear, order }.growth(rightmost);
+        let slope = Slope::of(problem).filter(|slope| slope.rightmost().is_finite());
+        let slope = slope.ok_or("The eigenvalues of A* could not be found.")?;
+        // A moment shrinks exactly when that of each group of coordinates does by itself.
+        let part = |group: Vec<usize>| {
+            let units = balancing_units(&block(&linear.entry_sizes, &group));
+            linear.noiseless(&|a| in_units(&block(a, &group), &units))
+        };
+        let parts: Vec<Linearized> = groups(&linear.entry_sizes).into_iter().map(part).collect();
         Ok(Self {
-            second: growth(2),
-            fourth: (linear.work(4) <= MOST_WORK[1]).then(|| growth(4)),
+            second: Moment::Second.growth(&parts, &slope).ok_or(UNRESOLVED)?,
+            fourth: (linear.work(4) <= MOST_WORK[1]).then(|| Moment::Fourth.growth(&parts, &slope)).flatten(),
             noise_moments: noise_moments(problem),
         })
     }
@@ -71,122 +96,92 @@ impl Tails {
 }
 
 fn noise_moments(problem: &Problem) -> [f64; 2] {
-    let (mixing, dim, noise) = (&problem.mixing, problem.dim(), problem.fields(&problem.theta_star));
-    let ahead = mixing.memory(&noise).unwrap_or_else(|| Matrix::zeros(dim, mixing.chain.classes()));
+    let noise = problem.noise();
     let mut moments = [0.0; 2];
-    for (class, (row, weight)) in mixing.chain.rows.iter().zip(&mixing.law.of_class).enumerate() {
-        for &(state, chance) in row {
-            let w: Vec<f64> = (0..dim)
-                .map(|i| noise[(i, state)] + ahead[(i, mixing.chain.class_of[state])] - ahead[(i, class)])
-                .collect();
-            add_scaled(&mut moments, weight * chance, &[dot(&w, &w), dot(&w, &w).powi(2)]);
-        }
+    let mut add = |chance: f64, w: Vec<f64>| add_scaled(&mut moments, chance, &[dot(&w, &w), dot(&w, &w).powi(2)]);
+    if each_innovation(problem, &noise, &mut |chance, w| add(chance.value, inexact::cleaned(w))).is_err() {
+        // A chain that never moves has nothing to predict its noise from.
+        noise.iter().zip(&problem.mixing.law.of_state).for_each(|(g, &chance)| add(chance, inexact::values(g)));
     }
     moments
 }
 
-/// T_y ← (I + αA_y)^⊗order Σₓ P_xy Tₓ, on one tensor for each class.
-struct MomentMap<'a> {
-    linear: &'a Linearized,
-    order: u32,
+#[derive(Clone, Copy)]
+enum Moment {
+    Second,
+    Fourth,
 }
 
-impl MomentMap<'_> {
-    fn tensor_size(&self) -> usize {
-        self.linear.dim.pow(self.order)
+impl Moment {
+    fn order(self) -> u32 {
+        match self {
+            Self::Second => 2,
+            Self::Fourth => 4,
+        }
     }
 
-    fn apply(&self, alpha: f64, tensors: &[f64]) -> Vec<f64> {
-        let (d, size) = (self.linear.dim, self.tensor_size());
-        let (mut out, mut tensor, mut moved) = (vec![0.0; tensors.len()], vec![0.0; size], vec![0.0; size]);
-        for state in &self.linear.states {
-            state.gather(d, &mut tensor, tensors, size);
-            // Acts on the first index, then rotates it to the back.
-            for _ in 0..self.order {
-                moved.copy_from_slice(&tensor);
-                state.add_product(d, &mut moved, alpha, &tensor, size / d);
-                for (i, row) in moved.chunks(size / d).enumerate() {
-                    row.iter().enumerate().for_each(|(rest, &value)| tensor[rest * d + i] = value);
-                }
-            }
-            add_scaled(&mut out[state.class * size..][..size], 1.0, &tensor);
+    /// Asks about this moment at one step size. The fourth moment of e is the second of the products eᵢeⱼ.
+    fn at<T>(self, part: &Linearized, alpha: f64, ask: impl FnOnce(SecondMoment) -> T) -> T {
+        match self {
+            Self::Second => ask(SecondMoment { linear: part, alpha }),
+            Self::Fourth => ask(SecondMoment { linear: &part.noiseless(&|a| slope_of_products(a, alpha)), alpha }),
         }
-        out
     }
 
-    /// The log of the spectral radius, to about `tolerance` relative to the effect of one step.
-    fn log_radius(&self, alpha: f64, tolerance: f64) -> f64 {
-        let (d, size) = (self.linear.dim, self.tensor_size());
-        let total = size * self.linear.classes();
-        if self.order == 2 && total <= LARGEST_DENSE {
-            let image = |k| self.apply(alpha, &(0..total).map(|i| f64::from(i == k)).collect::<Vec<_>>());
-            return log_spectral_radius(Matrix::from_vec(total, total, (0..total).flat_map(image).collect()));
-        }
-        let identity = |k: usize| {
-            f64::from((0..self.order / 2).map(|pair| k % size / (d * d).pow(pair)).all(|k| k % d == k / d % d))
+    fn critical_step(self, part: &Linearized, work_left: &Cell<f64>) -> Result<f64, f64> {
+        let mean_slope = match self {
+            Self::Second => part.mean_slope.clone(),
+            Self::Fourth => slope_of_products(&part.mean_slope, 0.0),
         };
-        let start: Vec<f64> = (0..total).map(identity).collect();
-        let (mut tensors, mut radius) = (start.clone(), f64::NAN);
-        let most = if self.order == 2 { (1e8 / self.linear.work(2)).clamp(100.0, 5000.0) } else { 150.0 };
-        let mut calm = 0;
-        for _ in 0..most as usize {
-            let mut next = self.apply(alpha, &tensors);
-            let ratio = dot(&next, &start) / dot(&tensors, &start);
-            let change = (ratio / std::mem::replace(&mut radius, ratio) - 1.0).abs();
-            calm = if change < tolerance * (alpha * self.linear.mean_slope.norm()).min(1.0).powi(2) {
-                calm + 1
-            } else {
-                0
-            };
-            if calm == 3 || ratio <= 0.0 {
-                break;
-            }
-            // Keeping a part of the old tensors damps the oscillation of periodic chains.
-            add_scaled(&mut next, ratio / 4.0, &tensors);
-            let scale = largest(&next);
-            tensors = next.iter().map(|value| value / scale).collect();
-        }
-        radius.max(f64::MIN_POSITIVE).ln()
+        let mean = Lyapunov::new(&mean_slope, ROUGHLY).ok_or(0.0)?;
+        let mixing_time = part.mixing.fundamental().map_or(1.0, |z| largest(z.as_slice()).max(1.0));
+        let gentle = 0.5 / part.slope_size;
+        let grows = |moment: SecondMoment| moment.is_large() && moment.log_growth().is_some_and(|growth| growth > 0.0);
+        critical_step(&Subject {
+            gentle,
+            first: gentle / mixing_time,
+            examine: &|alpha| self.at(part, alpha, |moment| moment.examine(&mean, work_left)),
+            looks_unstable: &|alpha| self.at(part, alpha, grows),
+        })
     }
 
-    fn growth(&self, rightmost: f64) -> Growth {
-        let unit = 1.0 / self.linear.slope_size.max(1e-30);
-        let critical = if rightmost < -1e-12 / unit { self.critical_step(unit) } else { 0.0 };
-        let mut rates = vec![[0.0, f64::from(self.order) * rightmost]];
+    fn growth(self, parts: &[Linearized], slope: &Slope) -> Option<Growth> {
+        let work_left = Cell::new(SEARCH_WORK);
+        let mut critical = if slope.is_hurwitz() { f64::INFINITY } else { 0.0 };
+        let mut is_located = true;
+        for part in parts.iter().filter(|_| slope.is_hurwitz()) {
+            let found = self.critical_step(part, &work_left);
+            let (Ok(step) | Err(step)) = found;
+            if step < critical {
+                (critical, is_located) = (step, found.is_ok());
+            }
+        }
+        if critical == 0.0 && !is_located {
+            return None;
+        }
+        let mut rates = vec![[0.0, f64::from(self.order()) * slope.rightmost()]];
         rates.extend((critical > 0.0).then_some([critical, 0.0]));
-        let mut alpha = if critical > 0.0 { critical } else { 0.01 * unit };
-        while rates.len() < 4 || alpha < 10.0 * unit {
+        // Beyond ten times this step, the factor grows as a power of the step.
+        let overshooting = 1.0 / parts.iter().map(|part| part.slope_size).fold(1e-100, f64::max);
+        let mut alpha = if critical > 0.0 { critical } else { 0.01 * overshooting };
+        while rates.len() < 4 || alpha < 10.0 * overshooting {
             alpha *= if rates.len() < 4 { 1.6 } else { 3.0 };
-            rates.push([alpha, self.log_radius(alpha, 1e-3) / alpha]);
+            let mut fastest = f64::NEG_INFINITY;
+            for part in parts {
+                fastest = fastest.max(self.at(part, alpha, |moment| moment.log_growth())?);
+            }
+            rates.push([alpha, fastest / alpha]);
         }
-        Growth { critical, order: self.order, rates }
+        Some(Growth { critical, is_located, order: self.order(), rates })
     }
+}
 
-    /// Walks down from an unstable step until four in a row are stable, then closes in by the Illinois method.
-    fn critical_step(&self, unit: f64) -> f64 {
-        let mut alpha =
-            (0..40).map(|k| unit * 2f64.powi(k)).find(|&alpha| self.log_radius(alpha, 1e-3) > 0.0).unwrap_or(unit);
-        let mut unstable = alpha;
-        while alpha > 0.25 * unstable {
-            alpha *= 0.7;
-            if alpha < 1e-11 * unit {
-                return 0.0;
-            }
-            if self.log_radius(alpha, 1e-4) >= 0.0 {
-                unstable = alpha;
-            }
-        }
-        let tolerance = if self.order == 2 { 1e-9 } else { 1e-3 };
-        let point = |alpha: f64| (alpha, self.log_radius(alpha, tolerance) / alpha);
-        let (mut old, mut new) = (point(0.68 * unstable), point(1.03 * unstable));
-        for _ in 0..30 {
-            if (new.0 - old.0).abs() < 10.0 * tolerance * new.0 || old.1 * new.1 >= 0.0 {
-                break;
-            }
-            let next = point((old.0 * new.1 - new.0 * old.1) / (new.1 - old.1));
-            old = if next.1 * new.1 < 0.0 { new } else { (old.0, old.1 / 2.0) };
-            new = next;
-        }
-        new.0
-    }
+/// If e ← (I + αA)e, the products eᵢeⱼ with i ≥ j take a step of the same form. This is its matrix.
+fn slope_of_products(a: &Matrix, alpha: f64) -> Matrix {
+    let pairs: Vec<(usize, usize)> = (0..a.nrows()).flat_map(|i| (0..=i).map(move |j| (i, j))).collect();
+    Matrix::from_fn(pairs.len(), pairs.len(), |row, column| {
+        let ((i, j), (k, l)) = (pairs[row], pairs[column]);
+        let term = |k, l| a[(i, k)] * f64::from(j == l) + f64::from(i == k) * a[(j, l)] + alpha * a[(i, k)] * a[(j, l)];
+        if k == l { term(k, l) } else { term(k, l) + term(l, k) }
+    })
 }

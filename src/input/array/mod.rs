@@ -30,7 +30,7 @@ const LONGEST: usize = 8192;
 /// Nor has any model more entries than 256 matrices of 32×32.
 const MOST_CELLS: usize = 1 << 18;
 /// Entries beyond this could overflow in products that the true recursion never forms.
-const LARGEST_ENTRY: f64 = 1e12;
+const LARGEST_ENTRY: f64 = 1e30;
 
 const TOO_MANY: &str = "has too many entries: the limits are 256 states and dimension 32";
 const TOO_LONG: &str = "is too long: the limits are 256 states and dimension 32";
@@ -208,7 +208,7 @@ impl Array {
 }
 
 fn bounded(value: f64) -> Result<f64, String> {
-    if value.abs() <= LARGEST_ENTRY { Ok(value) } else { Err("entries may be at most 10¹² in size".into()) }
+    if value.abs() <= LARGEST_ENTRY { Ok(value) } else { Err("entries may be at most 10³⁰ in size".into()) }
 }
 
 fn from_json<'a>(json: &'a Json, tally: &mut Tally) -> Result<Node<'a>, String> {

@@ -1,6 +1,8 @@
 //! Linear models (16): f = A(x)θ − b(x).
 
 use crate::input::{array::Array, param::Value};
+use crate::math::inexact::{self, Inexact};
+use crate::math::jet::{Jet, Line};
 use crate::math::{Matrix, Rows, chain::Chain, column, to_rows};
 use crate::model::{Form, MOST_STATES, Model};
 
@@ -28,6 +30,15 @@ impl Model for Affine {
 
     fn field(&self, theta: &[f64], state: usize) -> Vec<f64> {
         (&self.a[state] * column(theta)).iter().zip(&self.b[state]).map(|(product, b)| product - b).collect()
+    }
+
+    fn field_along(&self, line: &Line, state: usize) -> Vec<Jet> {
+        let (a, dim) = (&self.a[state], self.dim());
+        let coordinate = |(i, &b): (usize, &f64)| {
+            let product = |vector| inexact::dot((0..dim).map(|j| a[(i, j)]), vector);
+            Jet::straight(product(&line.point) - Inexact::rounded(b), product(&line.direction))
+        };
+        self.b[state].iter().enumerate().map(coordinate).collect()
     }
 
     fn form(&self) -> Form<'_> {

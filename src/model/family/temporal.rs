@@ -3,7 +3,9 @@
 use super::episodes::TABULAR;
 use crate::input::param::{Kind, Param, Range, Value, Values};
 use crate::input::{Checked, InputError, array::Array};
-use crate::math::{Matrix, Rows, add_scaled, chain::Chain, dot, from_rows, inverse, significant, to_rows};
+use crate::math::inexact::{self, Inexact};
+use crate::math::jet::{Jet, Line};
+use crate::math::{Matrix, Rows, add_scaled, chain::Chain, dot, from_rows, significant, solver::inverse, to_rows};
 use crate::model::{Form, Model};
 
 pub const EQUATION: &str = "f = φ(s)(r + γφ(s′)^⊤θ − φ(s)^⊤θ)";
@@ -171,6 +173,18 @@ impl Model for Temporal {
     fn field(&self, theta: &[f64], state: usize) -> Vec<f64> {
         let difference = self.difference(theta, state);
         self.mean_traces[self.transitions[state].from].iter().map(|z| z * difference).collect()
+    }
+
+    fn field_along(&self, line: &Line, state: usize) -> Vec<Jet> {
+        let t = &self.transitions[state];
+        let change = |theta: &[Inexact]| {
+            let value_of = |place: usize| inexact::dot(self.features[place].iter().copied(), theta);
+            Inexact::rounded(t.discount) * value_of(t.to) - value_of(t.from)
+        };
+        let difference = Jet::straight(Inexact::rounded(t.reward) + change(&line.point), change(&line.direction));
+        let coordinate =
+            |&z: &f64| if z == 0.0 { Jet::default() } else { difference.scaled(Inexact::rounded(t.weight * z)) };
+        self.mean_traces[t.from].iter().map(coordinate).collect()
     }
 
     fn traced_field(&self, theta: &[f64], state: usize, trace: &mut [f64]) -> Vec<f64> {

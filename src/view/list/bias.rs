@@ -19,6 +19,7 @@ pub static VIEW: View = View {
     title: "Bias",
     about: "Noise with memory that depends on $θ$ pushes the estimate off centre, by an amount in proportion to the step.",
     controls: &["order"],
+    needs_root: true,
     render,
 };
 
@@ -110,7 +111,7 @@ fn of_target(study: &Study, claims: Option<Claims>) -> Plot {
 fn exact_target(study: &Study, exact: &Answers) -> Series {
     let point = |row: &Row| {
         let bias = &row.average.as_ref()?.bias;
-        let target: Vec<f64> = study.theory.a_star.iter().map(|slope| dot(slope, bias)).collect();
+        let target: Vec<f64> = study.theory.a_star.iter().flatten().map(|slope| dot(slope, bias)).collect();
         Some((log(row.n), norm(&target).log10()))
     };
     Series::new("exact", "Exact", Style::Solid, Hue::Bias, exact.track.rows.iter().filter_map(point))
@@ -138,12 +139,13 @@ fn constant_step(study: &Study, claims: Option<Claims>, series: Expansion) -> Pl
     let Some(claims) = claims.filter(Claims::has_bias) else {
         return Plot::excused("constant", title, "The theory gives this model no lasting bias to expand in the step.");
     };
-    let critical =
-        study.tails.as_ref().and_then(|tails| tails.as_ref().ok()).map_or(0.1, |tails| tails.second.critical.max(1e-7));
-    let top = (2.0 * critical.log10()).ceil() / 2.0;
+    let critical = study.tails.iter().flatten().next().and_then(|tails| tails.second.located());
+    let top = (2.0 * critical.unwrap_or(0.1 / study.theory.slowest_rate()).log10()).ceil() / 2.0;
     let mut plot =
         Plot::new("constant", title, Axis::log("Constant step $α$").over(top - 2.0, top), Axis::log("Lasting bias"));
-    plot.mark(critical.log10(), top, "Above critical");
+    if let Some(critical) = critical {
+        plot.mark(critical.log10(), top, "Above critical");
+    }
     let curve =
         |value: &dyn Fn(f64) -> f64| evenly(top - 2.0, top, 21).map(|x| (x, value(10f64.powf(x)))).collect::<Vec<_>>();
     let standing = if study.is_linear() { claims.at_rho(0.0).of_bias() } else { Standing::Derived };

@@ -14,6 +14,7 @@ pub static VIEW: View = View {
     title: "Cancel bias",
     about: "Twice the step gives twice the bias, so $2θ^{PR}(α) − θ^{PR}(2α)$, run on the same noise, has almost none.",
     controls: &["coordinate"],
+    needs_root: true,
     render,
 };
 

@@ -6,6 +6,7 @@ use crate::input::number::{exact, short};
 use crate::math::{significant, trace};
 use crate::plot::{Axis, Hue, Plot, Series};
 use crate::scenario::Entries;
+use crate::scenario::general::{LEAST_STEP, MOST_STEP};
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
 use crate::view::{Panel, View, study::Study};
@@ -15,6 +16,7 @@ pub static VIEW: View = View {
     title: "Compare",
     about: "The current settings beside a constant step, a slow decay, $1/n$, and any that you pin. All see the same noise.",
     controls: &["alpha0", "presets"],
+    needs_root: true,
     render,
 };
 
@@ -41,7 +43,7 @@ fn presets(study: &Study) -> Vec<Rival> {
         ("harmonic", "$1/n$", 1.0, fast),
     ];
     let rival = |(index, (id, name, rho, alpha0)): (usize, (&str, &str, f64, f64))| {
-        let alpha0 = significant(alpha0, 1).clamp(1e-9, 1e6);
+        let alpha0 = significant(alpha0, 1).clamp(LEAST_STEP, MOST_STEP);
         let label = if id == "slow" {
             format!("{name}, $ρ = {rho}$, $α_0$ = {}", short(alpha0))
         } else {

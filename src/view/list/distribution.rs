@@ -12,6 +12,7 @@ pub static VIEW: View = View {
     title: "Distribution",
     about: "Where the final averages land: about a normal law with covariance $Σ^{PR}/w$, whose centre is moved by the bias.",
     controls: &["coordinate"],
+    needs_root: true,
     render,
 };
 

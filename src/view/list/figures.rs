@@ -12,6 +12,7 @@ pub static VIEW: View = View {
     title: "Figs. 3–5",
     about: "Fig. 1 for noise that switches, forgets and lingers, and how far each is from the theory.",
     controls: &[],
+    needs_root: true,
     render,
 };
 

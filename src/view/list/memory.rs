@@ -14,6 +14,7 @@ pub static VIEW: View = View {
     title: "Memory",
     about: "A chain that keeps switching mixes as slowly as one that lingers, yet only the lingering one does harm.",
     controls: &[],
+    needs_root: true,
     render,
 };
 

@@ -1,6 +1,7 @@
 //! The model card: what the theory needs to know of a model, and the advice that follows.
 
-use crate::engine::theory::{Assumption, Limits, NoiseClass};
+use crate::engine::problem::Reference;
+use crate::engine::theory::{Assumption, Limits, NoiseClass, tails::Growth};
 use crate::input::number::{rounded, short};
 use crate::math::{norm, trace};
 use crate::view::{Card, Fact, Panel, View, study::Study};
@@ -10,6 +11,7 @@ pub static VIEW: View = View {
     title: "Model",
     about: "What the theory needs to know about this model, computed from its definition.",
     controls: &[],
+    needs_root: false,
     render,
 };
 
@@ -63,10 +65,14 @@ fn dynamics(study: &Study) -> Vec<Fact> {
         None => "Being computed…".into(),
         Some(Err(why)) => why.clone(),
         Some(Ok(tails)) if tails.second.critical == 0.0 => "None: the mean square shrinks at no step size.".into(),
+        Some(Ok(tails)) if !tails.second.is_located => {
+            format!("Above {}. It could not be located more closely.", rounded(tails.second.critical, 4))
+        }
         Some(Ok(tails)) => {
-            let fourth = tails.fourth.as_ref().map_or(String::new(), |fourth| {
-                format!(" The fourth moment grows above about {}.", rounded(fourth.critical, 2))
-            });
+            let fourth =
+                tails.fourth.as_ref().and_then(Growth::located).map_or(String::new(), |critical| {
+                    format!(" The fourth moment grows above {}.", rounded(critical, 3))
+                });
             format!(
                 "{}. Above it the mean square grows{}.{fourth}",
                 rounded(tails.second.critical, 4),
@@ -74,16 +80,24 @@ fn dynamics(study: &Study) -> Vec<Fact> {
             )
         }
     };
-    vec![
-        numbers(
-            if theory.has_root { "Root $θ^*$" } else { "Errors are measured from" },
-            std::slice::from_ref(&theory.theta_star),
-        ),
-        numbers("Slope $A^*$", &theory.a_star),
-        fact("Its eigenvalues", theory.eigenvalues.iter().map(complex).collect::<Vec<_>>().join(", ")),
-        fact("Spectral gap", theory.spectral_gap.map_or("Could not be found.".into(), |gap| rounded(gap, 4))),
-        fact("Critical step", critical),
-    ]
+    let mut facts = Vec::new();
+    let reference = std::slice::from_ref(&theory.theta_star);
+    facts.push(match theory.reference {
+        Reference::Root => numbers("Root $θ^*$", reference),
+        Reference::OneOfMany => numbers("Errors are measured from", reference),
+        Reference::Hint => fact("Root $θ^*$", "None was found."),
+    });
+    if let Some(a_star) = &theory.a_star {
+        facts.extend([
+            numbers("Slope $A^*$", a_star),
+            fact("Its eigenvalues", theory.eigenvalues.iter().map(complex).collect::<Vec<_>>().join(", ")),
+            fact("Critical step", critical),
+        ]);
+    } else if theory.has_root() {
+        facts.push(fact("Slope $A^*$", "None: the field has a kink or a jump there."));
+    }
+    facts.push(fact("Spectral gap", theory.spectral_gap.map_or("Could not be found.".into(), |gap| rounded(gap, 4))));
+    facts
 }
 
 fn noise(study: &Study) -> Vec<Fact> {

@@ -17,6 +17,7 @@ pub static VIEW: View = View {
     title: "Moments",
     about: "Every moment of the error stays within a constant times $α_n^{p/2}$, and the average’s MSE falls like the larger of $α_n^2$ and $1/n$.",
     controls: &["power"],
+    needs_root: true,
     render: |study| vec![scaled_moment(study).into(), rates(study).into()],
 };
 

@@ -12,6 +12,7 @@ pub static VIEW: View = View {
     title: "Noise",
     about: "The noise splits as $Δ = W + (T_n − T_{n+1}) − αΥ$: a part that wanders, a part that cancels, and a small drift that is the bias.",
     controls: &["coordinate"],
+    needs_root: false,
     render,
 };
 

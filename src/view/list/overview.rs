@@ -13,6 +13,7 @@ pub static VIEW: View = View {
     title: "Overview",
     about: "How the final average depends on $ρ$, and how the error falls with and without averaging, as in the paper’s Figs. 1 and 2.",
     controls: &[],
+    needs_root: true,
     render,
 };
 

@@ -3,9 +3,10 @@
 use crate::engine::job::{Answer, Job};
 use crate::engine::query::Query;
 use crate::engine::simulate::{Sample, Sampling};
-use crate::input::number::{count, subscript};
+use crate::input::number::{count, short, subscript};
 use crate::math::{all_finite, norm, statistics::typical_size, steps::log_spaced};
 use crate::plot::{Axis, Hue, Plot, Point, Series, Standing, Style};
+use crate::view::claims::proofs_apply;
 use crate::view::layers::{Estimator, log, mark_critical_steps, plot_over_n};
 use crate::view::study::{Study, any_pending};
 use crate::view::{Panel, View, results::Urgency};
@@ -15,6 +16,7 @@ pub static VIEW: View = View {
     title: "Paths",
     about: "The first few runs, their averages, and the noise-free flow that each would follow, at time $α_1 + … + α_n$.",
     controls: &["time", "coordinate"],
+    needs_root: false,
     render,
 };
 
@@ -66,7 +68,8 @@ impl<'a> Paths<'a> {
             Some(setup.at.iter().copied().zip(errors[1..].iter().cloned()).collect())
         };
         let flows: Vec<Path> = (0..sampling.runs).filter_map(flow).collect();
-        let flow = Series::theory("Mean flow (10)", Hue::Neutral, Standing::Proved, Vec::new());
+        let standing = if proofs_apply(study) { Standing::Proved } else { Standing::Outside };
+        let flow = Series::theory("Mean flow (10)", Hue::Neutral, standing, Vec::new());
         let flow = flow.with_id("flow").pending(flows.len() < sampling.runs);
         let kinds = [
             simulated("runs", "Runs $θ_n$", Hue::Iterate, |sample| &sample.iterate),
@@ -107,10 +110,15 @@ impl<'a> Paths<'a> {
     }
 
     fn distance(&self) -> Plot {
-        let title =
-            if self.study.theory.has_root { "Distance from the answer" } else { "Distance from the origin of errors" };
-        let y = Axis::log("$‖θ − θ^*‖$").covering(self.errors(2).map(|(_, error)| norm(error).log10()));
-        let mut plot = plot_over_n(self.study, "distance", title, y, Estimator::Iterate);
+        let (title, label) = if self.study.theory.has_root() {
+            ("Distance from the answer".into(), "$‖θ − θ^*‖$")
+        } else {
+            let point: Vec<String> = self.study.theory.theta_star.iter().take(4).copied().map(short).collect();
+            let more = if self.study.theory.theta_star.len() > point.len() { ", …" } else { "" };
+            (format!("Distance from $θ$ = ({}{more})", point.join(", ")), "Distance")
+        };
+        let y = Axis::log(label).covering(self.errors(2).map(|(_, error)| norm(error).log10()));
+        let mut plot = plot_over_n(self.study, "distance", &title, y, Estimator::Iterate);
         mark_critical_steps(&mut plot, self.study);
         self.draw(&mut plot, 0, &|n, error| (log(n), norm(error).log10()));
         plot
@@ -129,8 +137,8 @@ impl<'a> Paths<'a> {
         let j = (i + 1) % star.len();
         let mut plot = Plot { planar: true, ..Plot::new("plane", &title, axis(i), axis(j)) };
         self.draw(&mut plot, first, &|_, error| (star[i] + error[i], star[j] + error[j]));
-        let label = if self.study.theory.has_root { "$θ^*$" } else { "Origin of errors" };
-        plot.add(Series::new("root", label, Style::Cross, Hue::Ink, [(star[i], star[j])]));
+        let root = Series::new("root", "$θ^*$", Style::Cross, Hue::Ink, [(star[i], star[j])]);
+        plot.add(self.study.theory.has_root().then_some(root));
         plot
     }
 }

@@ -13,6 +13,7 @@ pub static VIEW: View = View {
     title: "Bias² + variance",
     about: "The mean squared error is squared bias plus variance. Averaging shrinks the variance and leaves the bias.",
     controls: &[],
+    needs_root: true,
     render: |study| vec![split(study, Iterate).into(), split(study, Average).into()],
 };
 

@@ -12,6 +12,7 @@ pub static VIEW: View = View {
     title: "Choose a step",
     about: "The error of the final average for every $ρ$ and $α_0$, over the best that is possible, $tr\\,Σ^{PR}/w$. Click the map to adopt a point.",
     controls: &["alpha0"],
+    needs_root: true,
     render,
 };
 

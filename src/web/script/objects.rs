@@ -35,8 +35,8 @@ pub fn theory(theory: &Theory, tails: Option<&Tails>, steps: Steps) -> JsValue {
         object(&[("name", format!("A{number}").into()), ("verdict", verdict.word().into()), ("reason", reason.into())])
     };
     object(&[
-        ("theta_star", nullable(theory.has_root.then(|| vector(&theory.theta_star)))),
-        ("A_star", matrix(&theory.a_star)),
+        ("theta_star", nullable(theory.has_root().then(|| vector(&theory.theta_star)))),
+        ("A_star", nullable(theory.a_star.as_deref().map(matrix))),
         ("eigenvalues", list(&mut theory.eigenvalues.iter().map(|parts| vector(parts)))),
         ("noise_class", theory.noise_class.code().into()),
         ("spectral_gap", nullable(theory.spectral_gap)),
@@ -47,7 +47,7 @@ pub fn theory(theory: &Theory, tails: Option<&Tails>, steps: Steps) -> JsValue {
         ("bias_per_step", nullable(limits.map(|limits| vector(&limits.bias_per_step)))),
         ("bias_memory", nullable(limits.map(|limits| vector(&limits.bias_memory)))),
         ("bias_curvature", nullable(limits.map(|limits| vector(&limits.bias_curvature)))),
-        ("alpha_critical", nullable(tails.map(|tails| tails.second.critical))),
+        ("alpha_critical", nullable(tails.and_then(|tails| tails.second.located()))),
         ("assumptions", list(&mut [Assumption::on_steps(steps)].iter().chain(&theory.assumptions).map(assumption))),
         ("why_no_limits", nullable(theory.limits.as_ref().err())),
     ])

@@ -1,7 +1,7 @@
 //! Simulates a model from its tape, a tile of runs at a time.
 
-use super::operation::Operand;
 use super::{Formulas, ROW_TOLERANCE};
+use crate::formula::operation::Operand;
 use crate::math::Rows;
 use crate::math::vector::{both, held, in_fours};
 use crate::model::family::batch::{Batched, Lanes, PAIRS, Tile};

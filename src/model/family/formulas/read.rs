@@ -1,10 +1,10 @@
 //! Makes a model from the text of its formulas, or says what is wrong with them.
 
-use super::operation::Operand;
-use super::{Formulas, ROW_TOLERANCE, expression, tape::Tape};
+use super::{Formulas, ROW_TOLERANCE};
+use crate::formula::{grammar, operation::Operand, tape::Tape};
 use crate::input::number::SUBSCRIPTS;
 use crate::input::{Checked, InputError, array::Array, excerpt, number, plain};
-use crate::math::{all_finite, chain::classify};
+use crate::math::{all_finite, chain::classify, jet::Line};
 use crate::model::{Model, family::checks};
 
 const MOST_COLUMNS: usize = 64;
@@ -27,16 +27,23 @@ fn index_in(name: &str, stem: &str, count: usize) -> Option<usize> {
     }
 }
 
+/// A formula's label, such as the `f2 =` before it, or nothing.
+fn label(line: &str) -> &str {
+    line.find('=').filter(|_| line.starts_with('f')).map_or("", |end| &line[..=end])
+}
+
 /// Compiles a formula in `dim` coordinates of θ and `columns` of x.
 fn compile(tape: &mut Tape, text: &str, dim: usize, columns: usize) -> Result<Operand, String> {
     let range = |stem: &str, count| if count == 1 { stem.into() } else { format!("{stem}1 to {stem}{count}") };
-    tape.compile(&expression::parse(text)?, &|name| {
+    let register = |name: &str| {
         let register = index_in(name, "theta", dim).or_else(|| Some(dim + index_in(name, "x", columns)?));
         register.ok_or_else(|| {
             let others = if columns > 0 { format!(" and {}", range("x", columns)) } else { String::new() };
             format!("“{}” is not known; the variables are {}{others}", excerpt(name), range("theta", dim))
         })
-    })
+    };
+    let terms = grammar::parse(text, label(text).chars().count());
+    terms.and_then(|terms| tape.compile(&terms, &register)).map_err(|mistake| mistake.to_string())
 }
 
 fn compile_transitions(tape: &mut Tape, cells: &[Vec<&str>], dim: usize) -> Result<Vec<Vec<Operand>>, String> {
@@ -63,21 +70,15 @@ fn label_number(label: &str) -> Option<usize> {
     digits.reduce(|number, digit| 10 * number + digit)
 }
 
-/// The formulas without their labels. If each has a number of its own, they are put in that order.
+/// If each formula has a number of its own in its label, they are put in that order.
 fn in_order<'a>(lines: &[&'a str]) -> Vec<&'a str> {
-    let split = |line: &&'a str| line.split_once('=').filter(|(label, _)| label.starts_with('f')).unwrap_or(("", line));
-    let numbered = lines.iter().map(split).filter_map(|(label, formula)| Some((label_number(label)?, formula)));
     let mut sorted: Vec<(usize, &str)> = Vec::new();
-    for (number, formula) in numbered {
+    for (number, line) in lines.iter().filter_map(|line| Some((label_number(label(line))?, *line))) {
         if let Err(place) = sorted.binary_search_by_key(&number, |(known, _)| *known) {
-            sorted.insert(place, (number, formula));
+            sorted.insert(place, (number, line));
         }
     }
-    if sorted.len() == lines.len() {
-        sorted.into_iter().map(|(_, formula)| formula).collect()
-    } else {
-        lines.iter().map(|line| split(line).1).collect()
-    }
+    if sorted.len() == lines.len() { sorted.into_iter().map(|(_, line)| line).collect() } else { lines.to_vec() }
 }
 
 fn without_comments(text: &str) -> String {
@@ -144,16 +145,32 @@ impl Formulas {
         if hint.len() != dim {
             return Err(InputError::new("near", format!("has {} entries, but f has {dim} formulas", hint.len())));
         }
-        let model =
-            Self { tape, field_start, field, class_of, rows, feedback, x, hint, texts, notices, built_in: None };
-        [0.0, 0.01, -0.01].into_iter().try_for_each(|offset| model.check_near_hint(offset))?;
+        let mut model = Self {
+            tape,
+            field_start,
+            field,
+            class_of,
+            rows,
+            feedback,
+            x,
+            hint,
+            jump_sizes: Vec::new(),
+            texts,
+            notices,
+            built_in: None,
+        };
+        model.check_at_hint()?;
+        model.check_rows_keep_their_sums()?;
+        model.jump_sizes = model.measure_jumps();
         Ok(model)
     }
 
-    fn check_near_hint(&self, offset: f64) -> Checked<()> {
-        let theta: Vec<f64> = self.hint.iter().enumerate().map(|(i, hint)| hint + offset / (i + 1) as f64).collect();
-        let at = format!("at θ = ({})", theta.iter().map(|&value| number::short(value)).collect::<Vec<_>>().join(", "));
-        let chain = self.chain(&theta);
+    fn hint_in_words(&self) -> String {
+        format!("at θ = ({})", self.hint.iter().map(|&value| number::short(value)).collect::<Vec<_>>().join(", "))
+    }
+
+    fn check_at_hint(&self) -> Checked<()> {
+        let (chain, at) = (self.chain(&self.hint), self.hint_in_words());
         for (i, row) in (1..).zip(chain.class_of.iter().map(|&class| &chain.rows[class])) {
             if let Some((column, _)) = row.iter().find(|(_, chance)| *chance < 0.0 || chance.is_nan()) {
                 return Err(InputError::new("P", format!("row {i}, column {} is not a probability {at}", column + 1)));
@@ -165,11 +182,29 @@ impl Formulas {
                     format!("row {i} sums to {}, not 1, {at}", number::rounded(total, 8)),
                 ));
             }
-            if offset == 0.0 && !all_finite(&self.field(&theta, i - 1)) {
+            if !all_finite(&self.field(&self.hint, i - 1)) {
                 let cause = format!("has no finite value in state {i} {at}; set “near” to a point where it has");
                 return Err(InputError::new("f", cause));
             }
         }
         checks::irreducible(&chain, "")
+    }
+
+    /// A row must also sum to 1 beside the hint. Derivatives show that without choosing a distance in θ's units.
+    fn check_rows_keep_their_sums(&self) -> Checked<()> {
+        for line in Line::at(&self.hint).axes().filter(|_| self.feedback) {
+            let rows = self.chances_along(&line);
+            for (i, row) in (1..).zip(self.class_of.iter().map(|&class| &rows[class])) {
+                let changes = |order: usize| {
+                    let terms = row.iter().map(|(_, chance)| chance.derivative(order).cleaned());
+                    terms.clone().sum::<f64>().abs() > ROW_TOLERANCE * terms.map(f64::abs).sum::<f64>()
+                };
+                if changes(1) || changes(2) {
+                    let cause = format!("row {i} sums to 1 {}, but not once θ moves", self.hint_in_words());
+                    return Err(InputError::new("P", cause));
+                }
+            }
+        }
+        Ok(())
     }
 }

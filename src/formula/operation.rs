@@ -7,13 +7,11 @@ use wide::f64x2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Op {
     Add,
-
     Multiply,
     Divide,
     Power,
     Min,
     Max,
-
     Sqrt,
     Exp,
     Log,
@@ -121,7 +119,11 @@ impl Op {
             }
             Self::Log => each!(|a, _| a.ln()),
             Self::Sin | Self::Cos | Self::Tan => {
-                let function = [f64::sin, f64::cos, f64::tan][self as usize - Self::Sin as usize];
+                let function = match self {
+                    Self::Sin => f64::sin,
+                    Self::Cos => f64::cos,
+                    _ => f64::tan,
+                };
                 each!(|a, _| [function(a.as_array()[0]), function(a.as_array()[1])].into())
             }
             Self::Tanh => {

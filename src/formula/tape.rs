@@ -1,6 +1,6 @@
 //! Formulas compiled to a list of operations, each of which fills one register.
 
-use super::expression::Tree;
+use super::grammar::{Mistake, Term};
 use super::operation::{Op, Operand};
 use crate::math::vector::both;
 use std::collections::BTreeMap;
@@ -25,6 +25,15 @@ impl Tape {
     /// The number of operations.
     pub fn end(&self) -> usize {
         self.operations.len()
+    }
+
+    pub(super) fn operations(&self) -> &[(Op, [Operand; 2])] {
+        &self.operations
+    }
+
+    /// The register that the first operation fills.
+    pub(super) fn first_result(&self) -> usize {
+        self.zero + 1
     }
 
     /// Nominal nanoseconds for one run.
@@ -73,42 +82,50 @@ impl Tape {
         folded.unwrap_or_else(|| self.push(op, [a, b]))
     }
 
-    /// A tree's value. `input` gives the register of a name.
-    pub fn compile(&mut self, tree: &Tree, input: &dyn Fn(&str) -> Result<usize, String>) -> Result<Operand, String> {
-        if self.end() > MOST_OPERATIONS {
-            return Err("the formulas have more than the limit of 20,000 distinct operations".into());
+    /// A formula's value. `input` gives the register of a variable, or says why it has none.
+    pub fn compile(
+        &mut self,
+        terms: &[Term],
+        input: &dyn Fn(&str) -> Result<usize, String>,
+    ) -> Result<Operand, Mistake> {
+        let mut values = Vec::new();
+        let last = |values: &mut Vec<Operand>| values.pop().expect("the grammar puts operands before their operation");
+        for term in terms {
+            let value = match *term {
+                Term::Number(value) => self.number(value),
+                Term::Variable { ref name, place } => {
+                    Operand::plain(input(name).map_err(|cause| Mistake { place, cause })?)
+                }
+                Term::Negation => last(&mut values).negated(),
+                Term::Unary(op) => {
+                    let argument = last(&mut values);
+                    self.operation(op, argument, argument)
+                }
+                Term::Binary(op) => {
+                    let right = last(&mut values);
+                    let left = last(&mut values);
+                    self.operation(op, left, right)
+                }
+            };
+            values.push(value);
         }
-        Ok(match tree {
-            Tree::Number(value) => self.number(*value),
-            Tree::Name(name) if &**name == "pi" => self.number(std::f64::consts::PI),
-            Tree::Name(name) if &**name == "e" => self.number(std::f64::consts::E),
-            Tree::Name(name) => Operand::plain(input(name)?),
-            Tree::Group(inner) => self.compile(inner, input)?,
-            Tree::Negated(inner) => self.compile(inner, input)?.negated(),
-            Tree::Unary(op, a) => {
-                let a = self.compile(a, input)?;
-                self.operation(*op, a, a)
-            }
-            Tree::Binary(op, a, b) => {
-                let (a, b) = (self.compile(a, input)?, self.compile(b, input)?);
-                self.operation(*op, a, b)
-            }
-            Tree::Comma(..) | Tree::Empty => {
-                return Err("only min and max take commas; write decimals with a point".into());
-            }
-        })
+        if self.end() > MOST_OPERATIONS {
+            let cause = "with this, the formulas have more than the limit of 20,000 distinct operations".into();
+            return Err(Mistake { place: 0, cause });
+        }
+        Ok(last(&mut values))
     }
 
     /// Registers of `width` vectors each.
     pub fn registers(&self, width: usize) -> Vec<f64x2> {
-        bytemuck::zeroed_vec((self.zero + 1 + self.end()) * width)
+        bytemuck::zeroed_vec((self.first_result() + self.end()) * width)
     }
 
     #[inline(never)]
     pub fn run(&self, part: Range<usize>, registers: &mut [f64x2], width: usize) {
         for index in part {
             let (op, operands) = self.operations[index];
-            let (earlier, out) = registers.split_at_mut((self.zero + 1 + index) * width);
+            let (earlier, out) = registers.split_at_mut((self.first_result() + index) * width);
             op.apply(&mut out[..width], operands, earlier);
         }
     }

@@ -1,0 +1,7 @@
+//! Formulas as users write them: read by a grammar, compiled to a tape, then evaluated or differentiated.
+
+pub mod derivative;
+pub mod grammar;
+pub mod operation;
+pub mod tape;
+mod token;
