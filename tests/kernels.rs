@@ -3,9 +3,9 @@
 mod support;
 
 use serde_json::{Value as Json, json};
-use stepsize_lab::engine::Setup;
-use stepsize_lab::engine::simulate::{Sampling, reference::Run};
+use stepsize_lab::experiment::Setup;
 use stepsize_lab::math::{norm, steps::in_order};
+use stepsize_lab::simulate::{Sampling, reference::Run};
 use support::*;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;

@@ -1,5 +1,6 @@
 //! Numerical building blocks that know nothing of models or pages.
 
+pub mod as_bytes;
 pub mod chain;
 pub mod collocation;
 pub mod dimension;

@@ -1,10 +1,10 @@
 //! The theory's predictions at finite n, as log₁₀ values, and what backs each of them.
 
 use super::study::Study;
-use crate::engine::theory::{Assumption, Limits, Verdict};
 use crate::math::steps::{Steps, window};
 use crate::math::{norm, trace};
 use crate::plot::Standing;
+use crate::theory::{Assumption, Limits, Verdict};
 
 /// The bias formulas (15) and (28b) are proved below this ρ.
 pub const BIAS_PROVED_BELOW: f64 = 2.0 / 3.0;

@@ -3,10 +3,10 @@
 use super::claims::Claims;
 use super::layers::{plot_over_rho, theory_over_rho};
 use super::study::{Answers, Study, any_pending};
-use crate::engine::simulate::{Sample, Sampling};
 use crate::input::number::subscript;
 use crate::math::statistics::{Z95, normal_below, wilson};
 use crate::plot::{Axis, Hue, Plot, Point, Series, Standing, Style};
+use crate::simulate::{Sample, Sampling};
 
 /// How often the interval θᴾᴿ ± 1.96 √(Σᴾᴿ/w) holds θ*, in one coordinate.
 pub fn coverage(study: &Study, sampling: Sampling) -> Plot {

@@ -1,10 +1,10 @@
 //! The settings that choose what is shown, and leave the experiment alone.
 
 use super::VIEWS;
-use crate::engine::theory::series::HIGHEST_ORDER;
 use crate::input::param::{Kind, Param, Range, Slider};
 use crate::model::{MODELS, MOST_DIMENSIONS};
 use crate::scenario::{Display, general::GENERAL};
+use crate::theory::series::HIGHEST_ORDER;
 
 pub static DISPLAY: Display = &[
     &VIEW,

@@ -5,10 +5,10 @@ pub use super::quantity::{Estimator, Quantity, Statistic};
 use super::claims::{BIAS_PROVED_BELOW, Claims};
 use super::quantity::runs_label;
 use super::study::{Answers, Study};
-use crate::engine::intervals::runs_to_resolve;
 use crate::input::number::short;
 use crate::math::{evenly, steps::log_spaced};
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
+use crate::theory::intervals::runs_to_resolve;
 
 pub fn log(n: u64) -> f64 {
     (n as f64).log10()

@@ -12,18 +12,17 @@ mod layers;
 pub mod lesson;
 mod list;
 mod quantity;
-pub mod results;
 mod story;
 pub mod study;
 pub mod tuning;
 
 pub use list::VIEWS;
 
-use crate::engine::problem::Reference;
 use crate::math::Rows;
+use crate::planner::results::Results;
 use crate::plot::Plot;
+use crate::problem::Reference;
 use crate::scenario::{Entries, Scenario, link};
-use results::Results;
 use study::Study;
 
 pub struct View {

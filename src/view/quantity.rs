@@ -2,10 +2,10 @@
 
 use super::layers::log;
 use super::study::{Answers, Study, any_pending};
-use crate::engine::intervals::Judged;
-use crate::engine::{Estimate, Row};
+use crate::experiment::{Estimate, Row};
 use crate::input::number::count;
 use crate::plot::{Hue, Point, Series, Style};
+use crate::theory::intervals::Judged;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Estimator {

@@ -3,10 +3,11 @@
 use super::claims::Claims;
 use super::layers::risky_below;
 use super::study::Study;
-use crate::engine::theory::NoiseClass;
-use crate::engine::{Estimate, exact::Mode};
+use crate::exact::Mode;
+use crate::experiment::Estimate;
 use crate::input::number::{count, short, short_from_log};
 use crate::math::{norm, trace};
+use crate::theory::NoiseClass;
 
 pub fn tell(study: &Study) -> Vec<String> {
     match Claims::of(study) {

@@ -1,16 +1,16 @@
 //! A scenario with its theory: what a view asks for answers, and leaves its notes with.
 
 use super::Action;
-use super::results::{Found, Results, Urgency};
-use crate::engine::exact::Mode;
-use crate::engine::intervals::Judge;
-use crate::engine::job::{Answer, Job, Outcome};
-use crate::engine::query::{Query, Track};
-use crate::engine::simulate::Sampling;
-use crate::engine::theory::{Limits, Theory, tails::Tails};
-use crate::engine::{Estimate, Experiment, Row, Setup};
+use crate::exact::Mode;
+use crate::experiment::{Estimate, Experiment, Row, Setup};
 use crate::math::steps::Steps;
+use crate::planner::job::{Answer, Job, Outcome};
+use crate::planner::query::{Query, Track};
+use crate::planner::results::{Found, Results, Urgency};
 use crate::scenario::{Entries, Scenario};
+use crate::simulate::Sampling;
+use crate::theory::intervals::Judge;
+use crate::theory::{Limits, Theory, tails::Tails};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -155,7 +155,7 @@ impl<'a> Study<'a> {
         let (steps, sampling) =
             (query.steps().to_vec(), if let Query::Simulate { sampling, .. } = query { Some(sampling) } else { None });
         if sampling.is_none() && !self.is_linear() {
-            return Err(crate::engine::exact::NOT_LINEAR.into());
+            return Err(crate::exact::NOT_LINEAR.into());
         }
         let Found { live, judges, pending, error } = self.results.get(query, urgency);
         let answers = |(index, track): (usize, &Rc<Track>)| {

@@ -1,14 +1,14 @@
 //! The final MSE of the average over a grid of (ρ, α₀), and its best point: exact where that is quick, and otherwise
 //! by simulation, with every point on the same noise.
 
-use super::results::Urgency;
 use super::study::{Answers, Study};
-use crate::engine::job::Outcome;
-use crate::engine::query::Query;
-use crate::engine::simulate::Sampling;
 use crate::math::steps::{Steps, window};
 use crate::math::{significant, trace};
+use crate::planner::job::Outcome;
+use crate::planner::query::Query;
+use crate::planner::results::Urgency;
 use crate::scenario::general::{LEAST_STEP, MOST_STEP};
+use crate::simulate::Sampling;
 
 /// The nodes on each axis. Every fourth and every second come first.
 pub const SIDE: usize = 21;

@@ -2,9 +2,9 @@
 //! run on the main thread.
 
 use super::dom::{now, window};
-use crate::engine::job::{Outcome, SLICE, Workbench};
-use crate::engine::query::Executor;
-use crate::view::results::Urgency;
+use crate::planner::job::{Outcome, SLICE, Workbench};
+use crate::planner::query::Executor;
+use crate::planner::results::Urgency;
 use futures::{channel::oneshot, future::LocalBoxFuture};
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use serde_json::Value as Json;
-use stepsize_lab::engine::theory::{Theory, tails::Tails};
+use stepsize_lab::theory::{Theory, tails::Tails};
 
 /// Each entry must be right to 10⁻⁴ of itself, and a null must be withheld.
 fn check(case: &Json) -> Result<(), String> {

@@ -3,10 +3,10 @@
 use crate::support::*;
 use crate::theory::theory;
 use serde_json::{Value as Json, json};
-use stepsize_lab::engine::exact::Mode;
-use stepsize_lab::engine::problem::Problem;
-use stepsize_lab::engine::theory::tails::Tails;
+use stepsize_lab::exact::Mode;
 use stepsize_lab::math::{Matrix, product};
+use stepsize_lab::problem::Problem;
+use stepsize_lab::theory::tails::Tails;
 
 /// The log of the spectral radius of T_y ← (I + αA_y)^⊗order Σₓ P_xy Tₓ, from its 2⁵⁰th power.
 fn log_radius(problem: &Problem, order: u32, alpha: f64) -> f64 {

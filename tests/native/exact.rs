@@ -1,8 +1,8 @@
 use crate::support::*;
 use crate::theory::theory;
 use serde_json::{Value as Json, json};
-use stepsize_lab::engine::exact::Mode;
-use stepsize_lab::engine::{Estimate, Row};
+use stepsize_lab::exact::Mode;
+use stepsize_lab::experiment::{Estimate, Row};
 use stepsize_lab::math::{norm, statistics::slope, steps::log_spaced, trace};
 
 fn relative(log10: f64, expected: f64) -> f64 {

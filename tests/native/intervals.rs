@@ -2,9 +2,10 @@
 
 use crate::support::*;
 use serde_json::json;
-use stepsize_lab::engine::exact::Mode;
-use stepsize_lab::engine::intervals::{Kurtosis, Trust};
-use stepsize_lab::engine::{Setup, theory::tails::Tails};
+use stepsize_lab::exact::Mode;
+use stepsize_lab::experiment::Setup;
+use stepsize_lab::theory::intervals::{Kurtosis, Trust};
+use stepsize_lab::theory::tails::Tails;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Tally {
@@ -55,7 +56,7 @@ fn drawn_intervals_cover_the_exact_value_at_about_95_percent() {
             .map(|seed| simulate(&changed(&scenario, "seed", (case * SEEDS + seed) as f64), &at).remove(0).rows)
             .collect();
         for (index, averaged) in (0..at.len()).flat_map(|index| [(index, false), (index, true)]) {
-            let estimate = |rows: &[stepsize_lab::engine::Row]| {
+            let estimate = |rows: &[stepsize_lab::experiment::Row]| {
                 if averaged { rows[index].average.clone() } else { Some(rows[index].iterate.clone()) }
             };
             let Some(truth) = estimate(&truth) else { continue };

@@ -2,10 +2,10 @@
 
 use crate::support::*;
 use serde_json::{Value as Json, json};
-use stepsize_lab::engine::intervals::{Judge, Judged, Trust};
-use stepsize_lab::engine::theory::tails::Tails;
-use stepsize_lab::engine::{Estimate, Row, Setup};
+use stepsize_lab::experiment::{Estimate, Row, Setup};
 use stepsize_lab::scenario::Scenario;
+use stepsize_lab::theory::intervals::{Judge, Judged, Trust};
+use stepsize_lab::theory::tails::Tails;
 
 const STATISTICS: [&str; 3] = ["bias", "variance", "MSE"];
 const JUDGED: [Judged; 2] = [Judged::Iterate, Judged::Average];

@@ -3,9 +3,10 @@
 use crate::support::Inline;
 use serde_json::Value as Json;
 use std::rc::Rc;
+use stepsize_lab::planner::results::Results;
 use stepsize_lab::plot::{Plot, Point};
 use stepsize_lab::scenario::{Scenario, file};
-use stepsize_lab::view::{self, Page, display::DISPLAY, lesson, results::Results};
+use stepsize_lab::view::{self, Page, display::DISPLAY, lesson};
 
 pub fn shown(settings: Json) -> Scenario {
     Scenario::new(&lesson::expand(file::entries("scenario", settings).unwrap()), DISPLAY)

@@ -4,8 +4,8 @@ use crate::pages::{self, points, render, shown};
 use crate::support::*;
 use crate::theory::theory;
 use serde_json::{Value as Json, json};
-use stepsize_lab::engine::theory::Verdict;
 use stepsize_lab::plot::Standing;
+use stepsize_lab::theory::Verdict;
 
 /// A formula under independent noise that takes each row of `x` equally often.
 fn formula(f: &str, x: Json, near: Json) -> Json {

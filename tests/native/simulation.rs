@@ -1,9 +1,10 @@
 use crate::support::*;
 use crate::theory::theory;
 use serde_json::{Value as Json, json};
-use stepsize_lab::engine::exact::Mode;
-use stepsize_lab::engine::{Estimate, simulate::Sampling};
+use stepsize_lab::exact::Mode;
+use stepsize_lab::experiment::Estimate;
 use stepsize_lab::math::norm;
+use stepsize_lab::simulate::Sampling;
 
 /// The largest gap between a coordinate of the bias and `expected`, in standard errors.
 fn bias_gap(estimate: &Estimate, expected: &[f64]) -> f64 {

@@ -1,8 +1,10 @@
 use crate::support::*;
 use serde_json::{Value as Json, json};
-use stepsize_lab::engine::theory::{NoiseClass, Theory, Verdict, series::BiasSeries, tails::Tails};
-use stepsize_lab::engine::{Setup, paths, simulate::reference::Run};
+use stepsize_lab::experiment::Setup;
 use stepsize_lab::math::{norm, steps::Steps};
+use stepsize_lab::simulate::paths;
+use stepsize_lab::simulate::reference::Run;
+use stepsize_lab::theory::{NoiseClass, Theory, Verdict, series::BiasSeries, tails::Tails};
 
 pub fn theory(settings: Json) -> Theory {
     Theory::new(&problem(&scenario(settings)))

@@ -2,9 +2,9 @@
 
 use crate::support::*;
 use serde_json::{Value as Json, json};
-use stepsize_lab::engine::exact::Mode;
-use stepsize_lab::engine::theory::{Theory, Verdict, tails::Tails};
+use stepsize_lab::exact::Mode;
 use stepsize_lab::math::{Rows, dot};
+use stepsize_lab::theory::{Theory, Verdict, tails::Tails};
 
 const TOLERANCE: f64 = 1e-5;
 

@@ -1,9 +1,10 @@
 use crate::pages::*;
 use crate::support::*;
 use serde_json::{Value as Json, json};
+use stepsize_lab::planner::results::Urgency;
 use stepsize_lab::plot::{Standing, figure::Figure};
 use stepsize_lab::scenario::Scenario;
-use stepsize_lab::view::{self, Panel, VIEWS, results::Urgency};
+use stepsize_lab::view::{self, Panel, VIEWS};
 
 /// Every view either draws something or says why not, nothing in it is NaN, and its texts stand clear.
 fn check_every_view(settings: Json) {
@@ -166,9 +167,8 @@ fn the_best_rho_of_the_papers_experiment_is_0_7() {
     let map = plot(&page, "map");
     let lowest = map.heat.as_ref().unwrap().nodes(map).map(|node| node.2).fold(f64::MAX, f64::min);
     let adopted = shown(json!({"view": "tune"})).with(&page.actions[0].changes).unwrap();
-    let ratio =
-        exact(&adopted, &[300_000], stepsize_lab::engine::exact::Mode::Full)[0].average.as_ref().unwrap().log10_mse
-            - (140.0 / 3.0 / 298_001f64).log10();
+    let ratio = exact(&adopted, &[300_000], stepsize_lab::exact::Mode::Full)[0].average.as_ref().unwrap().log10_mse
+        - (140.0 / 3.0 / 298_001f64).log10();
     assert!(ratio <= lowest + 1e-9 && ratio < best.y);
 }
 
@@ -195,7 +195,7 @@ fn an_editable_copy_is_the_same_model() {
             continue;
         };
         let facts = |scenario: &Scenario| {
-            let theory = stepsize_lab::engine::theory::Theory::new(&problem(scenario));
+            let theory = stepsize_lab::theory::Theory::new(&problem(scenario));
             let limits =
                 theory.limits.map_or(vec![], |limits| [limits.sigma_pr.concat(), limits.bias_per_step].concat());
             [theory.theta_star, theory.a_star.unwrap().concat(), limits].concat()

@@ -3,15 +3,15 @@
 
 use serde_json::{Value as Json, json};
 use std::rc::Rc;
-use stepsize_lab::engine::exact::Mode;
-use stepsize_lab::engine::job::{Outcome, Workbench};
-use stepsize_lab::engine::problem::Problem;
-use stepsize_lab::engine::query::{Executor, Query, Track};
-use stepsize_lab::engine::simulate::Sampling;
-use stepsize_lab::engine::{Experiment, Row, Setup};
+use stepsize_lab::exact::Mode;
+use stepsize_lab::experiment::{Experiment, Row, Setup};
 use stepsize_lab::input::Checked;
 use stepsize_lab::math::random::Stream;
+use stepsize_lab::planner::job::{Outcome, Workbench};
+use stepsize_lab::planner::query::{Executor, Query, Track};
+use stepsize_lab::problem::Problem;
 use stepsize_lab::scenario::{Scenario, file};
+use stepsize_lab::simulate::Sampling;
 
 /// Works on the calling thread, while dividing the work as that many workers would.
 pub struct Inline(pub usize, pub std::cell::RefCell<Workbench>);

@@ -1,24 +1,31 @@
 //! The models on offer, in the order of the menu.
 
-macro_rules! models {
-    ($($name:ident)*) => {
-        $(mod $name;)*
-        pub static MODELS: &[&super::Spec] = &[$(&$name::SPEC),*];
-    };
-}
+mod additive;
+mod baird;
+mod boyan;
+mod curved_sgd;
+mod custom_td;
+mod feedback;
+mod formula;
+mod least_squares;
+mod linear;
+mod paper;
+mod q_learning;
+mod random_walk;
+mod td;
 
-models! {
-    paper
-    additive
-    least_squares
-    curved_sgd
-    td
-    random_walk
-    boyan
-    baird
-    q_learning
-    feedback
-    linear
-    custom_td
-    formula
-}
+pub static MODELS: &[&super::Spec] = &[
+    &paper::SPEC,
+    &additive::SPEC,
+    &least_squares::SPEC,
+    &curved_sgd::SPEC,
+    &td::SPEC,
+    &random_walk::SPEC,
+    &boyan::SPEC,
+    &baird::SPEC,
+    &q_learning::SPEC,
+    &feedback::SPEC,
+    &linear::SPEC,
+    &custom_td::SPEC,
+    &formula::SPEC,
+];

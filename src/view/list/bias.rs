@@ -1,18 +1,19 @@
 //! Bias and target bias over n, against each of the paper's formulas for them.
 
-use crate::engine::exact::Mode;
-use crate::engine::job::{Answer, Job};
-use crate::engine::query::Query;
-use crate::engine::simulate::Sampling;
-use crate::engine::theory::{NoiseClass, series::BiasSeries};
-use crate::engine::{Experiment, Row, Setup};
+use crate::exact::Mode;
+use crate::experiment::{Experiment, Row, Setup};
 use crate::math::steps::Steps;
 use crate::math::{dot, evenly, norm};
+use crate::planner::job::{Answer, Job};
+use crate::planner::query::Query;
+use crate::planner::results::Urgency;
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
+use crate::simulate::Sampling;
+use crate::theory::{NoiseClass, series::BiasSeries};
 use crate::view::claims::{BIAS_PROVED_BELOW, Claims};
 use crate::view::layers::{Estimator::*, Statistic::*, *};
 use crate::view::study::{Answers, Study, any_pending};
-use crate::view::{Panel, View, results::Urgency};
+use crate::view::{Panel, View};
 
 pub static VIEW: View = View {
     id: "bias",

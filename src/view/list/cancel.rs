@@ -1,9 +1,9 @@
 //! Richardson-Romberg extrapolation, which cancels the part of the bias that is in proportion to the step.
 
-use crate::engine::exact::Mode;
-use crate::engine::simulate::Sampling;
+use crate::exact::Mode;
 use crate::input::number::short;
 use crate::plot::{Axis, Hue, Series};
+use crate::simulate::Sampling;
 use crate::view::claims::Claims;
 use crate::view::coverage::coverage;
 use crate::view::layers::{Estimator::*, Statistic::*, *};

@@ -1,6 +1,6 @@
 //! Several schedules on the same noise.
 
-use crate::engine::exact::Mode;
+use crate::exact::Mode;
 use crate::input::excerpt;
 use crate::input::number::{exact, short};
 use crate::math::{significant, trace};

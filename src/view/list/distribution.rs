@@ -1,6 +1,6 @@
 //! The final averages as a sample of a normal law.
 
-use crate::engine::exact::Mode;
+use crate::exact::Mode;
 use crate::input::number::{count, subscript};
 use crate::math::statistics::{normal_density, typical_size};
 use crate::math::{Rows, evenly};

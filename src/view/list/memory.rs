@@ -1,13 +1,14 @@
 //! Bias and variance against the chain's memory: Appendix G's point that a small spectral gap need not hurt.
 
-use crate::engine::query::Query;
 use crate::input::param::{Kind, Range};
 use crate::math::{steps::window, trace};
+use crate::planner::query::Query;
+use crate::planner::results::Urgency;
 use crate::plot::{Axis, Hue, Plot, Series, Style};
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
 use crate::view::study::{Study, any_pending};
-use crate::view::{Panel, View, results::Urgency};
+use crate::view::{Panel, View};
 
 pub static VIEW: View = View {
     id: "memory",

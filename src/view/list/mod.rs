@@ -1,24 +1,31 @@
 //! The views on offer, in the order of their tabs.
 
-macro_rules! views {
-    ($($name:ident)*) => {
-        $(mod $name;)*
-        pub static VIEWS: &[&super::View] = &[$(&$name::VIEW),*];
-    };
-}
+mod bias;
+mod cancel;
+mod compare;
+mod distribution;
+mod figures;
+mod memory;
+mod model;
+mod moments;
+mod noise;
+mod overview;
+mod paths;
+mod split;
+mod tune;
 
-views! {
-    overview
-    tune
-    split
-    paths
-    distribution
-    bias
-    cancel
-    moments
-    noise
-    compare
-    memory
-    figures
-    model
-}
+pub static VIEWS: &[&super::View] = &[
+    &overview::VIEW,
+    &tune::VIEW,
+    &split::VIEW,
+    &paths::VIEW,
+    &distribution::VIEW,
+    &bias::VIEW,
+    &cancel::VIEW,
+    &moments::VIEW,
+    &noise::VIEW,
+    &compare::VIEW,
+    &memory::VIEW,
+    &figures::VIEW,
+    &model::VIEW,
+];

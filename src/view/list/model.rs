@@ -1,9 +1,9 @@
 //! The model card: what the theory needs to know of a model, and the advice that follows.
 
-use crate::engine::problem::Reference;
-use crate::engine::theory::{Assumption, Limits, NoiseClass, tails::Growth};
 use crate::input::number::{rounded, short};
 use crate::math::{norm, trace};
+use crate::problem::Reference;
+use crate::theory::{Assumption, Limits, NoiseClass, tails::Growth};
 use crate::view::{Card, Fact, Panel, View, study::Study};
 
 pub static VIEW: View = View {

@@ -1,8 +1,8 @@
 //! The moment bounds (14), and fitted rates beside (13).
 
-use crate::engine::Row;
-use crate::engine::exact::Mode;
-use crate::engine::simulate::POWERS;
+use crate::exact::Mode;
+use crate::experiment::POWERS;
+use crate::experiment::Row;
 use crate::math::statistics::slope;
 use crate::math::steps::window;
 use crate::math::{Rows, from_rows};

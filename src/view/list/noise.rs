@@ -1,9 +1,9 @@
 //! The noise decomposition (17) along one path.
 
-use crate::engine::job::{Answer, Job};
-use crate::engine::paths::{MOST_DECOMPOSED, Terms};
 use crate::input::number::{count, subscript};
+use crate::planner::job::{Answer, Job};
 use crate::plot::{Axis, Hue, Plot, Series, Style};
+use crate::simulate::paths::{MOST_DECOMPOSED, Terms};
 use crate::view::claims::Claims;
 use crate::view::{Panel, View, study::Study};
 

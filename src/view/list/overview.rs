@@ -1,6 +1,6 @@
 //! The paper's Figs. 1 and 2.
 
-use crate::engine::exact::Mode;
+use crate::exact::Mode;
 use crate::math::steps::Steps;
 use crate::math::{norm, trace};
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};

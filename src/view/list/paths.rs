@@ -1,15 +1,16 @@
 //! A few runs and their averages, beside the mean flow (10).
 
-use crate::engine::job::{Answer, Job};
-use crate::engine::query::Query;
-use crate::engine::simulate::{Sample, Sampling};
 use crate::input::number::{count, short, subscript};
 use crate::math::{all_finite, norm, statistics::typical_size, steps::log_spaced};
+use crate::planner::job::{Answer, Job};
+use crate::planner::query::Query;
+use crate::planner::results::Urgency;
 use crate::plot::{Axis, Hue, Plot, Point, Series, Standing, Style};
+use crate::simulate::{Sample, Sampling};
 use crate::view::claims::proofs_apply;
 use crate::view::layers::{Estimator, log, mark_critical_steps, plot_over_n};
 use crate::view::study::{Study, any_pending};
-use crate::view::{Panel, View, results::Urgency};
+use crate::view::{Panel, View};
 
 pub static VIEW: View = View {
     id: "paths",

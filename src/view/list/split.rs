@@ -1,6 +1,6 @@
 //! The error split into squared bias and variance.
 
-use crate::engine::exact::Mode;
+use crate::exact::Mode;
 use crate::input::number::short;
 use crate::math::{significant, trace};
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};

@@ -1,8 +1,10 @@
 //! The frame loop, which keeps the page in step with its settings and results.
 
 use super::Lab;
+use crate::planner::results::Status;
+use crate::planner::results::Urgency;
 use crate::plot::palette::{DARK, LIGHT};
-use crate::view::{self, results::Status, results::Urgency};
+use crate::view::{self};
 use crate::web::dom::{media_matches, now, window};
 use crate::web::{page::panel::Look, values::object};
 use wasm_bindgen::JsValue;

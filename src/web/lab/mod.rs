@@ -9,8 +9,9 @@ mod frame;
 mod player;
 mod settings;
 
+use crate::planner::results::Results;
 use crate::scenario::{Entries, Scenario, editor::Editor};
-use crate::view::{self, Page, display::DISPLAY, lesson, results::Results};
+use crate::view::{self, Page, display::DISPLAY, lesson};
 use crate::web::dialog::{Dialog, export::Export, share::Share};
 use crate::web::dom::El;
 use crate::web::page::{controls::Controls, lessons::Progress, panels::Panels, shell::Shell, tooltip::Tooltip};

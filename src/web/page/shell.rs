@@ -5,8 +5,9 @@ use super::lessons::Progress;
 use super::tools::Tools;
 use super::widget::menu;
 use crate::input::number::count;
+use crate::planner::results::Status;
 use crate::scenario::{Entries, Scenario};
-use crate::view::{self, Page, VIEWS, results::Status};
+use crate::view::{self, Page, VIEWS};
 use crate::web::action::{Action, button};
 use crate::web::dom::{El, el, framing_window, window};
 

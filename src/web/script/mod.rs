@@ -3,16 +3,16 @@
 pub mod objects;
 mod watched;
 
-use crate::engine::exact::Mode;
-use crate::engine::job::Outcome;
-use crate::engine::query::{Query, Track};
-use crate::engine::simulate::Sampling;
-use crate::engine::{Experiment, Setup};
+use crate::exact::Mode;
+use crate::experiment::{Experiment, Setup};
 use crate::input::param::{Kind, Param, Range, Slider, Values};
 use crate::input::{Checked, InputError};
 use crate::math::steps::{Steps, in_order};
+use crate::planner::job::Outcome;
+use crate::planner::query::{Query, Track};
+use crate::planner::results::{Results, Urgency};
 use crate::scenario::{Scenario, file};
-use crate::view::results::{Results, Urgency};
+use crate::simulate::Sampling;
 use crate::view::tuning::{Best, SIDE, Tuning};
 use crate::view::{display::DISPLAY, lesson, study::Study};
 use crate::web::pool::{self, Lane};

@@ -1,11 +1,11 @@
 //! Results as the plain objects that scripts get. They are built directly, since JSON has no infinity.
 
-use crate::engine::theory::{Assumption, Theory, tails::Tails};
-use crate::engine::{Estimate, Row};
+use crate::experiment::{Estimate, Row};
 use crate::input::param::Value;
 use crate::math::steps::Steps;
 use crate::plot::{Axis, Plot, Point, Series, markup};
 use crate::scenario::{Scenario, migration};
+use crate::theory::{Assumption, Theory, tails::Tails};
 use crate::web::values::{list, matrix, nullable, object, vector};
 use js_sys::{Array, Float64Array, Reflect};
 use wasm_bindgen::JsValue;

@@ -1,8 +1,8 @@
 //! Notices when a script's job fails in the pool. An answer may leave out what a model does not have, but must not pass
 //! off a crash as that.
 
-use crate::engine::job::Outcome;
-use crate::engine::query::Executor;
+use crate::planner::job::Outcome;
+use crate::planner::query::Executor;
 use crate::web::pool::Lane;
 use futures::{TryFutureExt, future::LocalBoxFuture};
 use std::cell::OnceCell;

@@ -1,0 +1,120 @@
+//! What is asked of a problem, and the rows of statistics that come back, whether exact or simulated.
+
+use crate::math::Rows;
+use crate::model::Source;
+use crate::scenario::Scenario;
+use serde::{Deserialize, Serialize};
+
+/// Everything about an experiment except its model and step sizes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    /// The mean of θ₀; θ* if empty.
+    pub centre: Vec<f64>,
+    pub spread: f64,
+    pub burn_in: u64,
+    /// The steps to report, in increasing order. Work ends at the last.
+    pub at: Vec<u64>,
+}
+
+impl Setup {
+    pub fn new(scenario: &Scenario, at: Vec<u64>) -> Self {
+        let values = &scenario.values;
+        Self {
+            centre: values.numbers("theta0").to_vec(),
+            spread: values.number("spread"),
+            burn_in: scenario.burn_in(),
+            at,
+        }
+    }
+
+    /// Reports at the usual log-spaced steps.
+    pub fn usual(scenario: &Scenario) -> Self {
+        Self::new(scenario, crate::math::steps::log_spaced(8, scenario.burn_in(), scenario.horizon()))
+    }
+
+    pub fn end(&self) -> u64 {
+        self.at.last().copied().unwrap_or(0)
+    }
+
+    /// E‖θ₀ − θ*‖².
+    pub fn start_mse(&self, theta_star: &[f64]) -> f64 {
+        self.offset(theta_star).iter().map(|offset| offset * offset + self.spread * self.spread).sum()
+    }
+
+    /// E[θ₀] − θ*.
+    pub fn offset(&self, theta_star: &[f64]) -> Vec<f64> {
+        theta_star.iter().enumerate().map(|(i, star)| self.centre.get(i).map_or(0.0, |centre| centre - star)).collect()
+    }
+}
+
+/// A model with a setup.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Experiment {
+    pub source: Source,
+    pub dim: usize,
+    pub setup: Setup,
+}
+
+impl Experiment {
+    pub fn new(scenario: &Scenario, setup: Setup) -> Self {
+        Self { source: scenario.source.clone(), dim: scenario.model.dim(), setup }
+    }
+}
+
+/// The error of an estimator, exactly or over a sample. The logarithms hold values beyond the range of a double.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    pub bias: Vec<f64>,
+    pub covariance: Rows,
+    /// Of the bias's norm.
+    pub log10_bias: f64,
+    /// Of the covariance's trace.
+    pub log10_variance: f64,
+    pub log10_mse: f64,
+    pub sample: Option<SampleShape>,
+}
+
+impl Estimate {
+    /// Whether rounding has left no digit of an exact MSE. An answer for the bias alone has no covariance to lose.
+    pub fn is_lost(&self) -> bool {
+        self.log10_mse.is_nan() && !self.covariance.is_empty()
+    }
+}
+
+/// The orders p of the moments E‖e‖ᵖ that are kept.
+pub const POWERS: [u32; 4] = [2, 4, 6, 8];
+
+/// What a sample says beyond its mean and covariance.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SampleShape {
+    pub runs: usize,
+    /// The runs that overflowed. With any, the mean and covariance are undefined and the MSE is infinite.
+    pub diverged: usize,
+    /// The 10%, 50% and 90% points of the squared error.
+    pub log10_band: [f64; 3],
+    /// E‖e‖ᵖ for each of `POWERS`.
+    pub log10_moments: [f64; 4],
+    /// The standard errors of the MSE and of the covariance's trace, relative to their values.
+    pub mse_error: f64,
+    pub variance_error: f64,
+}
+
+impl SampleShape {
+    /// E‖e − ē‖⁴ over the square of E‖e − ē‖², which is 3 for a normal law on a line.
+    pub fn kurtosis(&self) -> f64 {
+        1.0 + self.variance_error.powi(2) * (self.runs as f64 - 1.0)
+    }
+}
+
+/// The estimators at one step.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub n: u64,
+    pub iterate: Estimate,
+    /// The average (6), from the burn-in on.
+    pub average: Option<Estimate>,
+    /// Richardson-Romberg's 2θᴾᴿ(α) − θᴾᴿ(2α), if asked for.
+    pub extrapolated: Option<Estimate>,
+    /// The mean of f̄(θₖ) over the window, as in (15), if asked for.
+    pub target: Option<Estimate>,
+}

@@ -1,0 +1,157 @@
+//! Questions that take many jobs to answer. Each streams its output as it arrives; dropping its future cancels it.
+
+mod exact;
+mod simulate;
+
+use crate::exact::Mode;
+use crate::experiment::{Experiment, Row};
+use crate::math::steps::Steps;
+use crate::model::Source;
+use crate::planner::job::{self, Answer, Job, Outcome};
+use crate::simulate::{Sample, Sampling};
+use futures::future::{LocalBoxFuture, try_join_all};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+/// A point of a sweep that would step for longer than this many nominal nanoseconds is given up.
+const MOST_POINT_TIME: f64 = 1.5e8;
+
+pub trait Executor {
+    fn workers(&self) -> usize;
+
+    /// The nominal nanoseconds of one job of a simulation. Longer ones spend less on sending their state.
+    fn slice(&self) -> f64 {
+        job::SLICE
+    }
+
+    /// Has a `Workbench` work on the request.
+    fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>>;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Query {
+    /// One job, encoded.
+    Single {
+        source: Source,
+        job: Vec<u8>,
+    },
+    /// Exact rows for each step size.
+    Exact {
+        experiment: Experiment,
+        steps: Vec<Steps>,
+        mode: Mode,
+    },
+    /// The same for many step sizes, of which none may hold up the others for long.
+    Sweep {
+        experiment: Experiment,
+        steps: Vec<Steps>,
+        /// Whether a step size that would should still get its bias.
+        bias_regardless: bool,
+    },
+    Simulate {
+        experiment: Experiment,
+        steps: Vec<Steps>,
+        sampling: Sampling,
+    },
+}
+
+/// The results for one step size, as far as they have got.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Track {
+    pub rows: Vec<Row>,
+    /// For a simulation, each run's errors at the last step, or at all of them.
+    pub samples: Vec<Sample>,
+    /// The step reached.
+    pub n: u64,
+    pub done: bool,
+}
+
+/// A query's output so far.
+#[derive(Default)]
+pub struct Live {
+    pub answer: RefCell<Option<Rc<Answer>>>,
+    pub tracks: RefCell<Vec<Rc<Track>>>,
+    /// The share of the work done, and the nominal nanoseconds that it took.
+    pub progress: Cell<f64>,
+    pub spent: Cell<f64>,
+}
+
+impl Live {
+    fn update(&self, index: usize, spent: f64, end: u64, change: impl FnOnce(&mut Track)) {
+        let mut tracks = self.tracks.borrow_mut();
+        change(Rc::make_mut(&mut tracks[index]));
+        let shares = tracks.iter().map(|track| if track.done { 1.0 } else { track.n as f64 / end as f64 });
+        self.progress.set(shares.sum::<f64>() / tracks.len() as f64);
+        self.spent.set(self.spent.get() + spent);
+    }
+}
+
+async fn ask(executor: &dyn Executor, source: &Source, job: Job) -> Outcome<Answer> {
+    job::decode(&executor.send(job::request(job.encode(), source)).await?)
+}
+
+/// Does `work` for each index below `count`, in order, with up to `lanes` of them under way at once.
+async fn in_lanes(lanes: usize, count: usize, work: impl AsyncFn(usize) -> Outcome<()>) -> Outcome<()> {
+    let next = Cell::new(0);
+    let lane = async || {
+        while next.get() < count {
+            work(next.replace(next.get() + 1)).await?;
+        }
+        Ok(())
+    };
+    try_join_all((0..lanes).map(|_| Box::pin(lane()) as LocalBoxFuture<_>)).await.map(drop)
+}
+
+const MISMATCH: &str = "A worker answered another question.";
+
+impl Query {
+    pub fn single(source: &Source, job: Job) -> Self {
+        Self::Single { source: source.clone(), job: job.encode() }
+    }
+
+    pub fn steps(&self) -> &[Steps] {
+        match self {
+            Self::Single { .. } => &[],
+            Self::Exact { steps, .. } | Self::Sweep { steps, .. } | Self::Simulate { steps, .. } => steps,
+        }
+    }
+
+    pub fn source(&self) -> &Source {
+        match self {
+            Self::Single { source, .. } => source,
+            Self::Exact { experiment, .. } | Self::Sweep { experiment, .. } | Self::Simulate { experiment, .. } => {
+                &experiment.source
+            }
+        }
+    }
+
+    /// The output before any work.
+    pub fn start(&self) -> Rc<Live> {
+        Rc::new(Live {
+            tracks: self.steps().iter().map(|_| Rc::default()).collect::<Vec<_>>().into(),
+            ..Live::default()
+        })
+    }
+
+    pub async fn run(self, executor: Rc<dyn Executor>, live: Rc<Live>) -> Outcome<()> {
+        let (executor, live) = (&*executor, &*live);
+        match &self {
+            Self::Single { source, job } => {
+                let answer = job::decode(&executor.send(job::request(job.clone(), source)).await?)?;
+                live.answer.replace(Some(answer.into()));
+            }
+            Self::Exact { experiment, steps, mode } => {
+                exact::run(executor, live, experiment, steps, &[*mode], f64::INFINITY).await?
+            }
+            Self::Sweep { experiment, steps, bias_regardless } => {
+                let modes = &[Mode::Full, Mode::Bias][..1 + usize::from(*bias_regardless)];
+                exact::run(executor, live, experiment, steps, modes, MOST_POINT_TIME).await?
+            }
+            Self::Simulate { experiment, steps, sampling } => {
+                simulate::run(executor, live, experiment, steps, *sampling).await?
+            }
+        }
+        live.progress.set(1.0);
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! A model together with its root θ*, which every answer is measured from.
+
+pub mod flow;
+pub mod linearized;
+pub mod mean_field;
+mod root;
+
+use crate::math::Matrix;
+use crate::math::inexact::{self, Inexact, Vector};
+use crate::math::jet::Line;
+use crate::math::mixing::Mixing;
+use crate::math::solver::from_columns;
+use crate::model::Model;
+use flow::Course;
+use linearized::Linearized;
+use mean_field::MeanField;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+pub const NOT_SMOOTH: &str =
+    "The field has a kink or a jump at θ*, so it has no slope A* there and only simulation applies.";
+
+pub const NO_ROOT: &str = "No isolated root of the mean field was found, so there is no θ* to measure errors from.";
+
+/// Noise within this many of its own roundings is what the rounding of θ* leaves of none.
+const NOISE_ROUNDINGS: f64 = 64.0;
+
+/// What errors are measured from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reference {
+    /// The isolated root θ*.
+    Root,
+    /// θ = 0, which is one of a singular linear model's many roots.
+    OneOfMany,
+    /// Where the search began, which is no root at all.
+    Hint,
+}
+
+pub struct Problem {
+    pub model: Box<dyn Model>,
+    /// θ*, or what stands in for it.
+    pub theta_star: Vec<f64>,
+    pub reference: Reference,
+    /// The chain at θ*.
+    pub mixing: Mixing,
+    /// A* by columns, unless the field has no slope at θ*, or is nonlinear and has no θ*.
+    pub slope: Option<Vec<Vector>>,
+    /// θ* with a bound on its error.
+    root: Vector,
+    linearized: OnceCell<Result<Linearized, String>>,
+}
+
+impl Problem {
+    pub fn new(model: Box<dyn Model>) -> Self {
+        let hint = model.root_hint();
+        let mut mixing = Mixing::new(model.chain(&hint));
+        let is_linear = model.form().is_linear();
+        let hint_is_root = || inexact::all_zero(&MeanField::new(&*model, &mixing, Line::at(&hint)).value());
+        let (reference, root) = match root::find(&*model, &mixing) {
+            Some(root) => (Reference::Root, root),
+            None if is_linear && hint_is_root() => (Reference::OneOfMany, inexact::rounded(&hint)),
+            None => (Reference::Hint, inexact::rounded(&hint)),
+        };
+        let theta_star = inexact::values(&root);
+        if model.has_feedback() {
+            mixing = Mixing::new(model.chain(&theta_star));
+        }
+        let mut problem = Self { model, theta_star, reference, mixing, slope: None, root, linearized: OnceCell::new() };
+        let field = problem.at_root();
+        let has_slope = is_linear || reference == Reference::Root && field.is_smooth();
+        problem.slope = has_slope.then(|| field.slope());
+        problem
+    }
+
+    pub fn dim(&self) -> usize {
+        self.theta_star.len()
+    }
+
+    pub fn has_root(&self) -> bool {
+        self.reference == Reference::Root
+    }
+
+    /// The point whose error is the start of `error`.
+    pub fn theta(&self, error: &[f64]) -> Vec<f64> {
+        self.theta_star.iter().zip(error).map(|(star, error)| star + error).collect()
+    }
+
+    pub fn mixing_at(&self, theta: &[f64]) -> Cow<'_, Mixing> {
+        if self.model.has_feedback() {
+            Cow::Owned(Mixing::new(self.model.chain(theta)))
+        } else {
+            Cow::Borrowed(&self.mixing)
+        }
+    }
+
+    /// f(θ, ·), one column a state.
+    pub fn fields(&self, theta: &[f64]) -> Matrix {
+        let states = self.mixing.chain.states();
+        let mut fields = Vec::with_capacity(states * theta.len());
+        (0..states).for_each(|state| fields.extend(self.model.field(theta, state)));
+        Matrix::from_vec(theta.len(), states, fields)
+    }
+
+    /// f̄(θ), the mean field (1).
+    pub fn mean_field(&self, theta: &[f64]) -> Vec<f64> {
+        self.mixing_at(theta).mean(&self.fields(theta))
+    }
+
+    /// The mean field at any point, for its derivatives or its rounding.
+    pub fn around(&self, theta: &[f64]) -> MeanField<'_> {
+        MeanField::new(&*self.model, &self.mixing, Line::at(theta))
+    }
+
+    /// The same at θ*, allowing for how well that is known.
+    pub fn at_root(&self) -> MeanField<'_> {
+        MeanField::new(&*self.model, &self.mixing, Line { point: self.root.clone(), ..Line::at(&self.theta_star) })
+    }
+
+    pub fn course(&self, blur: f64, tolerance: f64) -> Course<'_> {
+        Course { model: &*self.model, mixing: &self.mixing, blur, tolerance }
+    }
+
+    /// A*, with what is only rounding set to zero.
+    pub fn a_star(&self) -> Option<Matrix> {
+        Some(from_columns(self.slope.as_ref()?, Inexact::cleaned))
+    }
+
+    /// f(θ*, x) for each state. At a root its mean is zero, so what the rounding of θ* adds to all states is taken off.
+    pub fn noise(&self) -> Vec<Vector> {
+        let field = self.around(&self.theta_star);
+        let values = field.along(&field.here, 0);
+        let mean = self.mixing.class_mean(&values.source);
+        let mut noise = values.by_state;
+        for i in (0..self.dim()).filter(|_| self.reference != Reference::Hint) {
+            noise.iter_mut().for_each(|g| g[i] = g[i] - mean[i]);
+            if noise.iter().all(|g| g[i].value.abs() <= NOISE_ROUNDINGS * g[i].error) {
+                noise.iter_mut().for_each(|g| g[i] = Inexact::ZERO);
+            }
+        }
+        noise
+    }
+
+    /// The model's linear part at θ*, or why it cannot be had.
+    pub fn linearized(&self) -> Result<&Linearized, String> {
+        self.linearized.get_or_init(|| self.linearize()).as_ref().map_err(String::clone)
+    }
+
+    fn linearize(&self) -> Result<Linearized, String> {
+        let (dim, states) = (self.dim(), self.mixing.chain.states());
+        if self.model.has_trace() {
+            return Err(
+                "With λ above 0 the eligibility trace takes infinitely many values, so only simulation applies.".into(),
+            );
+        }
+        if self.slope.is_none() {
+            return Err(if self.has_root() { NOT_SMOOTH } else { NO_ROOT }.into());
+        }
+        if states * dim * dim > Linearized::MOST_ENTRIES {
+            return Err("This model has too many transitions for its dimension: their matrices would exceed two million entries.".into());
+        }
+        let here = self.at_root().here;
+        let differentiated = |state| {
+            let column = |axis| self.model.field_along(&axis, state).into_iter().map(|jet| jet.slope.cleaned());
+            Matrix::from_vec(dim, dim, here.axes().flat_map(column).collect())
+        };
+        let mut slopes: Vec<Matrix> =
+            (0..states).map(|state| self.model.form().slope(state).unwrap_or_else(|| differentiated(state))).collect();
+        // A chain that follows θ pulls on the error too. Every state takes an equal share of that.
+        if self.model.has_feedback() {
+            let entry = |i: usize, j: usize| {
+                let whole = self.slope.as_ref().map_or(Inexact::ZERO, |columns| columns[j][i]);
+                let parts = slopes.iter().zip(&self.mixing.law.of_state);
+                parts.fold(whole, |rest, (a, &p)| rest - self.mixing.derived(p) * Inexact::rounded(a[(i, j)])).cleaned()
+            };
+            let through_chain = Matrix::from_fn(dim, dim, entry);
+            slopes.iter_mut().for_each(|slope| *slope += &through_chain);
+        }
+        let noise = self.noise().iter().flat_map(|g| inexact::values(g)).collect();
+        Ok(Linearized::new(self.mixing.clone(), &slopes, &Matrix::from_vec(dim, states, noise)))
+    }
+}

@@ -1,0 +1,128 @@
+//! What each run draws from its stream: its start, and then its noise, a round at a time.
+
+use crate::experiment::Setup;
+use crate::math::random::{BitSampler, DRAWS, Sampler, Stream, StreamPair, pick, two_draws};
+use crate::math::steps::ROUND;
+use crate::math::vector::held;
+use crate::model::family::batch::{Lanes, PAIRS};
+use crate::problem::Problem;
+use bytemuck::{cast, cast_slice, cast_slice_mut};
+use wide::{f64x2, u64x2};
+
+/// The runs that a stepping kernel takes at once.
+pub const GROUP: usize = 2 * PAIRS;
+
+/// θ₀ − θ*, the class of a stationary Φ₀, and the stream from there on.
+pub fn start(problem: &Problem, setup: &Setup, seed: u64, run: usize) -> (Vec<f64>, usize, Stream) {
+    let mut stream = Stream::new(seed, run);
+    let mut error = setup.offset(&problem.theta_star);
+    error.iter_mut().for_each(|error| *error += setup.spread * stream.normal());
+    let law = &problem.mixing_at(&problem.theta(&error)).law;
+    let class = pick(law.of_class.iter().copied().enumerate(), stream.two_draws()[0]);
+    (error, class, stream)
+}
+
+enum Source {
+    /// A fixed chain with two states.
+    Bits(BitSampler),
+    /// Any other fixed chain.
+    States(Sampler),
+    /// A chain that depends on θ, which the kernel samples itself.
+    Draws,
+}
+
+/// A round's noise for a group of runs, in the forms that the kernels take it.
+pub struct Noise {
+    source: Source,
+    pairs: usize,
+    paths: Vec<u64x2>,
+    /// For every two steps, each run's random word.
+    words: Vec<[u64x2; PAIRS]>,
+    states: Vec<[u32; GROUP]>,
+}
+
+impl Noise {
+    pub fn new(problem: &Problem) -> Self {
+        let source = match &problem.mixing.chain {
+            _ if problem.model.has_feedback() => Source::Draws,
+            chain if chain.states() == 2 => Source::Bits(BitSampler::new(chain)),
+            chain => Source::States(Sampler::new(chain)),
+        };
+        let (words, states) = (vec![[u64x2::ZERO; PAIRS]; ROUND / 2], vec![[0; GROUP]; ROUND]);
+        Self { source, pairs: 0, paths: Vec::new(), words, states }
+    }
+
+    /// Nominal nanoseconds for one step of one run.
+    pub fn step_time(&self) -> f64 {
+        if matches!(self.source, Source::Bits(_)) { 0.15 } else { 1.5 }
+    }
+
+    /// Only a two-state chain may have more runs than a `GROUP`.
+    pub fn draw(&mut self, streams: &mut [StreamPair], classes: &mut [u64x2]) {
+        self.pairs = streams.len();
+        if let Source::Bits(sampler) = &self.source {
+            self.paths.resize(self.pairs, u64x2::ZERO);
+            return sampler.draw(streams, classes, &mut self.paths);
+        }
+        for (pair, streams) in streams.iter_mut().enumerate().take(PAIRS) {
+            let mut generator = *streams;
+            for words in &mut self.words {
+                words[pair] = generator.words();
+            }
+            *streams = generator;
+        }
+        if let Source::States(sampler) = &self.source {
+            for (words, states) in self.words.iter().zip(self.states.as_chunks_mut().0) {
+                sample_two_steps(sampler, cast_slice(words), cast_slice_mut(classes), states);
+            }
+        }
+    }
+
+    /// For a two-state chain, each run's states, one in each bit.
+    pub fn paths(&self) -> &[u64] {
+        cast_slice(&self.paths)
+    }
+
+    /// For a fixed chain, each run's state at each step.
+    pub fn states(&mut self) -> &[[u32; GROUP]] {
+        for (step, states) in self.states.iter_mut().enumerate() {
+            for (state, path) in states.iter_mut().zip(cast_slice::<_, u64>(&self.paths)) {
+                *state = (path >> step & 1) as u32;
+            }
+        }
+        &self.states
+    }
+
+    /// Writes, for each step, each run's state or, where the chain depends on θ, its draw as a share of 1.
+    pub fn write_numbers(&self, numbers: &mut [Lanes]) {
+        // The last bit of 2⁵² is worth 1, and that of 2²⁰ is worth 2⁻³²: setting bits there converts two numbers at once.
+        let is_draws = matches!(self.source, Source::Draws);
+        let (base, pairs) = (held(DRAWS * DRAWS / 4096.0 / if is_draws { DRAWS } else { 1.0 }), self.pairs.min(PAIRS));
+        let mask = std::hint::black_box(u64x2::MAX >> if is_draws { 32u32 } else { 63 });
+        for (step, numbers) in numbers.iter_mut().enumerate() {
+            let (source, shift) = match self.source {
+                Source::Bits(_) => (&self.paths[..], step as u32),
+                Source::Draws => (&self.words[step / 2][..], 32 - 32 * (step as u32 % 2)),
+                Source::States(_) => {
+                    for (out, &[a, b]) in numbers[..pairs].iter_mut().zip(self.states[step].as_chunks().0) {
+                        *out = (cast::<_, f64x2>([a, 0, b, 0]) | base) - base;
+                    }
+                    continue;
+                }
+            };
+            for (out, &bits) in numbers[..pairs].iter_mut().zip(source) {
+                *out = (cast::<_, f64x2>(bits >> shift & mask) | base) - base;
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn sample_two_steps(sampler: &Sampler, words: &[u64], classes: &mut [u64], [first, second]: &mut [[u32; GROUP]; 2]) {
+    for run in 0..classes.len().min(words.len()).min(GROUP) {
+        let (draws, mut class) = (two_draws(words[run]), classes[run] as u32);
+        (first[run], class) = sampler.next(class, draws[0]);
+        (second[run], class) = sampler.next(class, draws[1]);
+        classes[run] = class.into();
+    }
+}

@@ -1,0 +1,115 @@
+//! From each run's error to the statistics of a row.
+
+use crate::experiment::{Estimate, POWERS, Row, SampleShape};
+use crate::math::statistics::band;
+use crate::math::{all_finite, dot, largest, norm};
+use serde::{Deserialize, Serialize};
+
+/// Errors by run, then by coordinate. Those that do not apply are empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    pub n: u64,
+    pub dim: usize,
+    #[serde(with = "crate::math::as_bytes")]
+    pub iterate: Vec<f64>,
+    #[serde(with = "crate::math::as_bytes")]
+    pub average: Vec<f64>,
+    #[serde(with = "crate::math::as_bytes")]
+    pub extrapolated: Vec<f64>,
+    #[serde(with = "crate::math::as_bytes")]
+    pub target: Vec<f64>,
+}
+
+impl Sample {
+    /// Adds the runs that follow these.
+    pub fn append(&mut self, later: Self) {
+        self.iterate.extend(later.iterate);
+        self.average.extend(later.average);
+        self.extrapolated.extend(later.extrapolated);
+        self.target.extend(later.target);
+    }
+
+    pub fn summary(&self) -> Row {
+        let summary = |errors: &[f64]| (!errors.is_empty()).then(|| estimate(errors, self.dim));
+        let [iterate, average, extrapolated, target] =
+            [&self.iterate, &self.average, &self.extrapolated, &self.target].map(|errors| summary(errors));
+        Row { n: self.n, iterate: iterate.unwrap_or_default(), average, extrapolated, target }
+    }
+}
+
+fn estimate(errors: &[f64], dim: usize) -> Estimate {
+    let runs = errors.len() / dim;
+    if !all_finite(errors) {
+        return diverged(errors, dim);
+    }
+    // In units of the largest error, so that no power of a large finite one overflows.
+    let unit = largest(errors).log2().ceil().clamp(-1000.0, 1020.0).exp2();
+    let (shrink, count) = (1.0 / unit, runs as f64);
+    // For each run, its error's squared length, and its squared distance from the mean.
+    let (mut squares, mut centrals) = (vec![0.0; runs], vec![0.0; runs]);
+    let (mut mean, mut centred) = (vec![0.0; dim], vec![0.0; dim * runs]);
+    for (i, (mean, column)) in mean.iter_mut().zip(centred.chunks_exact_mut(runs)).enumerate() {
+        let mut total = 0.0;
+        for (run, (value, square)) in column.iter_mut().zip(&mut squares).enumerate() {
+            *value = errors[run * dim + i] * shrink;
+            (*square, total) = (*square + *value * *value, total + *value);
+        }
+        *mean = total / count;
+        for (value, central) in column.iter_mut().zip(&mut centrals) {
+            *value -= *mean;
+            *central += *value * *value;
+        }
+    }
+    let (mut covariance, mut central) = (vec![vec![0.0; dim]; dim], 0.0);
+    for (i, j) in (0..dim).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+        let scatter = dot(&centred[i * runs..][..runs], &centred[j * runs..]);
+        covariance[i][j] = scatter / (count - 1.0) * unit * unit;
+        covariance[j][i] = covariance[i][j];
+        central += if i == j { scatter } else { 0.0 };
+    }
+    let fourths: Vec<f64> = squares.iter().map(|square| square * square).collect();
+    let moments = [squares.iter().sum(), dot(&squares, &squares), dot(&fourths, &squares), dot(&fourths, &fourths)];
+    // A run far smaller than the largest has lost its digits in the square.
+    let length = |(square, error): (&f64, &[f64])| if *square > 1e-280 { square.sqrt() * unit } else { norm(error) };
+    let relative_error =
+        |fourth: f64, second: f64| ((fourth * count / (second * second) - 1.0).max(0.0) / (count - 1.0)).sqrt();
+    let log10 = |value: f64, power: u32| value.log10() + f64::from(power) * unit.log10();
+    Estimate {
+        bias: mean.iter().map(|mean| mean * unit).collect(),
+        covariance,
+        log10_bias: log10(dot(&mean, &mean).sqrt(), 1),
+        log10_variance: log10(central / (count - 1.0), 2),
+        log10_mse: log10(moments[0] / count, 2),
+        sample: Some(SampleShape {
+            runs,
+            diverged: 0,
+            log10_band: log10_band(squares.iter().zip(errors.chunks_exact(dim)).map(length).collect()),
+            log10_moments: std::array::from_fn(|k| log10(moments[k] / count, POWERS[k])),
+            mse_error: relative_error(moments[1], moments[0]),
+            variance_error: relative_error(dot(&centrals, &centrals), central),
+        }),
+    }
+}
+
+fn log10_band(mut lengths: Vec<f64>) -> [f64; 3] {
+    band(&mut lengths).map(|length| 2.0 * length.log10())
+}
+
+fn diverged(errors: &[f64], dim: usize) -> Estimate {
+    let lengths = errors.chunks(dim).map(|error| if all_finite(error) { norm(error) } else { f64::INFINITY });
+    Estimate {
+        bias: vec![f64::NAN; dim],
+        covariance: vec![vec![f64::NAN; dim]; dim],
+        log10_bias: f64::INFINITY,
+        log10_variance: f64::INFINITY,
+        log10_mse: f64::INFINITY,
+        sample: Some(SampleShape {
+            runs: errors.len() / dim,
+            diverged: errors.chunks(dim).filter(|error| !all_finite(error)).count(),
+            log10_band: log10_band(lengths.collect()),
+            log10_moments: [f64::INFINITY; 4],
+            mse_error: f64::NAN,
+            variance_error: f64::NAN,
+        }),
+    }
+}

@@ -1,0 +1,117 @@
+//! The kurtosis of the error, as the model's linear part at θ* predicts it.
+//!
+//! While the step is above the fourth moment's critical step, that moment moves to paths which no sample meets, and it
+//! takes a long time to come back. Two scalar recursions, driven by the model's growth rates, follow it through this.
+
+use crate::experiment::Setup;
+use crate::math::log_add;
+use crate::math::steps::Steps;
+use crate::theory::tails::Tails;
+
+/// A share of the second moment too small to matter, with room for the polynomial factors that rates leave out.
+const NEGLIGIBLE: f64 = 1e-6;
+
+/// A stretch of steps over which the step size is taken as constant.
+struct Stretch {
+    end: f64,
+    length: f64,
+    /// The share of the error that one step forgets or, where θ* repels, adds.
+    forgetting: f64,
+    /// ln E‖e‖², and the log of the amount by which E‖e‖⁴ exceeds a normal law's, at the end.
+    second: f64,
+    excess: f64,
+}
+
+/// The kurtosis of the error, as the model predicts it.
+pub struct Kurtosis {
+    stretches: Vec<Stretch>,
+    burn_in: f64,
+}
+
+impl Kurtosis {
+    pub fn new(tails: &Tails, theta_star: &[f64], setup: &Setup, steps: Steps) -> Self {
+        let mut second = setup.start_mse(theta_star).ln();
+        let [noise_second, noise_fourth] = tails.noise_moments.map(f64::ln);
+        let mut stretches = vec![Stretch { end: 0.0, length: 1.0, forgetting: 0.0, second, excess: f64::NEG_INFINITY }];
+        // `heavy` is the log of the second moment that remains from the steps at which the fourth did not shrink.
+        let (mut start, mut heavy) = (0f64, f64::NEG_INFINITY);
+        while start < setup.end() as f64 {
+            let reach = start + (0.08 * start).floor().max(1.0);
+            let end = if start < setup.burn_in as f64 { reach.min(setup.burn_in as f64) } else { reach };
+            let (length, alpha) = (end - start, steps.at((start + 1.0 + end) / 2.0));
+            // The log of Σₖ e^(rate·k) over the stretch.
+            let gathered = |rate: f64| match rate * length {
+                total if total.abs() < 1e-9 => length.ln(),
+                total => {
+                    total.max(0.0) + (-(-total.abs()).exp_m1()).ln() - rate.max(0.0) - (-(-rate.abs()).exp_m1()).ln()
+                }
+            };
+            let (rate, fourth_rate) =
+                (tails.second.at(alpha), tails.fourth_growth(alpha).max(2.0 * tails.second.at(alpha)));
+            let injected = 2.0 * alpha.ln() + noise_second;
+            // The part of the fourth moment that a normal law would have grows at twice the second's rate; the rest
+            // feeds the excess.
+            let normal = |second: f64| 2.0 * second + 3f64.ln();
+            let next = log_add(second + rate * length, injected + gathered(rate));
+            let surplus = (fourth_rate.exp() - (2.0 * rate).exp()).max(0.0).ln().min(fourth_rate);
+            let feed = log_add(surplus + normal(second.min(next)), 4.0 * alpha.ln() + noise_fourth);
+            let carried =
+                normal(second) + fourth_rate * length + (-(-(fourth_rate - 2.0 * rate) * length).exp_m1()).ln();
+            // Tails that hold next to none of the second moment cannot move it, however large their fourth.
+            heavy = if fourth_rate >= 0.1 * rate { next } else { heavy + rate * length };
+            let mut previous = stretches[stretches.len() - 1].excess;
+            if heavy.is_finite() && heavy < next + NEGLIGIBLE.ln() {
+                (heavy, previous) = (f64::NEG_INFINITY, previous.min(normal(second)));
+            }
+            let excess = log_add(previous + fourth_rate * length, carried.max(feed + gathered(fourth_rate)));
+            second = next;
+            stretches.push(Stretch {
+                end,
+                length,
+                forgetting: alpha * tails.second.rate_at_zero().abs() / 2.0,
+                second,
+                excess,
+            });
+            start = end;
+        }
+        Self { stretches, burn_in: setup.burn_in as f64 }
+    }
+
+    fn index(&self, n: f64) -> usize {
+        self.stretches.partition_point(|stretch| stretch.end < n).min(self.stretches.len() - 1)
+    }
+
+    pub fn of_iterate(&self, n: u64) -> f64 {
+        let around = &self.stretches[self.index(n as f64).saturating_sub(1)..=self.index(n as f64)];
+        around
+            .iter()
+            .filter(|stretch| stretch.end + stretch.length > n as f64)
+            .map(|stretch| ratio(stretch.excess, stretch.second))
+            .fold(0.0, f64::max)
+    }
+
+    /// The average is taken as a sum of independent pieces, each lasting as long as the error remembers.
+    pub fn of_average(&self, n: u64) -> f64 {
+        let (first, last) = (self.index(self.burn_in), self.index(n as f64));
+        let (mut second, mut excess) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
+        for (index, stretch) in self.stretches.iter().enumerate().take(last + 1).skip(first) {
+            let forgetting = self.stretches[index.max(1).min(self.stretches.len() - 1)].forgetting;
+            let remaining = (n as f64 - stretch.end + stretch.length / 2.0).max(1.0);
+            let lasts = remaining.min(1.0 / forgetting).max(1.0).ln();
+            let pieces = |order: f64| {
+                if index == first {
+                    0.0
+                } else {
+                    (stretch.length * (order * forgetting).clamp(1.0 / n as f64, 1.0)).ln()
+                }
+            };
+            second = log_add(second, stretch.second + 2.0 * lasts + pieces(2.0));
+            excess = log_add(excess, stretch.excess + 4.0 * lasts + pieces(4.0));
+        }
+        ratio(excess, second)
+    }
+}
+
+fn ratio(excess: f64, second: f64) -> f64 {
+    if excess == f64::NEG_INFINITY { 3.0 } else { 3.0 + (excess - 2.0 * second).exp() }
+}

@@ -1,0 +1,125 @@
+//! What the rare paths of a nonlinear model add to the error's kurtosis.
+//!
+//! Runs are thrown far while the steps are long, so scouts follow the first steps only. From there, each one's
+//! distance is carried forward at the pace at which the mean field brings it back.
+
+use super::party::{Party, RAREST, SCOUTS, Scout, farthest_first, square};
+use super::{Judged, homing};
+use crate::experiment::Setup;
+use crate::math::steps::{Steps, in_order, log_spaced, window};
+use crate::math::{add_scaled, norm};
+use crate::model::{Form, Model};
+
+/// The nominal nanoseconds that scouts may take, since the page waits for them; and the steps that they follow.
+const TIME: f64 = 2e6;
+const FEWEST_STEPS: f64 = 32.0;
+const MOST_STEPS: f64 = 1000.0;
+
+/// The tail begins at this many times the variance: at three standard deviations.
+const TAIL: f64 = 9.0;
+/// What lies within that gives a normal law about this much of its kurtosis.
+const BULK_KURTOSIS: f64 = 2.7;
+
+/// Noise delays some of the paths that a scout stands for, so it is carried back at this share of the mean field's pace.
+const CAUTION: f64 = 0.7;
+
+/// The farthest paths are harmless while together they hold under this share of a variance's standard error.
+const HARMLESS: f64 = 0.15;
+
+/// The scouts at one step: each one's weight and squared distance, the farthest first.
+struct Tail(Vec<[f64; 2]>);
+
+impl Tail {
+    fn new(scouts: &[Scout], squares: &[f64]) -> Self {
+        Self(farthest_first(squares).into_iter().map(|index| [scouts[index].weight, squares[index]]).collect())
+    }
+
+    /// The kurtosis of a law with this tail, of which `runs` runs have the given variance.
+    fn kurtosis(&self, variance: f64, runs: usize) -> f64 {
+        let mut unjudged = RAREST;
+        let mut harmless = HARMLESS * (2.0 / runs as f64).sqrt();
+        let mut kurtosis = BULK_KURTOSIS;
+        for &[mut weight, square] in self.0.iter().take_while(|[_, square]| *square > TAIL * variance) {
+            let size = square / variance;
+            let too_rare = weight.min(unjudged);
+            unjudged -= too_rare;
+            weight -= too_rare;
+            if weight > 0.0 {
+                let share = weight * size;
+                kurtosis += (share - harmless).max(0.0) * size;
+                harmless = (harmless - share).max(0.0);
+            }
+        }
+        kurtosis
+    }
+}
+
+/// The tails of the iterate and of the average, at increasing steps.
+pub struct Survey(Vec<(u64, [Tail; 2])>);
+
+fn squares(offsets: &[Vec<f64>]) -> Vec<f64> {
+    offsets.iter().map(|offset| square(offset)).collect()
+}
+
+impl Survey {
+    /// `None` for a linear model. Near θ*, errors shrink at the rate `pull` per unit of step.
+    pub fn new(model: &dyn Model, theta_star: &[f64], pull: f64, setup: &Setup, steps: Steps) -> Option<Self> {
+        let Form::Nonlinear(field) = model.form() else { return None };
+        let affordable = (TIME / (SCOUTS as f64 * field.step_time())).clamp(FEWEST_STEPS, MOST_STEPS) as u64;
+        let stops = in_order(log_spaced(8, setup.burn_in, setup.end()).into_iter().chain(setup.at.iter().copied()));
+        let (followed, later) = stops.split_at(stops.partition_point(|&n| n <= affordable));
+        let mut party = Party::new(model, field, theta_star, setup, steps);
+        let mut survey = Self(Vec::new());
+        for &n in followed {
+            party.advance_to(n);
+            let [iterates, averages] = [Judged::Iterate, Judged::Average].map(|judged| squares(&party.offsets(judged)));
+            survey.record(n, &party.scouts, [&iterates, &averages]);
+            if Some(&n) != followed.last() {
+                party.split(&iterates, &averages);
+            }
+        }
+        let speeds = homing::speeds(model, theta_star, &party);
+        let rate = |index: usize, distance: f64| CAUTION * pull.min(speeds[index] / distance);
+        survey.carry_forward(&party, rate, later, setup.burn_in, steps);
+        Some(survey)
+    }
+
+    fn record(&mut self, n: u64, scouts: &[Scout], squares: [&[f64]; 2]) {
+        self.0.push((n, squares.map(|squares| Tail::new(scouts, squares))));
+    }
+
+    /// Lets each scout's offset shrink at the `rate` for its index and distance, and adds it to its average.
+    fn carry_forward(
+        &mut self,
+        party: &Party,
+        rate: impl Fn(usize, f64) -> f64,
+        stops: &[u64],
+        burn_in: u64,
+        steps: Steps,
+    ) {
+        let count = |n: u64| if n >= burn_in { window(burn_in, n) } else { 0.0 };
+        let mut iterates = party.offsets(Judged::Iterate);
+        let mut averages = party.offsets(Judged::Average);
+        let mut from = party.n;
+        for &n in stops {
+            let elapsed = steps.sum(from + 1, n);
+            let new_share = if n >= burn_in { 1.0 - count(from) / count(n) } else { 0.0 };
+            for (index, (iterate, average)) in iterates.iter_mut().zip(&mut averages).enumerate() {
+                let decay = (rate(index, norm(iterate)) * elapsed).max(f64::MIN_POSITIVE);
+                let left_at_end = (-decay).exp();
+                let left_on_average = if n == burn_in { left_at_end } else { -(-decay).exp_m1() / decay };
+                average.iter_mut().for_each(|offset| *offset *= 1.0 - new_share);
+                add_scaled(average, new_share * left_on_average, iterate);
+                iterate.iter_mut().for_each(|offset| *offset *= left_at_end);
+            }
+            self.record(n, &party.scouts, [&squares(&iterates), &squares(&averages)]);
+            from = n;
+        }
+    }
+
+    /// The kurtosis at step `n`, where `runs` runs have the given variance.
+    pub fn kurtosis(&self, judged: Judged, n: u64, variance: f64, runs: usize) -> f64 {
+        let tails = self.0.iter().find(|(stop, _)| *stop >= n);
+        tails.map_or(f64::INFINITY, |(_, tails)| tails[judged as usize].kurtosis(variance, runs))
+    }
+}

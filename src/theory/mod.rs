@@ -1,0 +1,128 @@
+//! The limits as n → ∞, for any model on a finite chain.
+
+mod assumptions;
+mod critical;
+pub mod intervals;
+mod limits;
+mod noise_class;
+mod obstacle;
+mod second_moment;
+pub mod series;
+pub mod tails;
+
+pub use assumptions::{Assumption, Verdict};
+pub use limits::Limits;
+pub use noise_class::NoiseClass;
+use obstacle::Obstacle;
+
+use crate::math::eigenvalues::eigenvalues;
+use crate::math::lyapunov::{Lyapunov, TO_ROUNDING};
+use crate::math::solver::Solver;
+use crate::math::steps::Steps;
+use crate::math::{Matrix, Rows, from_rows, to_rows};
+use crate::problem::{Problem, Reference};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Theory {
+    /// θ*, or what `reference` says stands in for it.
+    pub theta_star: Vec<f64>,
+    pub reference: Reference,
+    /// Absent where the field has no slope at θ*, or there is no θ* to take it at.
+    pub a_star: Option<Rows>,
+    /// Real and imaginary parts, the rightmost first.
+    pub eigenvalues: Vec<[f64; 2]>,
+    pub noise_class: NoiseClass,
+    pub spectral_gap: Option<f64>,
+    pub states: usize,
+    pub period: usize,
+    pub assumptions: Vec<Assumption>,
+    /// The limits, or why there are none.
+    pub limits: Result<Limits, String>,
+}
+
+/// A*, and what follows from it alone.
+struct Slope {
+    a_star: Matrix,
+    /// Absent if A* is singular.
+    gain: Option<Solver>,
+    eigenvalues: Vec<[f64; 2]>,
+}
+
+impl Slope {
+    fn of(problem: &Problem) -> Option<Self> {
+        let a_star = problem.a_star()?;
+        let gain = Solver::new(problem.slope.clone()?);
+        let eigenvalues = eigenvalues(&a_star, gain.is_none()).into_iter().flatten().map(|z| [z.re, z.im]).collect();
+        Some(Self { a_star, gain, eigenvalues })
+    }
+
+    /// The largest real part of an eigenvalue; NaN if they could not be found.
+    fn rightmost(&self) -> f64 {
+        self.eigenvalues.first().map_or(f64::NAN, |[real, _]| *real)
+    }
+
+    fn is_hurwitz(&self) -> bool {
+        self.gain.is_some() && self.rightmost() < 0.0
+    }
+}
+
+impl Theory {
+    pub fn new(problem: &Problem) -> Self {
+        let slope = Slope::of(problem);
+        let chain = &problem.mixing.chain;
+        Self {
+            theta_star: problem.theta_star.clone(),
+            reference: problem.reference,
+            a_star: slope.as_ref().map(|slope| to_rows(&slope.a_star)),
+            noise_class: noise_class::classify(problem),
+            spectral_gap: problem.mixing.spectral_gap(),
+            states: chain.states(),
+            period: chain.period(),
+            assumptions: assumptions::check(problem, slope.as_ref().map(Slope::is_hurwitz)),
+            limits: limits(problem, slope.as_ref()).map_err(Obstacle::explanation),
+            eigenvalues: slope.map(|slope| slope.eigenvalues).unwrap_or_default(),
+        }
+    }
+
+    pub fn has_root(&self) -> bool {
+        self.reference == Reference::Root
+    }
+
+    /// How fast the slowest mode of the mean flow decays.
+    pub fn slowest_rate(&self) -> f64 {
+        self.eigenvalues.first().map_or(f64::NAN, |rightmost| -rightmost[0])
+    }
+
+    /// The limit of Cov(θₙ)/αₙ. At ρ = 1 it exists only if α₀ is large enough.
+    pub fn sigma_alpha(&self, steps: Steps) -> Option<Rows> {
+        /// At exactly the least α₀ there is no limit, whichever way the rate was rounded.
+        const MARGIN: f64 = 1.0 + 1e-12;
+        let limits = self.limits.as_ref().ok()?;
+        if steps.rho < 1.0 {
+            return Some(limits.sigma_alpha.clone());
+        }
+        let (dim, shift) = (self.theta_star.len(), 0.5 / steps.alpha0);
+        let shifted = from_rows(self.a_star.as_ref()?) + Matrix::identity(dim, dim) * shift;
+        let equation = Lyapunov::new(&shifted, TO_ROUNDING).filter(|_| self.slowest_rate() > MARGIN * shift)?;
+        Some(limits::covariance_rows(&equation.solve(&from_rows(&limits.sigma_w))))
+    }
+}
+
+fn limits(problem: &Problem, slope: Option<&Slope>) -> Result<Limits, Obstacle> {
+    let slope = slope.ok_or(if problem.has_root() { Obstacle::NotSmooth } else { Obstacle::NoRoot })?;
+    if !problem.has_root() {
+        let origin_is_root = problem.reference == Reference::OneOfMany;
+        return Err(Obstacle::Singular { origin_is_root, grows: slope.rightmost() > 0.0 });
+    }
+    let gain = slope.gain.as_ref().ok_or(Obstacle::Flat)?;
+    if !slope.is_hurwitz() {
+        Err(Obstacle::NotHurwitz)
+    } else if !problem.mixing.law.unique {
+        Err(Obstacle::Stuck)
+    } else if problem.model.has_trace() {
+        Err(Obstacle::Trace)
+    } else {
+        Limits::new(problem, &slope.a_star, gain)
+    }
+}

@@ -1,0 +1,191 @@
+//! One step of the second moment of a recursion without noise, e ← (I + αA(x))e, and whether it shrinks.
+//!
+//! The step is a linear map L on the matrices Q_c = E[eeᵀ; class c], and it keeps them positive. So if X − LX = C for a
+//! positive definite C, the moment shrinks exactly when X is positive definite too. That is a proof either way, where
+//! watching the moment for some steps is misled by transient growth and by slow chains.
+
+use crate::math::krylov::{gmres, rightmost_eigenvalue};
+use crate::math::lyapunov::Lyapunov;
+use crate::math::solver::inverse;
+use crate::math::{Matrix, add_parts, add_scaled, dot, largest, square_root};
+use crate::problem::linearized::Linearized;
+use std::cell::Cell;
+
+/// Up to this many numbers in Q, GMRES can afford a vector for each unknown, and needs no more help.
+const SMALL: usize = 600;
+
+/// The residual that is asked of a small and of a large problem, and the one at which the verdict would stop being a
+/// proof, as shares of C's entries.
+const WANTED_RESIDUALS: [f64; 2] = [1e-7, 1e-2];
+const MOST_RESIDUAL: f64 = 0.1;
+
+/// In a large problem each vector is improved by plain steps, while they cost less than keeping this many vectors.
+const USUAL_VECTORS: f64 = 120.0;
+const MOST_SWEEPS: f64 = 12.0;
+
+/// The most numbers in GMRES's basis.
+const MOST_BASIS: usize = 5_000_000;
+
+/// The steps from which a growth rate is estimated.
+const GROWTH_STEPS: usize = 16;
+
+/// The second moment at one step size.
+pub struct SecondMoment<'a> {
+    pub linear: &'a Linearized,
+    pub alpha: f64,
+}
+
+/// What X − LX = C says.
+#[derive(Clone, Copy)]
+pub struct Finding {
+    pub shrinks: bool,
+    /// α times the trace of X, which has a pole where the moment stops shrinking.
+    pub size: f64,
+}
+
+/// Q_c = π_c·steady + extra_c. The chain leaves the first part alone, so its rounding cannot swamp a tiny step.
+struct Split {
+    steady: Vec<f64>,
+    extra: Vec<f64>,
+}
+
+impl SecondMoment<'_> {
+    fn block(&self) -> usize {
+        self.linear.dim * self.linear.dim
+    }
+
+    fn law(&self) -> &[f64] {
+        &self.linear.mixing.law.of_class
+    }
+
+    /// How fast each coordinate moves by itself; or with its group, if only others move it.
+    fn own_rates(&self) -> Vec<f64> {
+        let (dim, sizes) = (self.linear.dim, &self.linear.entry_sizes);
+        let rate = |i: usize| match sizes[(i, i)] {
+            0.0 => self.linear.influence.rates[i],
+            own => own,
+        };
+        (0..dim).map(rate).collect()
+    }
+
+    fn whole(&self, split: &Split) -> Vec<f64> {
+        let mut whole = split.extra.clone();
+        whole.chunks_mut(self.block()).zip(self.law()).for_each(|(q, &weight)| add_scaled(q, weight, &split.steady));
+        whole
+    }
+
+    /// LQ − Q.
+    fn change(&self, split: &Split) -> Vec<f64> {
+        let (block, dim, whole) = (self.block(), self.linear.dim, self.whole(split));
+        let mut change = vec![0.0; whole.len()];
+        let mut arrived = vec![0.0; block];
+        let mut scratch = vec![0.0; 2 * block];
+        for state in &self.linear.states {
+            state.gather(dim, &mut arrived, &whole, block);
+            state.add_square_change(
+                dim,
+                self.alpha,
+                &arrived,
+                &mut change[state.class * block..][..block],
+                &mut scratch,
+            );
+        }
+        for (change, flows) in change.chunks_mut(block).zip(&self.linear.class_flows) {
+            add_parts(change, 1.0, flows, &split.extra, block);
+        }
+        change
+    }
+
+    /// An estimate of the log of L's spectral radius. It is good where the moment grows.
+    pub fn log_growth(&self) -> Option<f64> {
+        let identity = Matrix::identity(self.linear.dim, self.linear.dim);
+        let start = self.whole(&Split { steady: identity.data.into(), extra: vec![0.0; self.length()] });
+        let mut change = |q: &[f64]| self.change(&Split { steady: vec![0.0; self.block()], extra: q.to_vec() });
+        // A positive map's spectral radius is its rightmost eigenvalue.
+        Some(rightmost_eigenvalue(&mut change, start, GROWTH_STEPS)?.max(f64::EPSILON - 1.0).ln_1p())
+    }
+
+    fn length(&self) -> usize {
+        self.law().len() * self.block()
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.length() > SMALL
+    }
+
+    /// Solves X − LX = C. `mean` is Lyapunov's equation for the mean of A. `None` if that takes more than the
+    /// multiplications that are left, or rounding spoils the proof.
+    pub fn examine(&self, mean: &Lyapunov, work_left: &Cell<f64>) -> Option<Finding> {
+        let (dim, block, rates) = (self.linear.dim, self.block(), self.own_rates());
+        // C is diagonal, and as large as each coordinate is fast and each class is common. Each equation is divided by
+        // its share of that, so that the slow and the rare are solved for as well as the rest.
+        let scale = |k: usize| self.law()[k / block] * (rates[k % block / dim] * rates[k % dim]).sqrt();
+        let scales: Vec<f64> = (0..self.length()).map(scale).collect();
+        let right: Vec<f64> = (0..scales.len()).map(|k| f64::from(k % block / dim == k % dim)).collect();
+        let mixing = self.mixing_inverse()?;
+        let (length, step_work) = (self.length() as f64, self.linear.work(2));
+        let sweeps = if self.is_large() { (USUAL_VECTORS * length / step_work).min(MOST_SWEEPS).floor() } else { 0.0 };
+        let guess = |scaled: &[f64]| {
+            let residual: Vec<f64> = scaled.iter().zip(&scales).map(|(x, s)| x * s).collect();
+            self.improved(self.approximate(residual.clone(), mean, &mixing), &residual, sweeps as usize)
+        };
+        let vector_work = (2.0 + sweeps) * step_work + USUAL_VECTORS * length;
+        let most = ((work_left.get() / vector_work) as usize).min(MOST_BASIS / self.length()).min(self.length() + 10);
+        let mut apply = |scaled: &[f64]| {
+            work_left.set(work_left.get() - vector_work);
+            self.change(&guess(scaled)).iter().zip(&scales).map(|(x, s)| -x / s).collect::<Vec<f64>>()
+        };
+        let solution = gmres(&mut apply, right.clone(), WANTED_RESIDUALS[usize::from(self.is_large())], most)?;
+        let mut residual = apply(&solution);
+        add_scaled(&mut residual, -1.0, &right);
+        let is_proof = dot(&residual, &residual).sqrt() < MOST_RESIDUAL;
+
+        let x = self.whole(&guess(&solution));
+        let matrices: Vec<Matrix> = x.chunks(block).map(|x| Matrix::from_column_slice(dim, dim, x)).collect();
+        is_proof.then(|| Finding {
+            shrinks: matrices.iter().all(|x| square_root(x).len() == dim),
+            size: self.alpha * matrices.iter().map(Matrix::trace).sum::<f64>(),
+        })
+    }
+
+    /// Roughly undoes I − L on the differences between classes, which fade as the chain mixes or as the steps pull.
+    /// Gives the terms for each class.
+    fn mixing_inverse(&self) -> Option<Vec<Vec<(usize, f64)>>> {
+        let (law, size) = (self.law(), self.law().len());
+        let pull = (self.alpha * largest(&self.own_rates())).min(1.0);
+        let mut system = Matrix::from_fn(size, size, |to, from| pull * (f64::from(to == from) + law[to]));
+        for (to, flows) in self.linear.class_flows.iter().enumerate() {
+            flows.iter().for_each(|&(from, chance)| system[(to, from)] -= (1.0 - pull / 2.0) * chance);
+        }
+        let inverse = inverse(&system)?;
+        Some((0..size).map(|to| (0..size).map(|from| (from, inverse[(to, from)])).collect()).collect())
+    }
+
+    /// Takes plain steps X ← LX + `right`, as long as the chain and the slopes allow: a slow chain allows very long ones.
+    fn improved(&self, mut x: Split, right: &[f64], sweeps: usize) -> Split {
+        /// Short of a whole step, so that a periodic chain does not ring.
+        const DAMPING: f64 = 0.8;
+        let leaving = self.linear.class_flows.iter().flatten().fold(0.0, |most: f64, (_, flow)| most.max(-flow));
+        let pace = leaving + 2.0 * self.alpha * self.linear.slope_size;
+        for _ in 0..sweeps {
+            let mut residual = self.change(&x);
+            add_scaled(&mut residual, 1.0, right);
+            add_scaled(&mut x.extra, DAMPING / pace.min(1.0), &residual);
+        }
+        x
+    }
+
+    /// Roughly undoes I − L: the total over the classes moves under the mean of A, and the rest by `mixing`.
+    fn approximate(&self, mut residual: Vec<f64>, mean: &Lyapunov, mixing: &[Vec<(usize, f64)>]) -> Split {
+        let (dim, block) = (self.linear.dim, self.block());
+        let mut total = Matrix::zeros(dim, dim);
+        residual.chunks(block).for_each(|part| add_scaled(total.as_mut_slice(), 1.0, part));
+        residual
+            .chunks_mut(block)
+            .zip(self.law())
+            .for_each(|(part, weight)| add_scaled(part, -weight, total.as_slice()));
+        let mut extra = vec![0.0; residual.len()];
+        extra.chunks_mut(block).zip(mixing).for_each(|(out, terms)| add_parts(out, 1.0, terms, &residual, block));
+        Split { steady: (mean.solve(&total) / self.alpha).data.into(), extra }
+    }
+}
