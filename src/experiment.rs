@@ -1,6 +1,7 @@
 //! What is asked of a problem, and the rows of statistics that come back, whether exact or simulated.
 
 use crate::math::Rows;
+use crate::method::{Average, Rule};
 use crate::model::Source;
 use crate::scenario::Scenario;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,8 @@ pub struct Setup {
     /// The mean of θ₀; θ* if empty.
     pub centre: Vec<f64>,
     pub spread: f64,
-    pub burn_in: u64,
+    pub rule: Rule,
+    pub average: Average,
     /// The steps to report, in increasing order. Work ends at the last.
     pub at: Vec<u64>,
 }
@@ -22,7 +24,8 @@ impl Setup {
         Self {
             centre: values.numbers("theta0").to_vec(),
             spread: values.number("spread"),
-            burn_in: scenario.burn_in(),
+            rule: scenario.method.rule.clone(),
+            average: scenario.method.average.clone(),
             at,
         }
     }

@@ -9,6 +9,7 @@ pub mod experiment;
 pub mod formula;
 pub mod input;
 pub mod math;
+pub mod method;
 pub mod model;
 pub mod planner;
 pub mod plot;

@@ -17,10 +17,10 @@ fn check(settings: Json, dice: &mut Dice) {
     let at = in_order((0..4).map(|_| dice.below(horizon as usize + 1) as u64).chain([horizon]));
     let sampling = Sampling { paths: true, ..Sampling::new(&scenario) };
     let tracks = simulate_with(&scenario, &at, sampling, 1 + dice.below(3));
-    for (track, steps) in tracks.iter().zip(scenario.all_steps()) {
+    for (track, steps) in tracks.iter().zip(scenario.schedules().unwrap()) {
         assert_eq!(track.samples.iter().map(|sample| sample.n).collect::<Vec<_>>(), at);
         for index in [0, dice.below(sampling.runs), sampling.runs - 1] {
-            let mut run = Run::new(&problem, &Setup::new(&scenario, at.clone()), steps, sampling.seed, index);
+            let mut run = Run::new(&problem, &Setup::new(&scenario, at.clone()), &steps, sampling.seed, index);
             let mut size = norm(&run.theta).max(norm(&problem.theta_star));
             for sample in &track.samples {
                 while run.n < sample.n {

@@ -7,8 +7,8 @@
 use super::moments::{Block, Couplings, Moments, new_term, noise_change, own_change, record_size};
 use crate::math::collocation::{AtNodes, Collocation, NODES, ScalarProblem};
 use crate::math::spectrum::Complex;
-use crate::math::steps::Steps;
 use crate::math::{add_parts, add_scaled, krylov::gmres, largest};
+use crate::method::Schedule;
 use crate::problem::linearized::Linearized;
 
 const MOST_ITERATIONS: usize = 60;
@@ -35,7 +35,7 @@ impl Leap {
     pub fn new(
         linear: &Linearized,
         start: &Moments,
-        steps: Steps,
+        steps: &Schedule,
         n: u64,
         length: u64,
         summed: f64,

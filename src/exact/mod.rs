@@ -7,7 +7,8 @@ mod moments;
 use crate::experiment::{Row, Setup};
 use crate::math::Matrix;
 use crate::math::collocation::SHORTEST;
-use crate::math::steps::{ROUND, Steps, window};
+use crate::math::steps::{ROUND, window};
+use crate::method::Schedule;
 use crate::problem::Problem;
 use crate::problem::linearized::Linearized;
 use estimate::estimate;
@@ -35,7 +36,7 @@ pub enum Mode {
 /// A calculation that can be paused, sent elsewhere and resumed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExactRun {
-    steps: Steps,
+    steps: Schedule,
     setup: Setup,
     mode: Mode,
     pub n: u64,
@@ -51,9 +52,9 @@ pub struct ExactRun {
 }
 
 impl ExactRun {
-    pub fn new(steps: Steps, setup: Setup, mode: Mode) -> Self {
+    pub fn new(steps: &Schedule, setup: Setup, mode: Mode) -> Self {
         Self {
-            steps,
+            steps: steps.clone(),
             setup,
             mode,
             n: 0,
@@ -94,7 +95,7 @@ impl ExactRun {
         let can_leap = self.mode != Mode::Stepping && linear.spectrum().is_some() && linear.mixing.law.unique;
         let (mut rows, mut spent) = (Vec::new(), step_time);
         loop {
-            if self.n == self.setup.burn_in && !moments.averaging {
+            if self.n == self.setup.average.burn_in && !moments.averaging {
                 moments.start_average(linear);
                 self.stride = 0.0;
             }
@@ -104,7 +105,8 @@ impl ExactRun {
             if self.is_done() || spent >= budget {
                 break;
             }
-            let stop = if moments.averaging { self.setup.end() } else { self.setup.burn_in.min(self.setup.end()) };
+            let stop =
+                if moments.averaging { self.setup.end() } else { self.setup.average.burn_in.min(self.setup.end()) };
             let length = self.stride.max(shortest).min(0.5 * self.n as f64).min((stop - self.n) as f64);
             if can_leap && self.n >= self.next_try && length >= shortest && self.n as f64 >= 3.0 * shortest {
                 let before = self.n;
@@ -155,8 +157,8 @@ impl ExactRun {
         shortest: f64,
         rows: &mut Vec<Row>,
     ) {
-        let summed = if moments.averaging { window(self.setup.burn_in, self.n) } else { 0.0 };
-        let leap = Leap::new(linear, moments, self.steps, self.n, length, summed, TOLERANCE);
+        let summed = if moments.averaging { window(self.setup.average.burn_in, self.n) } else { 0.0 };
+        let leap = Leap::new(linear, moments, &self.steps, self.n, length, summed, TOLERANCE);
         let roughness = leap.as_ref().map_or_else(|roughness| *roughness, |leap| leap.roughness);
         self.stride = length as f64 * (0.85 * (TOLERANCE / roughness).powf(0.125)).clamp(0.25, 3.0);
         let Ok(leap) = leap else {
@@ -180,7 +182,7 @@ impl ExactRun {
         let n = self.setup.at[self.reported];
         self.reported += 1;
         let average = |readout: Matrix| {
-            let count = window(self.setup.burn_in, n);
+            let count = window(self.setup.average.burn_in, n);
             estimate(linear, moments, [Block::Sum, Block::SumSquare], &(readout / count), count)
         };
         if self.mode == Mode::Extrapolated {

@@ -29,13 +29,14 @@ impl Jets {
 }
 
 impl Tape {
-    /// Runs the operations up to `end`. A `sign` or `step` becomes a ramp where `ramp` gives its index a half-width.
+    /// Runs the operations up to `end`. A jump becomes a ramp where `ramp` gives its index a half-width.
     pub fn differentiate(&self, inputs: impl Iterator<Item = Jet>, end: usize, ramp: &dyn Fn(usize) -> f64) -> Jets {
         let mut jets = Jets(inputs.collect());
         jets.0.resize(self.first_result(), Jet::default());
         for (index, &(op, [a, b])) in self.operations()[..end].iter().enumerate() {
             let result = match op {
                 Op::Sign | Op::Step => jump(op, jets.of(a), ramp(index)),
+                Op::Floor => floor(jets.of(a), ramp(index)),
                 _ => continuous(op, jets.of(a), jets.of(b)),
             };
             jets.0.push(result);
@@ -43,12 +44,12 @@ impl Tape {
         jets
     }
 
-    /// The index and argument of each `sign` and `step` that depends on one of the first `count` inputs.
+    /// The index and argument of each jump that depends on one of the first `count` inputs.
     pub fn jumps(&self, count: usize) -> Vec<(usize, Operand)> {
         let mut depends: Vec<bool> = (0..self.first_result()).map(|register| register < count).collect();
         let mut jumps = Vec::new();
         for (index, &(op, [a, b])) in self.operations().iter().enumerate() {
-            if matches!(op, Op::Sign | Op::Step) && depends[a.register] {
+            if matches!(op, Op::Sign | Op::Step | Op::Floor) && depends[a.register] {
                 jumps.push((index, a));
             }
             depends.push(depends[a.register] || depends[b.register]);
@@ -74,6 +75,13 @@ fn jump(op: Op, argument: Jet, half_width: f64) -> Jet {
     };
     let value = if op == Op::Sign { f64::from(side > 0.0) - f64::from(side < 0.0) } else { f64::from(side >= 0.0) };
     Jet::constant(Inexact::exact(value))
+}
+
+/// Near a whole number, the floor is a step up to it.
+fn floor(argument: Jet, half_width: f64) -> Jet {
+    let whole = |number: f64| Jet::constant(Inexact::exact(number));
+    let nearest = argument.value.value.round();
+    jump(Op::Step, argument + whole(-nearest), half_width.min(0.5)) + whole(nearest - 1.0)
 }
 
 /// Unary operations ignore `b`.

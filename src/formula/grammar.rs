@@ -23,7 +23,7 @@ const DEEPEST: usize = 200;
 #[macro_export]
 macro_rules! formula_functions {
     () => {
-        "sqrt, exp, log, sin, cos, tan, tanh, atan, abs, sign, step, min and max"
+        "sqrt, exp, log, sin, cos, tan, tanh, atan, abs, sign, step, floor, min and max"
     };
 }
 
@@ -78,6 +78,7 @@ fn function(name: &str) -> Option<Op> {
         "abs" => Op::Abs,
         "sign" => Op::Sign,
         "step" => Op::Step,
+        "floor" => Op::Floor,
         "min" | "minimum" => Op::Min,
         "max" | "maximum" => Op::Max,
         _ => return None,

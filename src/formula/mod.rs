@@ -3,5 +3,6 @@
 pub mod derivative;
 pub mod grammar;
 pub mod operation;
+mod real;
 pub mod tape;
 mod token;

@@ -23,6 +23,7 @@ pub enum Op {
     Abs,
     Sign,
     Step,
+    Floor,
 }
 
 /// `(register + shift) * scale + offset`. An operation takes longer to load its operands than to work this out, so
@@ -133,6 +134,7 @@ impl Op {
             Self::Atan => each!(|a, _| a.atan()),
             Self::Abs => each!(|a, _| a.abs()),
             Self::Sign => each!(|a, _| (a.simd_gt(zero) & one) - (a.simd_lt(zero) & one)),
+            Self::Floor => each!(|a, _| a.floor()),
             Self::Step => each!(|a, _| a.simd_ge(zero) & one),
         }
     }

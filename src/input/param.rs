@@ -25,6 +25,8 @@ pub enum Kind {
     Number(Range),
     /// One number, or a list of them.
     Numbers(Range),
+    /// A number of steps, or a share of the horizon such as `50%`.
+    Steps,
     Choice(Options),
     /// Any of the options, separated by commas; or `all`, or `none`.
     Choices(Options),
@@ -113,6 +115,9 @@ impl Range {
     }
 }
 
+const STEPS: Range = Range::whole(0.0, 1e9, Slider::None);
+const PERCENT: Range = Range::real(0.0, 100.0, Slider::None);
+
 /// The most numbers in a list of values for one setting.
 const MOST_VALUES: usize = 1000;
 const MOST_FORMULA_BYTES: usize = 1 << 20;
@@ -122,6 +127,8 @@ pub enum Value {
     Number(f64),
     Text(String),
     Array(Array),
+    /// A percentage of the horizon.
+    Share(f64),
 }
 
 impl Value {
@@ -131,12 +138,14 @@ impl Value {
             Self::Number(value) => number::exact(*value),
             Self::Text(text) => text.clone(),
             Self::Array(array) => array.to_json(),
+            Self::Share(percent) => format!("{}%", number::exact(*percent)),
         }
     }
 
     pub fn to_json(&self) -> String {
         match self {
             Self::Text(text) => Json::from(text.as_str()).to_string(),
+            Self::Share(_) => format!("\"{}\"", self.to_text()),
             _ => self.to_text(),
         }
     }
@@ -185,6 +194,7 @@ impl Param {
             Kind::Numbers(range) => {
                 format!("{}, or a list of them, {} at most", range.accepts(), number::count(MOST_VALUES as f64))
             }
+            Kind::Steps => format!("{}, or a share of N such as 50%", STEPS.accepts()),
             Kind::Choice(options) => format!("one of {}", ids(options)),
             Kind::Choices(options) => format!("all, none, or any of {}", ids(options)),
             Kind::Text(most) => format!("text of up to {} characters", number::count(most as f64)),
@@ -204,6 +214,10 @@ impl Param {
         Ok(match self.kind {
             Kind::Number(range) => Value::Number(range.read(json)?),
             Kind::Numbers(range) => range.read_one_or_more(json)?,
+            Kind::Steps => match plain(&text_of(json)).trim().strip_suffix('%') {
+                Some(percent) => Value::Share(PERCENT.read(&percent.into())?),
+                None => Value::Number(STEPS.read(json)?),
+            },
             Kind::Choice(options) => Value::Text(option(options, &text_of(json))?.into()),
             Kind::Choices(options) => {
                 let text = joined(json, ",", text_of);
@@ -263,9 +277,22 @@ impl Values {
         }
     }
 
+    /// Just these settings, in this order.
+    pub fn only<'a>(&self, params: impl Iterator<Item = &'a Param>) -> Self {
+        Self(params.filter_map(|param| self.0.iter().find(|(key, _)| key == param.key)).cloned().collect())
+    }
+
+    /// Changes a value and keeps its place, or else adds it.
+    pub fn replace(&mut self, key: &str, value: Value) {
+        match self.0.iter_mut().find(|(known, _)| known == key) {
+            Some((_, known)) => *known = value.into(),
+            None => self.set(key, value),
+        }
+    }
+
     /// The number under `key`, or all of a list.
-    pub fn numbers(&self, key: &str) -> &[f64] {
-        match self.get(key) {
+    pub fn numbers(&self, key: impl AsRef<str>) -> &[f64] {
+        match self.get(key.as_ref()) {
             Some(Value::Number(value)) => std::slice::from_ref(value),
             Some(Value::Array(array)) => &array.data,
             _ => &[],
@@ -273,16 +300,35 @@ impl Values {
     }
 
     /// The number under `key`, or the first of a list; NaN if there is none.
-    pub fn number(&self, key: &str) -> f64 {
+    pub fn number(&self, key: impl AsRef<str>) -> f64 {
         self.numbers(key).first().copied().unwrap_or(f64::NAN)
     }
 
-    /// Empty if there is none.
-    pub fn text(&self, key: &str) -> &str {
-        if let Some(Value::Text(text)) = self.get(key) { text } else { "" }
+    pub fn optional_number(&self, param: &Param) -> Option<f64> {
+        self.numbers(param).first().copied()
     }
 
-    pub fn array(&self, key: &str) -> Checked<&Array> {
+    /// A setting of the kind `Steps`. A share is rounded to the nearest step.
+    pub fn steps(&self, param: &Param, horizon: u64) -> Option<u64> {
+        match self.get(param.key)? {
+            Value::Share(percent) => Some((percent * horizon as f64 / 100.0).round() as u64),
+            _ => self.optional_number(param).map(|steps| steps as u64),
+        }
+    }
+
+    /// Empty if there is none.
+    pub fn text(&self, key: impl AsRef<str>) -> &str {
+        if let Some(Value::Text(text)) = self.get(key.as_ref()) { text } else { "" }
+    }
+
+    pub fn array(&self, key: impl AsRef<str>) -> Checked<&Array> {
+        let key = key.as_ref();
         if let Some(Value::Array(array)) = self.get(key) { Ok(array) } else { Err(InputError::new(key, "is missing")) }
+    }
+}
+
+impl AsRef<str> for Param {
+    fn as_ref(&self) -> &str {
+        self.key
     }
 }

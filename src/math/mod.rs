@@ -13,11 +13,14 @@ pub mod lyapunov;
 pub mod mixing;
 pub mod propagator;
 pub mod random;
+pub mod real;
 pub mod scaling;
 pub mod solver;
+pub mod span;
 pub mod spectrum;
 pub mod statistics;
 pub mod steps;
+pub mod sums;
 pub mod vector;
 
 use vector::both;

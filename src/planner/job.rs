@@ -2,7 +2,8 @@
 
 use crate::exact::ExactRun;
 use crate::experiment::{Row, Setup};
-use crate::math::{Rows, steps::Steps};
+use crate::math::Rows;
+use crate::method::Schedule;
 use crate::model::Source;
 use crate::problem::Problem;
 use crate::simulate::paths::{self, Terms};
@@ -21,8 +22,8 @@ pub enum Job {
     Series,
     Exact(ExactRun),
     Simulate { shard: Shard, peer_runs: usize, slice: f64 },
-    Flow { setup: Setup, steps: Steps, seed: u64, run: usize },
-    Noise { setup: Setup, steps: Steps, seed: u64 },
+    Flow { setup: Setup, steps: Schedule, seed: u64, run: usize },
+    Noise { setup: Setup, steps: Schedule, seed: u64 },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,8 +92,8 @@ impl Workbench {
                 let (reports, spent) = shard.advance(problem, slice, peer_runs);
                 Answer::Simulate { shard, reports, spent }
             }
-            Job::Flow { setup, steps, seed, run } => Answer::Flow(paths::mean_flow(problem, &setup, steps, seed, run)),
-            Job::Noise { setup, steps, seed } => Answer::Noise(paths::noise_sums(problem, &setup, steps, seed)?),
+            Job::Flow { setup, steps, seed, run } => Answer::Flow(paths::mean_flow(problem, &setup, &steps, seed, run)),
+            Job::Noise { setup, steps, seed } => Answer::Noise(paths::noise_sums(problem, &setup, &steps, seed)?),
         })
     }
 }

@@ -12,7 +12,8 @@ pub mod site;
 
 use crate::input::param::{Param, Value, Values};
 use crate::input::{Checked, InputError, number, plain};
-use crate::math::steps::Steps;
+use crate::method::schedule::RHO;
+use crate::method::{self, Method, Schedule, average};
 use crate::model::{self, MODELS, Model, Source, Spec};
 use serde_json::Value as Json;
 use std::rc::Rc;
@@ -31,6 +32,8 @@ pub struct Scenario {
     pub spec: &'static Spec,
     pub model: Rc<dyn Model>,
     pub source: Source,
+    /// With the first value of ρ, if there are several.
+    pub method: Method,
     /// The settings that were given.
     pub given: Values,
     /// Those and the defaults of the rest.
@@ -69,8 +72,9 @@ impl Scenario {
         for param in params().filter(|param| given.get(param.key).is_none() && !default_of(spec, param).is_empty()) {
             values.set(param.key, param.read(&default_of(spec, param).into())?);
         }
-        if given.get("burn_in").is_none() {
-            values.set("burn_in", Value::Number((values.number("horizon") / 10.0).floor().min(2000.0)));
+        let horizon = values.number(&general::HORIZON) as u64;
+        if given.get(average::BURN_IN.key).is_none() {
+            values.set(average::BURN_IN.key, Value::Number(average::usual_burn_in(horizon) as f64));
         }
         if version == migration::FIRST && migration::depends_on_version(entries) {
             for (key, value) in migration::from_first(spec, &values, &given).unwrap_or_default() {
@@ -82,7 +86,7 @@ impl Scenario {
             Some(base) => (base.model.clone(), base.source.clone()),
             None => ((spec.build)(&values)?.into(), Source::new(spec, &values)),
         };
-        Self { spec, model, source, given, values, display }.consistent()
+        Self { spec, model, source, method: Method::new(&values, horizon)?, given, values, display }.consistent()
     }
 
     /// The model that this scenario would have with these changes.
@@ -96,13 +100,7 @@ impl Scenario {
 
     fn consistent(self) -> Checked<Self> {
         let dim = self.model.dim();
-        if self.burn_in() > self.horizon() {
-            let [burn_in, horizon] = ["burn_in", "horizon"].map(|key| number::count(self.values.number(key)));
-            return Err(InputError::new(
-                "burn_in",
-                format!("N₀ = {burn_in} is past the horizon N = {horizon}; it takes a whole number from 0 to N"),
-            ));
-        }
+        self.schedules()?;
         if let Some(given) =
             self.values.array("theta0").ok().filter(|given| given.as_vector().is_none_or(|given| given.len() != dim))
         {
@@ -156,6 +154,7 @@ impl Scenario {
             .iter()
             .filter(|param| self.given.get(param.key).is_none())
             .for_each(|param| given.remove(param.key));
+        method::params().filter(|param| !self.reads(param)).for_each(|param| given.remove(param.key));
         Self { given, ..self.clone() }
     }
 
@@ -164,14 +163,19 @@ impl Scenario {
         self.values.text(key).split(',').any(|chosen| chosen == id || chosen == "all")
     }
 
-    /// The step sizes for each value of ρ.
-    pub fn all_steps(&self) -> Vec<Steps> {
-        self.values.numbers("rho").iter().map(|&rho| Steps { rho, ..self.steps() }).collect()
+    /// The schedule for each value of ρ; or just the one, if it has no ρ.
+    pub fn schedules(&self) -> Checked<Vec<Schedule>> {
+        let (schedule, rhos) = (&self.method.schedule, self.values.numbers(&RHO));
+        if rhos.len() == 1 || !schedule.reads(&RHO) {
+            return Ok(vec![schedule.clone()]);
+        }
+        rhos.iter().map(|&rho| schedule.with(&RHO, rho)).collect()
     }
 
-    /// The step sizes for the first value of ρ.
-    pub fn steps(&self) -> Steps {
-        Steps { alpha0: self.values.number("alpha0"), rho: self.values.number("rho") }
+    /// Whether a setting has any effect, given the kinds of schedule, rule and average that are chosen.
+    pub fn reads(&self, param: &Param) -> bool {
+        let mut of_methods = method::params().chain([&RHO, &method::schedule::ALPHA0]);
+        self.method.reads(param) || of_methods.all(|other| other.key != param.key)
     }
 
     pub fn horizon(&self) -> u64 {
@@ -179,7 +183,7 @@ impl Scenario {
     }
 
     pub fn burn_in(&self) -> u64 {
-        self.values.number("burn_in") as u64
+        self.method.average.burn_in
     }
 
     pub fn runs(&self) -> usize {
@@ -188,7 +192,8 @@ impl Scenario {
 
     /// The numbers and choices that define the experiment, on one line.
     pub fn caption(&self) -> String {
-        let shown = all_params(self.spec, &[]).filter(|param| !param.is_written() || param.key == "theta0");
+        let shown = all_params(self.spec, &[]).filter(|param| self.reads(param));
+        let shown = shown.filter(|param| !self.spec.params.iter().any(|own| own.is_written() && own.key == param.key));
         let settings =
             shown.filter_map(|param| Some(format!("{}={}", param.key, self.values.get(param.key)?.to_text())));
         settings.collect::<Vec<_>>().join(", ")
@@ -210,7 +215,7 @@ pub fn is_shared(display: Display, key: &str) -> bool {
 }
 
 fn all_params(spec: &'static Spec, display: Display) -> impl Iterator<Item = &'static Param> + Clone {
-    general::GENERAL.iter().copied().chain(spec.params).chain(display.iter().copied())
+    general::GENERAL.iter().copied().chain(method::params()).chain(spec.params).chain(display.iter().copied())
 }
 
 fn default_of(spec: &Spec, param: &Param) -> &'static str {

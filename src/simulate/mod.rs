@@ -12,7 +12,8 @@ pub use summary::Sample;
 use crate::experiment::{Row, Setup};
 use crate::math::Matrix;
 use crate::math::random::StreamPair;
-use crate::math::steps::{ROUND, Steps, window};
+use crate::math::steps::{ROUND, window};
+use crate::method::Schedule;
 use crate::problem::Problem;
 use kernel::{Cohort, Kernel, Layout};
 use noise::Noise;
@@ -36,8 +37,8 @@ pub struct Sampling {
 
 impl Sampling {
     /// The step sizes, followed by their twin's if extrapolating.
-    pub fn with_twin(self, steps: Steps) -> impl Iterator<Item = Steps> {
-        [steps, steps.doubled()].into_iter().take(1 + usize::from(self.extrapolate))
+    pub fn with_twin(self, steps: &Schedule) -> impl Iterator<Item = Schedule> {
+        [steps.clone(), steps.doubled()].into_iter().take(1 + usize::from(self.extrapolate))
     }
 
     pub fn new(scenario: &crate::scenario::Scenario) -> Self {
@@ -62,7 +63,7 @@ pub struct Shard {
     setup: Setup,
     sampling: Sampling,
     /// Each followed by its twin, if extrapolating.
-    tracks: Vec<Steps>,
+    tracks: Vec<Schedule>,
     runs: Range<usize>,
     pub n: u64,
     reported: usize,
@@ -89,8 +90,8 @@ struct Machine<'a> {
 }
 
 impl Shard {
-    pub fn new(setup: Setup, sampling: Sampling, steps: &[Steps], runs: Range<usize>) -> Self {
-        let tracks = steps.iter().flat_map(|steps| sampling.with_twin(*steps)).collect();
+    pub fn new(setup: Setup, sampling: Sampling, steps: &[Schedule], runs: Range<usize>) -> Self {
+        let tracks = steps.iter().flat_map(|steps| sampling.with_twin(steps)).collect();
         Self { setup, sampling, tracks, runs, n: 0, reported: 0, state: State::default(), targets: Default::default() }
     }
 
@@ -117,14 +118,14 @@ impl Shard {
             let next = self.setup.at[self.reported];
             if next <= self.n + ROUND as u64 {
                 let mut branch = self.state.clone();
-                branch.round(&mut machine, &self.tracks, self.setup.burn_in, self.n..next);
+                branch.round(&mut machine, &self.tracks, self.setup.average.burn_in, self.n..next);
                 reports.push(self.report(problem, layout, &branch, next));
                 spent += samples * (40.0 + 2.0 * problem.dim().pow(2) as f64);
             } else {
-                self.state.round(&mut machine, &self.tracks, self.setup.burn_in, self.n..self.n + ROUND as u64);
+                self.state.round(&mut machine, &self.tracks, self.setup.average.burn_in, self.n..self.n + ROUND as u64);
                 self.n += ROUND as u64;
                 let samples_target =
-                    self.sampling.target && !problem.model.form().is_linear() && self.n >= self.setup.burn_in;
+                    self.sampling.target && !problem.model.form().is_linear() && self.n >= self.setup.average.burn_in;
                 if samples_target && self.targets.sample(problem, self.state.records.chunks(layout.width), self.n) {
                     spent += samples * 150.0 * problem.mixing.chain.states() as f64;
                 }
@@ -159,7 +160,7 @@ impl Shard {
 
     fn report(&mut self, problem: &Problem, layout: Layout, state: &State, n: u64) -> Vec<Report> {
         self.reported += 1;
-        let (dim, averaging) = (problem.dim(), n >= self.setup.burn_in);
+        let (dim, averaging) = (problem.dim(), n >= self.setup.average.burn_in);
         let read = |track: usize, first: usize, count: f64| -> Vec<f64> {
             let records = &state.records[track * self.runs.len() * layout.width..][..self.runs.len() * layout.width];
             let mut values = vec![0.0; self.runs.len() * dim];
@@ -170,8 +171,9 @@ impl Shard {
             }
             values
         };
-        let average =
-            |track| if averaging { read(track, layout.pairs, window(self.setup.burn_in, n)) } else { Vec::new() };
+        let average = |track| {
+            if averaging { read(track, layout.pairs, window(self.setup.average.burn_in, n)) } else { Vec::new() }
+        };
         let report = |track: usize| {
             let mut sample =
                 Sample { n, dim, iterate: read(track, 0, 1.0), average: average(track), ..Sample::default() };
@@ -195,7 +197,7 @@ impl Shard {
 
 impl State {
     /// Takes the steps after `span.start`, the start of a round, up to `span.end`.
-    fn round(&mut self, machine: &mut Machine, tracks: &[Steps], burn_in: u64, span: Range<u64>) {
+    fn round(&mut self, machine: &mut Machine, tracks: &[Schedule], burn_in: u64, span: Range<u64>) {
         let Machine { kernel, layout, noise } = machine;
         let alphas: Vec<[f64; ROUND]> = tracks.iter().map(|steps| steps.round(span.start + 1)).collect();
         let (pairs, length) = (self.streams.len().min(kernel.group() / 2), (span.end - span.start) as usize);

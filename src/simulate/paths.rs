@@ -1,8 +1,8 @@
 //! Along single paths: the mean flow (10), and the noise decomposition (17).
 
 use crate::experiment::Setup;
-use crate::math::steps::Steps;
 use crate::math::{Matrix, Rows, add_scaled, column};
+use crate::method::Schedule;
 use crate::problem::Problem;
 use crate::simulate::reference::Run;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ const ROUNDING: f64 = 1e-13;
 
 /// The mean flow from the start of run `run`, as errors at time Σαₖ for n = 0 and each reported n. It ends early if
 /// it overflows, or bends too often to follow within the budget.
-pub fn mean_flow(problem: &Problem, setup: &Setup, steps: Steps, seed: u64, run: usize) -> Rows {
+pub fn mean_flow(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64, run: usize) -> Rows {
     let start = Run::new(problem, setup, steps, seed, run).theta;
     let error = |theta: &[f64]| {
         let coordinate = |((now, star), start): ((&f64, &f64), &f64)| {
@@ -86,7 +86,7 @@ pub fn decompose<'a>(problem: &'a Problem, mut run: Run<'a>) -> impl Iterator<It
 }
 
 /// The running sums of those terms along the first run, at up to 400 evenly spaced steps.
-pub fn noise_sums(problem: &Problem, setup: &Setup, steps: Steps, seed: u64) -> Result<Vec<Terms>, String> {
+pub fn noise_sums(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64) -> Result<Vec<Terms>, String> {
     if problem.model.has_trace() || !problem.mixing.law.unique {
         return Err("The decomposition solves Poisson's equation, which needs a finite chain that mixes: here λ is above 0, or the chain never moves.".into());
     }

@@ -4,14 +4,15 @@
 use super::noise;
 use crate::experiment::Setup;
 use crate::math::random::{DRAWS, Stream, pick};
-use crate::math::steps::{ROUND, Steps, window};
+use crate::math::steps::{ROUND, window};
+use crate::method::Schedule;
 use crate::problem::Problem;
 use std::collections::VecDeque;
 
 /// One run, one step at a time.
 pub struct Run<'a> {
     problem: &'a Problem,
-    steps: Steps,
+    steps: Schedule,
     burn_in: u64,
     pub n: u64,
     pub theta: Vec<f64>,
@@ -25,15 +26,15 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(problem: &'a Problem, setup: &Setup, steps: Steps, seed: u64, run: usize) -> Self {
+    pub fn new(problem: &'a Problem, setup: &Setup, steps: &Schedule, seed: u64, run: usize) -> Self {
         let (error, class, stream) = noise::start(problem, setup, seed, run);
         let theta = problem.theta(&error);
         let zero = vec![0.0; theta.len()];
-        let sum = if setup.burn_in == 0 { theta.clone() } else { zero.clone() };
+        let sum = if setup.average.burn_in == 0 { theta.clone() } else { zero.clone() };
         Self {
             problem,
-            steps,
-            burn_in: setup.burn_in,
+            steps: steps.clone(),
+            burn_in: setup.average.burn_in,
             n: 0,
             theta,
             class,

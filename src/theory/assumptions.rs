@@ -1,6 +1,6 @@
 //! The paper's assumptions (A1) to (A5).
 
-use crate::math::steps::Steps;
+use crate::method::Schedule;
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -30,11 +30,13 @@ pub struct Assumption {
 
 impl Assumption {
     /// (A1), the only one that concerns the steps and not the model.
-    pub fn on_steps(steps: Steps) -> Self {
-        let (verdict, reason) = match steps.rho {
-            0.0 => (Verdict::Fails, "The step is constant: the iterates never settle, and the bias (19) stays."),
-            1.0 => (Verdict::Fails, "At ρ = 1 the rate depends on α₀, and averaging does not reach the optimum."),
-            _ => (Verdict::Holds, "ρ lies strictly between 0 and 1."),
+    pub fn on_steps(steps: &Schedule) -> Self {
+        let (verdict, reason) = match steps.power_law().map(|law| law.rho) {
+            None => (Verdict::Fails, "The paper's theorems are about the power law α₀n^−ρ."),
+            Some(0.0) => (Verdict::Fails, "The step is constant: the iterates never settle, and the bias (19) stays."),
+            Some(1.0) => (Verdict::Fails, "At ρ = 1 the rate depends on α₀, and averaging does not reach the optimum."),
+            _ if steps.is_plain_power_law() => (Verdict::Holds, "ρ lies strictly between 0 and 1."),
+            _ => (Verdict::Fails, "The paper has no offset, warm-up or cap, though they leave its limits as they are."),
         };
         Self { number: 1, verdict, reason: reason.into() }
     }

@@ -18,8 +18,8 @@ use obstacle::Obstacle;
 use crate::math::eigenvalues::eigenvalues;
 use crate::math::lyapunov::{Lyapunov, TO_ROUNDING};
 use crate::math::solver::Solver;
-use crate::math::steps::Steps;
 use crate::math::{Matrix, Rows, from_rows, to_rows};
+use crate::method::Schedule;
 use crate::problem::{Problem, Reference};
 use serde::{Deserialize, Serialize};
 
@@ -95,14 +95,14 @@ impl Theory {
     }
 
     /// The limit of Cov(θₙ)/αₙ. At ρ = 1 it exists only if α₀ is large enough.
-    pub fn sigma_alpha(&self, steps: Steps) -> Option<Rows> {
+    pub fn sigma_alpha(&self, steps: &Schedule) -> Option<Rows> {
         /// At exactly the least α₀ there is no limit, whichever way the rate was rounded.
         const MARGIN: f64 = 1.0 + 1e-12;
         let limits = self.limits.as_ref().ok()?;
-        if steps.rho < 1.0 {
+        let Some(law) = steps.power_law().filter(|law| law.rho == 1.0) else {
             return Some(limits.sigma_alpha.clone());
-        }
-        let (dim, shift) = (self.theta_star.len(), 0.5 / steps.alpha0);
+        };
+        let (dim, shift) = (self.theta_star.len(), 0.5 / law.alpha0);
         let shifted = from_rows(self.a_star.as_ref()?) + Matrix::identity(dim, dim) * shift;
         let equation = Lyapunov::new(&shifted, TO_ROUNDING).filter(|_| self.slowest_rate() > MARGIN * shift)?;
         Some(limits::covariance_rows(&equation.solve(&from_rows(&limits.sigma_w))))

@@ -1,10 +1,11 @@
 //! The theory's predictions at finite n, as log₁₀ values, and what backs each of them.
 
 use super::study::Study;
-use crate::math::steps::{Steps, window};
+use crate::math::steps::window;
 use crate::math::{norm, trace};
 use crate::plot::Standing;
 use crate::theory::{Assumption, Limits, Verdict};
+use crate::view::steps::Steps;
 
 /// The bias formulas (15) and (28b) are proved below this ρ.
 pub const BIAS_PROVED_BELOW: f64 = 2.0 / 3.0;
@@ -15,7 +16,7 @@ fn model_meets_assumptions(study: &Study) -> bool {
 
 /// Whether the paper proves that the runs follow the mean flow to θ*.
 pub fn proofs_apply(study: &Study) -> bool {
-    model_meets_assumptions(study) && Assumption::on_steps(study.steps).verdict == Verdict::Holds
+    model_meets_assumptions(study) && Assumption::on_steps(&study.scenario.method.schedule).verdict == Verdict::Holds
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +35,7 @@ impl<'a> Claims<'a> {
         Some(Self {
             limits: study.limits()?,
             steps: study.steps,
-            burn_in: study.setup.burn_in,
+            burn_in: study.setup.average.burn_in,
             literal: study.scenario.values.text("forms") == "paper",
             linear: study.is_linear(),
             assumptions_hold: model_meets_assumptions(study),

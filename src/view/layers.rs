@@ -16,7 +16,7 @@ pub fn log(n: u64) -> f64 {
 
 /// An empty plot against n: from the first step, or from the burn-in for an average.
 pub fn plot_over_n(study: &Study, id: &str, title: &str, y: Axis, estimator: Estimator) -> Plot {
-    let first = if estimator == Estimator::Iterate { 1 } else { study.setup.burn_in.max(1) };
+    let first = if estimator == Estimator::Iterate { 1 } else { study.setup.average.burn_in.max(1) };
     Plot::new(id, title, Axis::log("Step $n$").over(log(first), log(study.horizon())), y)
 }
 
@@ -29,10 +29,11 @@ pub fn plot_over_rho(study: &Study, id: &str, title: &str, y: Axis) -> Plot {
 
 /// A theory curve over the steps that `plot` spans.
 pub fn theory_over_n(study: &Study, plot: &Plot, value: impl Fn(u64) -> f64) -> Vec<(f64, f64)> {
-    let steps = log_spaced(8, study.setup.burn_in, study.horizon()).into_iter();
+    let steps = log_spaced(8, study.setup.average.burn_in, study.horizon()).into_iter();
     // A window shorter than the error's memory is no average yet, and its theory would only be a spike at N₀.
-    let memory = 1.0 / (study.theory.slowest_rate() * study.steps.at(study.setup.burn_in as f64));
-    let settled = study.setup.burn_in + (memory as u64).min((study.horizon() - study.setup.burn_in) / 20);
+    let memory = 1.0 / (study.theory.slowest_rate() * study.steps.at(study.setup.average.burn_in as f64));
+    let settled =
+        study.setup.average.burn_in + (memory as u64).min((study.horizon() - study.setup.average.burn_in) / 20);
     // Only a plot of the iterate has the first step on its axis when the burn-in lies beyond it.
     let first = if plot.x.range[0] == 0.0 { 1 } else { settled };
     steps.filter(|&n| n >= first).map(|n| (log(n), value(n))).collect()
@@ -82,7 +83,7 @@ pub fn mark_critical_steps(plot: &mut Plot, study: &Study) {
 /// The ρ below which the step is still above the critical one when averaging begins.
 pub fn risky_below(study: &Study) -> Option<f64> {
     let excess = study.steps.alpha0 / study.critical()?;
-    (excess > 1.0).then(|| (excess.ln() / (study.setup.burn_in.max(1) as f64).ln()).min(1.0))
+    (excess > 1.0).then(|| (excess.ln() / (study.setup.average.burn_in.max(1) as f64).ln()).min(1.0))
 }
 
 pub fn mark_risky_rhos(plot: &mut Plot, study: &Study) {

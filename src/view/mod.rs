@@ -12,6 +12,7 @@ mod layers;
 pub mod lesson;
 mod list;
 mod quantity;
+pub mod steps;
 mod story;
 pub mod study;
 pub mod tuning;

@@ -45,17 +45,17 @@ fn outlook(study: &Study, claims: Claims) -> String {
         return "The steps overshoot so far that rounding alone swamps the average.".into();
     }
     let (bias, mse) = exact.map_or((claims.bias(n), claims.mse(n)), |exact| (exact.log10_bias, exact.log10_mse));
-    let (rate, burn_in) = (study.theory.slowest_rate(), study.setup.burn_in);
+    let (rate, burn_in) = (study.theory.slowest_rate(), study.setup.average.burn_in);
 
-    let lingers = (rate * study.steps.sum(burn_in, n)).max(1.0).recip();
+    let lingers = (rate * study.schedule().sum(burn_in, n)).max(1.0).recip();
     let start = study.setup.start_mse(&study.theory.theta_star)
-        * ((-rate * study.steps.sum(1, burn_in)).exp() * lingers).powi(2);
+        * ((-rate * study.schedule().sum(1, burn_in)).exp() * lingers).powi(2);
     let inflated = mse > claims.mse(n) + 0.3;
     let leader = if inflated && study.critical().is_some_and(|critical| study.steps.at(n as f64) > critical) {
         "instability dominates"
     } else if risky_below(study).is_some_and(|risky| rho < risky + 0.1) && mse > claims.mse(n) + 1.0 {
         "rare paths dominate"
-    } else if start.log10() > claims.mse(n) || inflated && rate * study.steps.sum(1, burn_in) < 12.0 {
+    } else if start.log10() > claims.mse(n) || inflated && rate * study.schedule().sum(1, burn_in) < 12.0 {
         "the start still dominates"
     } else if 2.0 * bias > mse - 2f64.log10() {
         "bias dominates"
@@ -65,7 +65,7 @@ fn outlook(study: &Study, claims: Claims) -> String {
     let future = match rho {
         0.0 if claims.has_bias() => "with a constant step the bias never goes".into(),
         0.0 => "if the constant step is stable, it falls like $1/n$".into(),
-        1.0 if study.theory.sigma_alpha(study.steps).is_none() => format!(
+        1.0 if study.theory.sigma_alpha(&study.schedule()).is_none() => format!(
             "$α_0$ is too small for $ρ = 1$, so it falls only like $n^{{−{}}}$",
             short(2.0 * rate * study.steps.alpha0)
         ),

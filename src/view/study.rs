@@ -3,7 +3,6 @@
 use super::Action;
 use crate::exact::Mode;
 use crate::experiment::{Estimate, Experiment, Row, Setup};
-use crate::math::steps::Steps;
 use crate::planner::job::{Answer, Job, Outcome};
 use crate::planner::query::{Query, Track};
 use crate::planner::results::{Found, Results, Urgency};
@@ -11,6 +10,7 @@ use crate::scenario::{Entries, Scenario};
 use crate::simulate::Sampling;
 use crate::theory::intervals::Judge;
 use crate::theory::{Limits, Theory, tails::Tails};
+use crate::view::steps::Steps;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -71,7 +71,7 @@ impl<'a> Study<'a> {
             Ok(Answer::Theory(theory)) => theory.clone(),
             other => return other.err().cloned().map(Err),
         };
-        let (steps, setup) = (scenario.steps(), Setup::usual(scenario));
+        let (steps, setup) = (Steps::of(&scenario.method.schedule), Setup::usual(scenario));
         Some(Ok(Self {
             scenario: scenario.clone(),
             theory,
@@ -112,6 +112,10 @@ impl<'a> Study<'a> {
             Ok(limits) => return Some(limits),
         }
         None
+    }
+
+    pub fn schedule(&self) -> crate::method::Schedule {
+        self.scenario.method.schedule.clone()
     }
 
     pub fn is_linear(&self) -> bool {
@@ -163,11 +167,12 @@ impl<'a> Study<'a> {
                 .zip(self.tails.iter().flatten().next())
                 .filter(|(sampling, _)| !track.rows.is_empty() && !sampling.paths);
             let judges = judged.map(|(sampling, tails)| {
-                let judge =
-                    |steps| Judge::new(self.scenario.model.clone(), tails, &self.theory.theta_star, &self.setup, steps);
-                judges[index].get_or_init(|| sampling.with_twin(steps[index]).map(judge).collect()).clone()
+                let judge = |steps| {
+                    Judge::new(self.scenario.model.clone(), tails, &self.theory.theta_star, &self.setup, &steps)
+                };
+                judges[index].get_or_init(|| sampling.with_twin(&steps[index]).map(judge).collect()).clone()
             });
-            Answers { steps: steps[index], track: track.clone(), pending: pending && !track.done, judges }
+            Answers { steps: Steps::of(&steps[index]), track: track.clone(), pending: pending && !track.done, judges }
         };
         error.map_or_else(|| Ok(live.tracks.borrow().iter().enumerate().map(answers).collect()), Err)
     }
@@ -178,7 +183,8 @@ impl<'a> Study<'a> {
 
     /// The exact rows for the current settings.
     pub fn exact(&self, mode: Mode) -> Option<Answers> {
-        let query = Query::Exact { experiment: self.experiment(self.setup.at.clone()), steps: vec![self.steps], mode };
+        let query =
+            Query::Exact { experiment: self.experiment(self.setup.at.clone()), steps: vec![self.schedule()], mode };
         let answers = self.or_note("No exact curves.", self.ask(query, Urgency::Immediate)).pop()?;
         if answers.track.rows.iter().flat_map(|row| [&row.average, &row.extrapolated]).flatten().any(Estimate::is_lost)
         {
@@ -192,7 +198,10 @@ impl<'a> Study<'a> {
     pub fn exact_over_rho(&self) -> Vec<Answers> {
         let experiment = self.experiment(self.setup.at.iter().copied().filter(|&n| n >= self.horizon() / 10).collect());
         let sweep = |hundredths: &[u8], urgency| {
-            let steps = hundredths.iter().map(|&rho| Steps { rho: f64::from(rho) / 100.0, ..self.steps }).collect();
+            let steps = hundredths
+                .iter()
+                .map(|&rho| Steps { rho: f64::from(rho) / 100.0, ..self.steps }.on(&self.schedule()))
+                .collect();
             self.or_note(
                 "No exact curves.",
                 self.ask(Query::Sweep { experiment: experiment.clone(), steps, bias_regardless: true }, urgency),
@@ -208,6 +217,7 @@ impl<'a> Study<'a> {
     }
 
     pub fn simulate(&self, steps: Vec<Steps>, sampling: Sampling, urgency: Urgency) -> Vec<Answers> {
+        let steps = steps.iter().map(|steps| steps.on(&self.schedule())).collect();
         let query = Query::Simulate { experiment: self.experiment(self.setup.at.clone()), steps, sampling };
         if let Some(Err(why)) = &self.tails {
             self.note(format!("No error bars, since the tails of the error cannot be judged. {why}"));

@@ -2,13 +2,14 @@
 //! by simulation, with every point on the same noise.
 
 use super::study::{Answers, Study};
-use crate::math::steps::{Steps, window};
+use crate::math::steps::window;
 use crate::math::{significant, trace};
+use crate::method::schedule::{LEAST_STEP, MOST_STEP};
 use crate::planner::job::Outcome;
 use crate::planner::query::Query;
 use crate::planner::results::Urgency;
-use crate::scenario::general::{LEAST_STEP, MOST_STEP};
 use crate::simulate::Sampling;
+use crate::view::steps::Steps;
 
 /// The nodes on each axis. Every fourth and every second come first.
 pub const SIDE: usize = 21;
@@ -63,8 +64,9 @@ impl Tuning {
     }
 
     fn new(study: &Study) -> Outcome<Self> {
-        let optimum =
-            (trace(&study.theory.limits.as_ref()?.sigma_pr) / window(study.setup.burn_in, study.horizon())).log10();
+        let optimum = (trace(&study.theory.limits.as_ref()?.sigma_pr)
+            / window(study.setup.average.burn_in, study.horizon()))
+        .log10();
         if !optimum.is_finite() {
             return Err(
                 "The optimal covariance of this model is zero, so there is no optimum to measure against.".into()
@@ -110,6 +112,7 @@ impl Tuning {
 
     fn ask(&self, study: &Study, steps: Vec<Steps>) -> Outcome<Vec<Answers>> {
         let experiment = study.experiment(vec![study.horizon()]);
+        let steps = steps.iter().map(|steps| steps.on(&study.schedule())).collect();
         let query = match self.runs {
             Some(runs) => Query::Simulate { experiment, steps, sampling: Sampling { runs, ..study.sampling() } },
             None => Query::Sweep { experiment, steps, bias_regardless: false },

@@ -55,7 +55,7 @@ fn matches_the_sum_over_all_paths() {
                     theta
                         .iter_mut()
                         .zip(field)
-                        .for_each(|(theta, f)| *theta += gain * scenario.steps().at(k as f64 + 1.0) * f);
+                        .for_each(|(theta, f)| *theta += gain * scenario.method.schedule.at(k as f64 + 1.0) * f);
                     iterates.push(theta.clone());
                 }
                 let window = &iterates[burn_in..];
@@ -144,10 +144,11 @@ fn the_limits_are_reached() {
         let scenario = scenario(json!({"model": model, "horizon": 1e9}));
         let (limits, row) =
             (theory(json!({"model": model})).limits.unwrap(), exact(&scenario, &[1_000_000_000], Mode::Full).remove(0));
-        let (average, steps) = (row.average.unwrap(), scenario.steps());
+        let (average, steps) = (row.average.unwrap(), &scenario.method.schedule);
         assert!((1e9 * trace(&average.covariance) / trace(&limits.sigma_pr) - 1.0).abs() < 0.002);
         assert!((trace(&row.iterate.covariance) / steps.at(1e9) / trace(&limits.sigma_alpha) - 1.0).abs() < 0.002);
-        let per_step: Vec<f64> = average.bias.iter().map(|bias| bias / steps.mean(2000, 1_000_000_000)).collect();
+        let per_step: Vec<f64> =
+            average.bias.iter().map(|bias| bias / scenario.method.average.mean_step(&steps, 1_000_000_000)).collect();
         assert!(distance(&per_step, &limits.bias_per_step) < 0.005 * norm(&limits.bias_per_step));
     }
 }
@@ -158,8 +159,8 @@ fn one_over_n_is_slow_when_the_first_step_is_small() {
     assert!((rate(settings(0.2), |row| row.iterate.log10_mse) + 0.4).abs() < 0.001);
     assert!((rate(settings(2.0), |row| row.iterate.log10_mse) + 1.0).abs() < 0.001);
     let (slow, fast) = (scenario(settings(0.2)), scenario(with(settings(2.0), json!({"horizon": 1e8}))));
-    assert!(theory(settings(0.2)).sigma_alpha(slow.steps()).is_none());
-    let limit = trace(&theory(settings(2.0)).sigma_alpha(fast.steps()).unwrap());
+    assert!(theory(settings(0.2)).sigma_alpha(&slow.method.schedule).is_none());
+    let limit = trace(&theory(settings(2.0)).sigma_alpha(&fast.method.schedule).unwrap());
     assert!((trace(&exact(&fast, &[100_000_000], Mode::Full)[0].iterate.covariance) / 2e-8 / limit - 1.0).abs() < 1e-5);
 }
 

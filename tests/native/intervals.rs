@@ -50,7 +50,7 @@ fn drawn_intervals_cover_the_exact_value_at_about_95_percent() {
             &Tails::new(&problem).unwrap(),
             &problem.theta_star,
             &Setup::new(&scenario, at.to_vec()),
-            scenario.steps(),
+            &scenario.method.schedule,
         );
         let samples: Vec<_> = (0..SEEDS)
             .map(|seed| simulate(&changed(&scenario, "seed", (case * SEEDS + seed) as f64), &at).remove(0).rows)

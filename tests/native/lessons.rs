@@ -116,8 +116,8 @@ fn trajectories_bias_learning_and_fresh_samples_do_not() {
 fn a_lecturers_lesson_is_checked() {
     let base = json!({"title": "T", "question": "Q", "notice": "N", "scenario": {"rho": 0.2}});
     let cause = |more| Lesson::read(&crate::support::with(base.clone(), more).to_string()).unwrap_err().cause;
-    assert_eq!(shown(json!({"lesson": base})).steps().rho, 0.2);
-    assert_eq!(shown(json!({"lesson": base, "rho": 0.9})).steps().rho, 0.9);
+    assert_eq!(shown(json!({"lesson": base})).method.schedule.power_law().unwrap().rho, 0.2);
+    assert_eq!(shown(json!({"lesson": base, "rho": 0.9})).method.schedule.power_law().unwrap().rho, 0.9);
     assert!(cause(json!({"scenario": {"rho": 2}})).contains("rho: 2 is out of range"));
     assert!(cause(json!({"options": ["a", "b"], "answer": 3})).contains("answer"));
     assert!(cause(json!({"titel": "T"})).contains("titel"));

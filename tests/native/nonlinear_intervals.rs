@@ -51,7 +51,7 @@ fn models() -> Vec<Json> {
 fn judge(scenario: &Scenario) -> Judge {
     let problem = problem(scenario);
     let tails = Tails::new(&problem).unwrap();
-    Judge::new(scenario.model.clone(), &tails, &problem.theta_star, &Setup::usual(scenario), scenario.steps())
+    Judge::new(scenario.model.clone(), &tails, &problem.theta_star, &Setup::usual(scenario), &scenario.method.schedule)
 }
 
 fn rows(scenario: &Scenario) -> Vec<Row> {

@@ -28,8 +28,9 @@ fn table<'a>(params: impl IntoIterator<Item = &'a Param>) -> String {
 #[test]
 fn the_reference_lists_every_setting() {
     let mut text = format!(
-        "{START}{}\n## Display settings\n{}\n## Views\n\n| `view` | Its `plots` | Shows |\n| --- | --- | --- |\n",
+        "{START}{}\n## Schedules and averages\n{}\n## Display settings\n{}\n## Views\n\n| `view` | Its `plots` | Shows |\n| --- | --- | --- |\n",
         table(GENERAL),
+        table(stepsize_lab::method::params()),
         table(DISPLAY.iter().copied())
     );
     for view in VIEWS {

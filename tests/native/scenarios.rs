@@ -38,7 +38,7 @@ fn links_are_read_as_they_arrive() {
     let scenario =
         linked("?utm_source=x&fbclid=1&rho=0.2&amp;horizon=300,000", "#rho=0,6&Burn-In=3e2&model=Q_Learning").unwrap();
     assert_eq!(link::write(&scenario), "model=q-learning&rho=0.6&horizon=300000&burn_in=300");
-    assert_eq!(linked("", "rho=0.3,0.6").unwrap().all_steps().len(), 2);
+    assert_eq!(linked("", "rho=0.3,0.6").unwrap().schedules().unwrap().len(), 2);
     assert_eq!(
         [100.0, 3e5].map(|horizon| scenario
             .with(&vec![("burn_in".into(), "".into()), ("horizon".into(), horizon.into())])
@@ -133,7 +133,7 @@ fn a_draft_keeps_refused_text_until_its_neighbours_fit() {
             draft.errors.iter().map(|error| error.key.clone()).collect::<Vec<_>>().join(" "),
             draft.refused.len(),
             draft.scenario.model.dim(),
-            draft.scenario.steps().rho,
+            draft.scenario.method.schedule.power_law().unwrap().rho,
         )
     };
     assert_eq!(change("P", "1"), ("b".into(), 1, 2, 0.6));

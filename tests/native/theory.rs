@@ -1,7 +1,7 @@
 use crate::support::*;
 use serde_json::{Value as Json, json};
 use stepsize_lab::experiment::Setup;
-use stepsize_lab::math::{norm, steps::Steps};
+use stepsize_lab::math::norm;
 use stepsize_lab::simulate::paths;
 use stepsize_lab::simulate::reference::Run;
 use stepsize_lab::theory::{NoiseClass, Theory, Verdict, series::BiasSeries, tails::Tails};
@@ -115,7 +115,7 @@ fn the_noise_decomposition_holds_at_every_step() {
     for model in built_in_models().into_iter().filter(|model| model.get("lambda").is_none()) {
         let scenario = scenario(model.clone());
         let problem = problem(&scenario);
-        let run = Run::new(&problem, &Setup::usual(&scenario), scenario.steps(), 1, 0);
+        let run = Run::new(&problem, &Setup::usual(&scenario), &scenario.method.schedule, 1, 0);
         for terms in paths::decompose(&problem, run).take(300) {
             let parts = [&terms.martingale, &terms.telescoping, &terms.upsilon];
             let sum: Vec<f64> = (0..problem.dim()).map(|i| parts.iter().map(|part| part[i]).sum()).collect();
@@ -131,7 +131,7 @@ fn the_noise_decomposition_holds_at_every_step() {
 fn the_martingale_term_cannot_be_predicted_from_the_state() {
     let scenario = scenario(json!({"model": "additive", "a": 0.9}));
     let problem = problem(&scenario);
-    let run = Run::new(&problem, &Setup::usual(&scenario), scenario.steps(), 1, 0);
+    let run = Run::new(&problem, &Setup::usual(&scenario), &scenario.method.schedule, 1, 0);
     let terms: Vec<_> = paths::decompose(&problem, run).take(20_000).collect();
     for sign in [-1.0, 1.0] {
         let next: Vec<f64> =
@@ -142,8 +142,9 @@ fn the_martingale_term_cannot_be_predicted_from_the_state() {
 
 #[test]
 fn the_mean_flow_of_the_papers_model_is_an_exponential() {
-    let scenario = scenario(json!({"theta0": [4, -1], "spread": 0}));
-    let (steps, at) = (Steps { alpha0: 0.5, rho: 0.9 }, [1, 10, 1000]);
+    let scenario = scenario(json!({"theta0": [4, -1], "spread": 0, "rho": 0.9}));
+    let steps = &scenario.method.schedule;
+    let at = [1, 10, 1000];
     let flow = paths::mean_flow(&problem(&scenario), &Setup::new(&scenario, at.to_vec()), steps, 1, 0);
     for (error, n) in flow[1..].iter().zip(at) {
         assert!(distance(error, &[3.0, -2.0].map(|start| start * (-steps.sum(1, n)).exp())) < 1e-6);

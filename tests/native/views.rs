@@ -200,7 +200,7 @@ fn an_editable_copy_is_the_same_model() {
                 theory.limits.map_or(vec![], |limits| [limits.sigma_pr.concat(), limits.bias_per_step].concat());
             [theory.theta_star, theory.a_star.unwrap().concat(), limits].concat()
         };
-        assert!(distance(&facts(&original), &facts(&copy)) < 1e-9 && copy.steps() == original.steps(), "{model}");
+        assert!(distance(&facts(&original), &facts(&copy)) < 1e-9 && copy.method == original.method, "{model}");
     }
 }
 

@@ -55,11 +55,16 @@ pub fn experiment(scenario: &Scenario, at: &[u64]) -> Experiment {
 }
 
 pub fn exact(scenario: &Scenario, at: &[u64], mode: Mode) -> Vec<Row> {
-    tracks(Query::Exact { experiment: experiment(scenario, at), steps: scenario.all_steps(), mode }, 1).remove(0).rows
+    tracks(Query::Exact { experiment: experiment(scenario, at), steps: scenario.schedules().unwrap(), mode }, 1)
+        .remove(0)
+        .rows
 }
 
 pub fn simulate_with(scenario: &Scenario, at: &[u64], sampling: Sampling, workers: usize) -> Vec<Track> {
-    tracks(Query::Simulate { experiment: experiment(scenario, at), steps: scenario.all_steps(), sampling }, workers)
+    tracks(
+        Query::Simulate { experiment: experiment(scenario, at), steps: scenario.schedules().unwrap(), sampling },
+        workers,
+    )
 }
 
 pub fn simulate(scenario: &Scenario, at: &[u64]) -> Vec<Track> {

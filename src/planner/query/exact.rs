@@ -3,7 +3,7 @@
 use super::{Executor, Live, MISMATCH, ask, in_lanes};
 use crate::exact::{ExactRun, Mode};
 use crate::experiment::Experiment;
-use crate::math::steps::Steps;
+use crate::method::Schedule;
 use crate::planner::job::{Answer, Job, Outcome};
 
 /// Takes the step sizes in order, one for each worker at a time. Where plain stepping takes more than `patience`,
@@ -12,14 +12,14 @@ pub async fn run(
     executor: &dyn Executor,
     live: &Live,
     experiment: &Experiment,
-    steps: &[Steps],
+    steps: &[Schedule],
     modes: &[Mode],
     patience: f64,
 ) -> Outcome<()> {
     let setup = &experiment.setup;
     // Says whether it reached the end.
     let pass = async |index: usize, mode: Mode| -> Outcome<bool> {
-        let (mut run, mut reported) = (ExactRun::new(steps[index], setup.clone(), mode), 0);
+        let (mut run, mut reported) = (ExactRun::new(&steps[index], setup.clone(), mode), 0);
         while !run.is_done() && !run.has_stepped_for(patience) {
             let Answer::Exact { run: advanced, rows, spent } =
                 ask(executor, &experiment.source, Job::Exact(run)).await?

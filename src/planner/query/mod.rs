@@ -5,7 +5,7 @@ mod simulate;
 
 use crate::exact::Mode;
 use crate::experiment::{Experiment, Row};
-use crate::math::steps::Steps;
+use crate::method::Schedule;
 use crate::model::Source;
 use crate::planner::job::{self, Answer, Job, Outcome};
 use crate::simulate::{Sample, Sampling};
@@ -38,19 +38,19 @@ pub enum Query {
     /// Exact rows for each step size.
     Exact {
         experiment: Experiment,
-        steps: Vec<Steps>,
+        steps: Vec<Schedule>,
         mode: Mode,
     },
     /// The same for many step sizes, of which none may hold up the others for long.
     Sweep {
         experiment: Experiment,
-        steps: Vec<Steps>,
+        steps: Vec<Schedule>,
         /// Whether a step size that would should still get its bias.
         bias_regardless: bool,
     },
     Simulate {
         experiment: Experiment,
-        steps: Vec<Steps>,
+        steps: Vec<Schedule>,
         sampling: Sampling,
     },
 }
@@ -109,7 +109,7 @@ impl Query {
         Self::Single { source: source.clone(), job: job.encode() }
     }
 
-    pub fn steps(&self) -> &[Steps] {
+    pub fn steps(&self) -> &[Schedule] {
         match self {
             Self::Single { .. } => &[],
             Self::Exact { steps, .. } | Self::Sweep { steps, .. } | Self::Simulate { steps, .. } => steps,

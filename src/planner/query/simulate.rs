@@ -2,7 +2,7 @@
 
 use super::{Executor, Live, MISMATCH, ask, in_lanes};
 use crate::experiment::Experiment;
-use crate::math::steps::Steps;
+use crate::method::Schedule;
 use crate::planner::job::{Answer, Job, Outcome};
 use crate::simulate::{Report, Sample, Sampling, Shard};
 use futures::future::try_join_all;
@@ -16,7 +16,7 @@ pub async fn run(
     executor: &dyn Executor,
     live: &Live,
     experiment: &Experiment,
-    steps: &[Steps],
+    steps: &[Schedule],
     sampling: Sampling,
 ) -> Outcome<()> {
     let (workers, setup) = (executor.workers(), &experiment.setup);

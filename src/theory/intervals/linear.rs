@@ -5,7 +5,7 @@
 
 use crate::experiment::Setup;
 use crate::math::log_add;
-use crate::math::steps::Steps;
+use crate::method::Schedule;
 use crate::theory::tails::Tails;
 
 /// A share of the second moment too small to matter, with room for the polynomial factors that rates leave out.
@@ -29,7 +29,7 @@ pub struct Kurtosis {
 }
 
 impl Kurtosis {
-    pub fn new(tails: &Tails, theta_star: &[f64], setup: &Setup, steps: Steps) -> Self {
+    pub fn new(tails: &Tails, theta_star: &[f64], setup: &Setup, steps: &Schedule) -> Self {
         let mut second = setup.start_mse(theta_star).ln();
         let [noise_second, noise_fourth] = tails.noise_moments.map(f64::ln);
         let mut stretches = vec![Stretch { end: 0.0, length: 1.0, forgetting: 0.0, second, excess: f64::NEG_INFINITY }];
@@ -37,7 +37,8 @@ impl Kurtosis {
         let (mut start, mut heavy) = (0f64, f64::NEG_INFINITY);
         while start < setup.end() as f64 {
             let reach = start + (0.08 * start).floor().max(1.0);
-            let end = if start < setup.burn_in as f64 { reach.min(setup.burn_in as f64) } else { reach };
+            let end =
+                if start < setup.average.burn_in as f64 { reach.min(setup.average.burn_in as f64) } else { reach };
             let (length, alpha) = (end - start, steps.at((start + 1.0 + end) / 2.0));
             // The log of Σₖ e^(rate·k) over the stretch.
             let gathered = |rate: f64| match rate * length {
@@ -74,7 +75,7 @@ impl Kurtosis {
             });
             start = end;
         }
-        Self { stretches, burn_in: setup.burn_in as f64 }
+        Self { stretches, burn_in: setup.average.burn_in as f64 }
     }
 
     fn index(&self, n: f64) -> usize {

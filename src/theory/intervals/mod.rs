@@ -13,8 +13,8 @@ pub use linear::Kurtosis;
 
 use crate::experiment::{Estimate, Row, Setup};
 use crate::math::statistics::{Z95, t95};
-use crate::math::steps::Steps;
 use crate::math::{dot, norm, trace};
+use crate::method::Schedule;
 use crate::model::Model;
 use crate::theory::tails::Tails;
 use scouts::Survey;
@@ -50,11 +50,12 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn new(model: Rc<dyn Model>, tails: &Tails, theta_star: &[f64], setup: &Setup, steps: Steps) -> Self {
+    pub fn new(model: Rc<dyn Model>, tails: &Tails, theta_star: &[f64], setup: &Setup, steps: &Schedule) -> Self {
         let linear_part = Kurtosis::new(tails, theta_star, setup, steps);
         let pull = (-tails.second.rate_at_zero() / 2.0).max(0.0);
         let (theta_star, setup) = (theta_star.to_vec(), setup.clone());
-        let scouting = move || Survey::new(&*model, &theta_star, pull, &setup, steps);
+        let steps = steps.clone();
+        let scouting = move || Survey::new(&*model, &theta_star, pull, &setup, &steps);
         Self { linear_part, survey: LazyCell::new(Box::new(scouting)) }
     }
 

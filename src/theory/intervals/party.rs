@@ -8,8 +8,9 @@ use crate::experiment::Setup;
 use crate::math::mixing::Mixing;
 use crate::math::random::{DRAWS, Sampler, Stream, pick};
 use crate::math::statistics::normal_density;
-use crate::math::steps::{ROUND, Steps, window};
+use crate::math::steps::{ROUND, window};
 use crate::math::{add_scaled, dot};
+use crate::method::Schedule;
 use crate::model::Model;
 use crate::model::family::batch::{Batched, Lanes, PAIRS, Tile};
 use bytemuck::{cast_slice, cast_slice_mut, zeroed_vec};
@@ -44,7 +45,7 @@ pub struct Party<'a> {
     field: &'a dyn Batched,
     /// `None` where the chain depends on θ, and the field draws its own states.
     sampler: Option<Sampler>,
-    steps: Steps,
+    steps: Schedule,
     burn_in: u64,
     stream: Stream,
 }
@@ -67,7 +68,7 @@ pub fn square(offset: &[f64]) -> f64 {
 }
 
 impl<'a> Party<'a> {
-    pub fn new(model: &dyn Model, field: &'a dyn Batched, theta_star: &[f64], setup: &Setup, steps: Steps) -> Self {
+    pub fn new(model: &dyn Model, field: &'a dyn Batched, theta_star: &[f64], setup: &Setup, steps: &Schedule) -> Self {
         let mut stream = Stream::new(SEED, 0);
         let mixing = Mixing::new(model.chain(theta_star));
         let mut centre = setup.offset(theta_star);
@@ -76,13 +77,13 @@ impl<'a> Party<'a> {
             let (deviation, weight) = start(index, centre.len(), &mut stream);
             let mut theta = centre.clone();
             add_scaled(&mut theta, setup.spread, &deviation);
-            let sum = if setup.burn_in == 0 { theta.clone() } else { vec![0.0; theta.len()] };
+            let sum = if setup.average.burn_in == 0 { theta.clone() } else { vec![0.0; theta.len()] };
             let class = pick(mixing.law.of_class.iter().copied().enumerate(), stream.two_draws()[0]) as u32;
             Scout { weight, theta, sum, class }
         };
         let scouts = (0..SCOUTS).map(scout).collect();
         let sampler = (!model.has_feedback()).then(|| Sampler::new(&mixing.chain));
-        Self { scouts, n: 0, mixing, field, sampler, steps, burn_in: setup.burn_in, stream }
+        Self { scouts, n: 0, mixing, field, sampler, steps: steps.clone(), burn_in: setup.average.burn_in, stream }
     }
 
     pub fn advance_to(&mut self, end: u64) {

@@ -6,8 +6,9 @@
 use super::party::{Party, RAREST, SCOUTS, Scout, farthest_first, square};
 use super::{Judged, homing};
 use crate::experiment::Setup;
-use crate::math::steps::{Steps, in_order, log_spaced, window};
+use crate::math::steps::{in_order, log_spaced, window};
 use crate::math::{add_scaled, norm};
+use crate::method::Schedule;
 use crate::model::{Form, Model};
 
 /// The nominal nanoseconds that scouts may take, since the page waits for them; and the steps that they follow.
@@ -63,10 +64,11 @@ fn squares(offsets: &[Vec<f64>]) -> Vec<f64> {
 
 impl Survey {
     /// `None` for a linear model. Near θ*, errors shrink at the rate `pull` per unit of step.
-    pub fn new(model: &dyn Model, theta_star: &[f64], pull: f64, setup: &Setup, steps: Steps) -> Option<Self> {
+    pub fn new(model: &dyn Model, theta_star: &[f64], pull: f64, setup: &Setup, steps: &Schedule) -> Option<Self> {
         let Form::Nonlinear(field) = model.form() else { return None };
         let affordable = (TIME / (SCOUTS as f64 * field.step_time())).clamp(FEWEST_STEPS, MOST_STEPS) as u64;
-        let stops = in_order(log_spaced(8, setup.burn_in, setup.end()).into_iter().chain(setup.at.iter().copied()));
+        let stops =
+            in_order(log_spaced(8, setup.average.burn_in, setup.end()).into_iter().chain(setup.at.iter().copied()));
         let (followed, later) = stops.split_at(stops.partition_point(|&n| n <= affordable));
         let mut party = Party::new(model, field, theta_star, setup, steps);
         let mut survey = Self(Vec::new());
@@ -80,7 +82,7 @@ impl Survey {
         }
         let speeds = homing::speeds(model, theta_star, &party);
         let rate = |index: usize, distance: f64| CAUTION * pull.min(speeds[index] / distance);
-        survey.carry_forward(&party, rate, later, setup.burn_in, steps);
+        survey.carry_forward(&party, rate, later, setup.average.burn_in, steps.clone());
         Some(survey)
     }
 
@@ -95,7 +97,7 @@ impl Survey {
         rate: impl Fn(usize, f64) -> f64,
         stops: &[u64],
         burn_in: u64,
-        steps: Steps,
+        steps: Schedule,
     ) {
         let count = |n: u64| if n >= burn_in { window(burn_in, n) } else { 0.0 };
         let mut iterates = party.offsets(Judged::Iterate);

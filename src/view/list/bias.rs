@@ -2,7 +2,6 @@
 
 use crate::exact::Mode;
 use crate::experiment::{Experiment, Row, Setup};
-use crate::math::steps::Steps;
 use crate::math::{dot, evenly, norm};
 use crate::planner::job::{Answer, Job};
 use crate::planner::query::Query;
@@ -12,6 +11,7 @@ use crate::simulate::Sampling;
 use crate::theory::{NoiseClass, series::BiasSeries};
 use crate::view::claims::{BIAS_PROVED_BELOW, Claims};
 use crate::view::layers::{Estimator::*, Statistic::*, *};
+use crate::view::steps::Steps;
 use crate::view::study::{Answers, Study, any_pending};
 use crate::view::{Panel, View};
 
@@ -130,7 +130,7 @@ fn transient(study: &Study, claims: Claims, plot: &Plot) -> Option<Series> {
         return None;
     }
     let curve = theory_over_n(study, plot, |n| {
-        offset.log10() - study.theory.slowest_rate() * study.steps.sum(1, n) * std::f64::consts::LOG10_E
+        offset.log10() - study.theory.slowest_rate() * study.schedule().sum(1, n) * std::f64::consts::LOG10_E
     });
     Some(Series::theory("Theory (28a)", Hue::Bias, claims.general(), curve).with_id("transient"))
 }
@@ -157,9 +157,15 @@ fn constant_step(study: &Study, claims: Option<Claims>, series: Expansion) -> Pl
     let settled = (40.0 / (study.theory.slowest_rate() * 10f64.powf(top - 2.0))).clamp(1e3, 1e9) as u64;
     let experiment = Experiment::new(
         &study.scenario,
-        Setup { centre: Vec::new(), spread: 0.0, burn_in: settled, at: vec![settled] },
+        Setup {
+            centre: Vec::new(),
+            spread: 0.0,
+            average: study.setup.average.starting_at(settled),
+            at: vec![settled],
+            ..study.setup.clone()
+        },
     );
-    let steps = evenly(top - 2.0, top, 21).map(|x| Steps { alpha0: 10f64.powf(x), rho: 0.0 }).collect();
+    let steps = evenly(top - 2.0, top, 21).map(|x| Steps { alpha0: 10f64.powf(x), rho: 0.0 }.plain()).collect();
     if let Ok(all) = study.ask(Query::Exact { experiment, steps, mode: Mode::Bias }, Urgency::Later) {
         let point = |answers: &Answers| Some((answers.steps.alpha0.log10(), answers.last()?.iterate.log10_bias));
         plot.add(

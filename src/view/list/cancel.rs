@@ -24,7 +24,7 @@ fn render(study: &Study) -> Vec<Panel> {
     if let Some(until) = study
         .critical()
         .map(|critical| study.steps.doubled().falls_to(critical))
-        .filter(|&until| until > study.setup.burn_in as f64 / 4.0)
+        .filter(|&until| until > study.setup.average.burn_in as f64 / 4.0)
     {
         let stretch = if until < study.horizon() as f64 {
             format!("until step {}", short(until.ceil()))

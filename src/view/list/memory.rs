@@ -40,7 +40,8 @@ struct Finding {
 fn finding(study: &Study, a: f64, log_window: f64) -> Finding {
     let (n, unknown) = (study.horizon(), Finding { a, theory: [None; 2], exact: [None; 2], gap: None, pending: true });
     let Some(Ok(other)) = study.vary(&vec![("a".into(), a.into())]) else { return unknown };
-    let query = Query::Sweep { experiment: other.experiment(vec![n]), steps: vec![study.steps], bias_regardless: true };
+    let query =
+        Query::Sweep { experiment: other.experiment(vec![n]), steps: vec![study.schedule()], bias_regardless: true };
     let (claims, answers) = (Claims::of(&other), other.ask(query, Urgency::Soon).unwrap_or_default());
     let exact = |statistic| Quantity(Average, statistic).of(answers.first()?.last()?);
     Finding {
@@ -57,7 +58,8 @@ fn render(study: &Study) -> Vec<Panel> {
         Ok(range) => range,
         Err(excuse) => return excuse,
     };
-    let (a, log_window) = (study.scenario.values.number("a"), window(study.setup.burn_in, study.horizon()).log10());
+    let (a, log_window) =
+        (study.scenario.values.number("a"), window(study.setup.average.burn_in, study.horizon()).log10());
     // The bias vanishes at a = ½, so the values lie closer there.
     let memories = (2..=98).filter(|k| k % 4 == 2 || (47..=53).contains(k)).map(|k| f64::from(k) / 100.0);
     let findings: Vec<Finding> =

@@ -127,7 +127,7 @@ fn noise(study: &Study) -> Vec<Fact> {
 }
 
 fn assumptions(study: &Study) -> Vec<Fact> {
-    let all = [Assumption::on_steps(study.steps)].into_iter().chain(study.theory.assumptions.iter().cloned());
+    let all = [Assumption::on_steps(&study.schedule())].into_iter().chain(study.theory.assumptions.iter().cloned());
     all.map(|Assumption { number, verdict, reason }| fact(&format!("(A{number}) {}", verdict.word()), reason)).collect()
 }
 

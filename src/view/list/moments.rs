@@ -52,7 +52,7 @@ fn scaled_moment(study: &Study) -> Plot {
     );
     mark_critical_steps(&mut plot, study);
     let scale = |x: f64| f64::from(power) / 2.0 * study.steps.at(10f64.powf(x)).log10();
-    if let Some(sigma) = Claims::of(study).and_then(|_| study.theory.sigma_alpha(study.steps)) {
+    if let Some(sigma) = Claims::of(study).and_then(|_| study.theory.sigma_alpha(&study.schedule())) {
         let limit = normal_moment(&sigma, power).log10();
         plot.add(Series::theory(
             "Normal limit (7)",
@@ -103,12 +103,19 @@ fn rates(study: &Study) -> Plot {
         }
         // The average is fitted against its window, which n only approaches.
         let x = |row: &Row| {
-            if estimator == Iterate { log(row.n) } else { window(study.setup.burn_in.min(row.n), row.n).log10() }
+            if estimator == Iterate {
+                log(row.n)
+            } else {
+                window(study.setup.average.burn_in.min(row.n), row.n).log10()
+            }
         };
         let fit = |answers: &Answers| {
             answers.last()?;
-            let rows =
-                answers.track.rows.iter().filter(|row| row.n >= study.horizon() / 10 && row.n > study.setup.burn_in);
+            let rows = answers
+                .track
+                .rows
+                .iter()
+                .filter(|row| row.n >= study.horizon() / 10 && row.n > study.setup.average.burn_in);
             Some((answers.steps.rho, -slope(rows.filter_map(|row| Some((x(row), quantity.of(row)?))))?))
         };
         for (all, style, source) in [(&exact, Style::Solid, "exact"), (&runs, Style::Points, "runs")]

@@ -17,7 +17,8 @@ pub static VIEW: View = View {
 };
 
 fn render(study: &Study) -> Vec<Panel> {
-    let answer = study.job(Job::Noise { setup: study.setup.clone(), steps: study.steps, seed: study.sampling().seed });
+    let answer =
+        study.job(Job::Noise { setup: study.setup.clone(), steps: study.schedule(), seed: study.sampling().seed });
     let sums: &[Terms] = match answer.as_ref().map(|answer| answer.as_deref()) {
         Some(Ok(Answer::Noise(sums))) => sums,
         Some(Err(why)) => {
@@ -54,8 +55,9 @@ fn render(study: &Study) -> Vec<Panel> {
         plot.add(series("upsilon", "Drift $−αΥ$", Hue::Bias, from, |terms| &terms.upsilon));
     }
     if let Some(claims) = Claims::of(study) {
-        let drift =
-            |terms: &Terms| (terms.n as f64, -claims.limits.upsilon[i] * study.steps.sum(sums[later].n + 1, terms.n));
+        let drift = |terms: &Terms| {
+            (terms.n as f64, -claims.limits.upsilon[i] * study.schedule().sum(sums[later].n + 1, terms.n))
+        };
         small.add(Series::theory(
             "$−Ῡ^*$ times the steps (50)",
             Hue::Bias,

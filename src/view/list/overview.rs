@@ -1,11 +1,11 @@
 //! The paper's Figs. 1 and 2.
 
 use crate::exact::Mode;
-use crate::math::steps::Steps;
 use crate::math::{norm, trace};
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
 use crate::view::claims::Claims;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
+use crate::view::steps::Steps;
 use crate::view::{Panel, View, quantity::typical, study::Study};
 
 pub static VIEW: View = View {
@@ -44,7 +44,8 @@ pub(super) fn final_bias(study: &Study) -> Plot {
 
 pub(super) fn final_variance(study: &Study) -> Plot {
     let (quantity, claims, n) = (Quantity(Average, Variance), Claims::of(study), study.horizon());
-    let window = claims.map_or(crate::math::steps::window(study.setup.burn_in, n), |claims| claims.window(n)).log10();
+    let window =
+        claims.map_or(crate::math::steps::window(study.setup.average.burn_in, n), |claims| claims.window(n)).log10();
     let mut plot = plot_over_rho(
         study,
         "variance",
@@ -71,7 +72,7 @@ fn iterate_error(study: &Study) -> Plot {
     if let Some(claims) = claims {
         let Steps { alpha0, .. } = study.steps;
         let level = |n: u64, sigma| (study.steps.at(n as f64) * trace(sigma)).log10();
-        match study.theory.sigma_alpha(study.steps) {
+        match study.theory.sigma_alpha(&study.schedule()) {
             Some(sigma) => {
                 let curve = theory_over_n(study, &plot, |n| level(n, &sigma));
                 plot.add(Series::theory("$α_n\\,tr\\,Σ_α$ (7)", Hue::Iterate, Standing::Derived, curve));
@@ -125,7 +126,9 @@ fn average_error(study: &Study) -> Plot {
             claims.at_rho(0.0).mse(study.horizon()),
         ]);
     }
-    plot.add(typical(Average, runs.as_ref()).map(|series| unless_misleading(series, study, study.setup.burn_in)));
+    plot.add(
+        typical(Average, runs.as_ref()).map(|series| unless_misleading(series, study, study.setup.average.burn_in)),
+    );
     plot.add(quantity.exact(study.exact(Mode::Full).as_ref()));
     plot.add(quantity.simulated(study, runs.as_ref()));
     plot.fit(&anchors, [1.0, 1.0])

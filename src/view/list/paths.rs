@@ -49,9 +49,9 @@ fn name(coordinate: usize) -> String {
 impl<'a> Paths<'a> {
     fn new(study: &'a Study) -> Self {
         let sampling = Sampling { runs: study.scenario.runs().min(SHOWN), paths: true, ..study.sampling() };
-        let experiment = study.experiment(log_spaced(60, study.setup.burn_in, study.horizon()));
+        let experiment = study.experiment(log_spaced(60, study.setup.average.burn_in, study.horizon()));
         let setup = experiment.setup.clone();
-        let query = Query::Simulate { experiment, steps: vec![study.steps], sampling };
+        let query = Query::Simulate { experiment, steps: vec![study.schedule()], sampling };
         let answers = study.ask(query, Urgency::Immediate).map_err(|why| study.note(why)).unwrap_or_default();
         let samples = answers.first().map_or(&[][..], |answers| &answers.track.samples);
         if samples.last().is_some_and(|sample| !all_finite(&sample.iterate)) {
@@ -63,8 +63,9 @@ impl<'a> Paths<'a> {
             (paths.collect(), Series::new::<Point>(id, label, Style::Thin, hue, []).pending(any_pending(&answers)))
         };
         let flow = |run: usize| {
-            let answer =
-                study.job(Job::Flow { setup: setup.clone(), steps: study.steps, seed: sampling.seed, run })?.ok()?;
+            let answer = study
+                .job(Job::Flow { setup: setup.clone(), steps: study.schedule(), seed: sampling.seed, run })?
+                .ok()?;
             let Answer::Flow(errors) = &*answer else { return None };
             Some(setup.at.iter().copied().zip(errors[1..].iter().cloned()).collect())
         };

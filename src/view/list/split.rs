@@ -48,7 +48,7 @@ fn add_theory(plot: &mut Plot, study: &Study, claims: Claims, estimator: Estimat
             Series::theory("Variance (27)", Hue::Variance, claims.of_variance(), curve(&|n| claims.variance(n))),
         )
     } else {
-        let level = study.theory.sigma_alpha(study.steps).map_or(f64::NAN, |sigma| trace(&sigma));
+        let level = study.theory.sigma_alpha(&study.schedule()).map_or(f64::NAN, |sigma| trace(&sigma));
         let step = |n: u64| study.steps.at(n as f64);
         (
             Series::theory(

@@ -7,12 +7,14 @@ use crate::exact::Mode;
 use crate::experiment::{Experiment, Setup};
 use crate::input::param::{Kind, Param, Range, Slider, Values};
 use crate::input::{Checked, InputError};
-use crate::math::steps::{Steps, in_order};
+use crate::math::steps::in_order;
+use crate::method::Schedule;
 use crate::planner::job::Outcome;
 use crate::planner::query::{Query, Track};
 use crate::planner::results::{Results, Urgency};
 use crate::scenario::{Scenario, file};
 use crate::simulate::Sampling;
+use crate::view::steps::Steps;
 use crate::view::tuning::{Best, SIDE, Tuning};
 use crate::view::{display::DISPLAY, lesson, study::Study};
 use crate::web::pool::{self, Lane};
@@ -113,7 +115,7 @@ impl Call {
 
     fn rows(&self, simulated: bool) -> Option<Outcome<JsValue>> {
         let (scenario, asked) = (&self.scenario, self.options.numbers("at"));
-        let (steps, extrapolate) = (scenario.all_steps(), self.options.text("extrapolate") == "true");
+        let (steps, extrapolate) = (scenario.schedules().ok()?, self.options.text("extrapolate") == "true");
         let at = in_order(asked.iter().map(|&n| n as u64).chain(simulated.then_some(scenario.horizon())));
         let experiment =
             Experiment::new(scenario, if asked.is_empty() { Setup::usual(scenario) } else { Setup::new(scenario, at) });
@@ -136,9 +138,9 @@ impl Call {
             }
         };
         let found = self.results.get(query, Urgency::Soon);
-        let entry = |(track, steps): (&Rc<Track>, &Steps)| {
+        let entry = |(track, steps): (&Rc<Track>, &Schedule)| {
             let mut rows = track.rows.iter().filter(|row| asked.is_empty() || asked.contains(&(row.n as f64)));
-            let entry = object(&[("rho", steps.rho.into()), ("rows", objects::rows(&mut rows))]);
+            let entry = object(&[("rho", Steps::of(steps).rho.into()), ("rows", objects::rows(&mut rows))]);
             if let (Some(sample), Some(shape)) =
                 (track.samples.last(), track.rows.last().and_then(|row| row.average.as_ref()?.sample.as_ref()))
             {

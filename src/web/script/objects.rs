@@ -2,10 +2,10 @@
 
 use crate::experiment::{Estimate, Row};
 use crate::input::param::Value;
-use crate::math::steps::Steps;
 use crate::plot::{Axis, Plot, Point, Series, markup};
 use crate::scenario::{Scenario, migration};
 use crate::theory::{Assumption, Theory, tails::Tails};
+use crate::view::steps::Steps;
 use crate::web::values::{list, matrix, nullable, object, vector};
 use js_sys::{Array, Float64Array, Reflect};
 use wasm_bindgen::JsValue;
@@ -22,7 +22,7 @@ pub fn scenario(scenario: &Scenario) -> JsValue {
     }
     let setting = |(key, value): (_, &Value)| match value {
         Value::Number(number) => (key, (*number).into()),
-        Value::Text(text) => (key, text.into()),
+        Value::Text(_) | Value::Share(_) => (key, value.to_text().into()),
         Value::Array(array) => (key, nested(&array.shape, &array.data)),
     };
     let version = (migration::KEY, (migration::lowest_version(scenario) as f64).into());
@@ -42,13 +42,16 @@ pub fn theory(theory: &Theory, tails: Option<&Tails>, steps: Steps) -> JsValue {
         ("spectral_gap", nullable(theory.spectral_gap)),
         ("sigma_w", nullable(limits.map(|limits| matrix(&limits.sigma_w)))),
         ("sigma_pr", nullable(limits.map(|limits| matrix(&limits.sigma_pr)))),
-        ("sigma_alpha", nullable(theory.sigma_alpha(steps).map(|sigma| matrix(&sigma)))),
+        ("sigma_alpha", nullable(theory.sigma_alpha(&steps.plain()).map(|sigma| matrix(&sigma)))),
         ("upsilon", nullable(limits.map(|limits| vector(&limits.upsilon)))),
         ("bias_per_step", nullable(limits.map(|limits| vector(&limits.bias_per_step)))),
         ("bias_memory", nullable(limits.map(|limits| vector(&limits.bias_memory)))),
         ("bias_curvature", nullable(limits.map(|limits| vector(&limits.bias_curvature)))),
         ("alpha_critical", nullable(tails.and_then(|tails| tails.second.located()))),
-        ("assumptions", list(&mut [Assumption::on_steps(steps)].iter().chain(&theory.assumptions).map(assumption))),
+        (
+            "assumptions",
+            list(&mut [Assumption::on_steps(&steps.plain())].iter().chain(&theory.assumptions).map(assumption)),
+        ),
         ("why_no_limits", nullable(theory.limits.as_ref().err())),
     ])
 }
