@@ -21,7 +21,7 @@ pub const RHO: Param = Param {
     key: "rho",
     symbol: "ρ",
     label: "Step-size decay",
-    help: "How fast the power law shrinks the step: 0 keeps it constant, and 1 makes it fall like 1/n.",
+    help: "How fast the power law shrinks the step: 0 keeps it constant, and 1 makes it fall like 1/n. A list of up to 1,000 values is simulated together.",
     kind: Kind::Numbers(Range::linear(0.0, 1.0, 0.01)),
     default: "0.6",
 };
