@@ -186,6 +186,16 @@ impl Param {
         matches!(self.kind, Kind::Vector | Kind::Matrix | Kind::MatrixOr(_) | Kind::Formulas)
     }
 
+    /// An entry that gives this setting a value, as yet unchecked.
+    pub fn set_to(&self, value: impl Into<Json>) -> (String, Json) {
+        (self.key.into(), value.into())
+    }
+
+    /// An entry that takes this setting back to its default.
+    pub fn cleared(&self) -> (String, Json) {
+        self.set_to(Json::Null)
+    }
+
     /// What the setting takes, in words.
     pub fn accepts(&self) -> String {
         let ids = |options: Options| options().iter().map(|(id, _)| *id).collect::<Vec<_>>().join(", ");

@@ -159,7 +159,7 @@ impl Scenario {
     }
 
     /// Whether a setting of the kind `Choices` includes `id`.
-    pub fn includes(&self, key: &str, id: &str) -> bool {
+    pub fn includes(&self, key: impl AsRef<str>, id: &str) -> bool {
         self.values.text(key).split(',').any(|chosen| chosen == id || chosen == "all")
     }
 

@@ -48,18 +48,18 @@ fn controls() -> Vec<(&'static str, &'static str)> {
     controls
 }
 
-const VIEW: Param = param("view", "View", "The view that is open.", Kind::Choice(views), "overview");
-const VIEWS_SHOWN: Param = param("views", "Views", "The views that have a tab.", Kind::Choices(views), "all");
-const PLOTS: Param =
+pub const VIEW: Param = param("view", "View", "The view that is open.", Kind::Choice(views), "overview");
+pub const VIEWS_SHOWN: Param = param("views", "Views", "The views that have a tab.", Kind::Choices(views), "all");
+pub const PLOTS: Param =
     param("plots", "Plots", "Shows only these plots of the view, by name, separated by commas.", Kind::Text(200), "");
-const CONTROLS: Param = param(
+pub const CONTROLS: Param = param(
     "controls",
     "Controls",
     "The controls on show. With all, the minor ones are folded away.",
     Kind::Choices(controls),
     "all",
 );
-const PARTS: Param = param(
+pub const PARTS: Param = param(
     "parts",
     "Other parts",
     "The parts of the page that are shown besides tabs, controls and plots.",
@@ -73,49 +73,49 @@ const PARTS: Param = param(
     }),
     "all",
 );
-const TOGGLE: Param = param(
+pub const TOGGLE: Param = param(
     "toggle",
     "Toggled series",
     "The series switched in the legends, as plot.series, separated by commas.",
     Kind::Text(4000),
     "",
 );
-const THEME: Param = param(
+pub const THEME: Param = param(
     "theme",
     "Theme",
     "Light or dark, or whichever the device prefers.",
     Kind::Choice(|| vec![("auto", "As the device"), ("light", "Light"), ("dark", "Dark")]),
     "auto",
 );
-const LESSON: Param = param(
+pub const LESSON: Param = param(
     "lesson",
     "Lesson",
     "The name of a built-in lesson, or a lesson of your own as JSON.",
     Kind::Text(100_000),
     "",
 );
-const FORMS: Param = param(
+pub const FORMS: Param = param(
     "forms",
     "Theory curves",
     "The window forms use the number of averaged iterates and their mean step. The paper's literal forms use n and αₙ/(1 − ρ), which agree only in the limit.",
     Kind::Choice(|| vec![("window", "Window forms"), ("paper", "As in the paper")]),
     "window",
 );
-const COORDINATE: Param = param(
+pub const COORDINATE: Param = param(
     "coordinate",
     "Coordinate",
     "The coordinate of θ that is plotted. A plane shows it and the next.",
     Kind::Number(Range::whole(1.0, MOST_DIMENSIONS as f64, Slider::None)),
     "1",
 );
-const TIME: Param = param(
+pub const TIME: Param = param(
     "time",
     "Time",
     "How far along the paths to show, on the logarithmic axis: 0 is the start and 1 the horizon.",
     Kind::Number(Range::linear(0.0, 1.0, 0.002)),
     "1",
 );
-const POWER: Param = Param {
+pub const POWER: Param = Param {
     symbol: "p",
     ..param(
         "power",
@@ -125,7 +125,7 @@ const POWER: Param = Param {
         "4",
     )
 };
-const ORDER: Param = Param {
+pub const ORDER: Param = Param {
     symbol: "m",
     ..param(
         "order",
@@ -135,14 +135,14 @@ const ORDER: Param = Param {
         "2",
     )
 };
-const PRESETS: Param = param(
+pub const PRESETS: Param = param(
     "presets",
     "Compare with",
     "Standard schedules to overlay, each with a first step chosen from the model.",
     Kind::Choices(|| vec![("constant", "Constant step"), ("slow", "Slow decay"), ("harmonic", "1/n")]),
     "all",
 );
-const PINS: Param = param(
+pub const PINS: Param = param(
     "pins",
     "Pinned settings",
     "Up to three sets of changes to overlay, such as “rho=0 alpha0=0.02; rho=0.8”.",
