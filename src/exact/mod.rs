@@ -1,26 +1,46 @@
 //! The true bias, covariance and MSE of a linear model at every n, from the recursion of its moments.
+//!
+//! A `lift` makes one linear recursion of the problem and the method. Its `moments` advance by a plain `step` at a
+//! time, or by a `leap` where `pace` allows one, and `estimate` turns them into statistics.
 
+mod equations;
 mod estimate;
+mod layout;
 mod leap;
+mod leap_steps;
+mod lift;
 mod moments;
+mod overshoot;
+mod pace;
+mod preconditioner;
+mod scales;
+mod step;
 
 use crate::experiment::{Row, Setup};
-use crate::math::Matrix;
-use crate::math::collocation::SHORTEST;
-use crate::math::steps::{ROUND, window};
+use crate::math::steps::ROUND;
 use crate::method::Schedule;
+use crate::method::rule::LinearRule;
 use crate::problem::Problem;
-use crate::problem::linearized::Linearized;
-use estimate::estimate;
 use leap::Leap;
-use moments::{Block, Moments};
+use leap_steps::LeapSteps;
+use lift::Lift;
+use moments::Moments;
+use pace::{Pacer, Prices, Road};
+use scales::Scales;
 use serde::{Deserialize, Serialize};
-
-/// A leap is accepted if each moment is this close, relatively, to a polynomial of one degree less.
-const TOLERANCE: f64 = 1e-8;
 
 pub const NOT_LINEAR: &str =
     "Exact moments exist for linear models only: in this one, each moment depends on higher ones.";
+
+const RULE_NOT_LINEAR: &str =
+    "Exact moments exist for linear update rules only: under this one, each moment depends on higher ones.";
+
+/// A leap that fails has often iterated to its limit, so it is priced as this many.
+const FAILED_LEAP: f64 = 3.0;
+
+/// Where a step takes more nanoseconds than this, a whole round would outlast a job, so only a few are taken at a time.
+const SLOW_STEP: f64 = 2e5;
+const FEW_STEPS: u64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mode {
@@ -36,43 +56,27 @@ pub enum Mode {
 /// A calculation that can be paused, sent elsewhere and resumed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExactRun {
-    steps: Schedule,
+    schedule: Schedule,
     setup: Setup,
     mode: Mode,
     pub n: u64,
     reported: usize,
-    moments: Option<Moments>,
-    /// The length of the next leap to try.
-    stride: f64,
-    /// After a failed leap, plain steps are taken up to `next_try`, and `patience` more after the next failure.
-    next_try: u64,
-    patience: u64,
-    /// The nominal nanoseconds spent on plain steps once leaping had become an option.
-    stepping_time: f64,
+    /// Absent until the first advance, which brings the problem.
+    begun: Option<(Moments, Pacer)>,
 }
 
 impl ExactRun {
-    pub fn new(steps: &Schedule, setup: Setup, mode: Mode) -> Self {
-        Self {
-            steps: steps.clone(),
-            setup,
-            mode,
-            n: 0,
-            reported: 0,
-            moments: None,
-            stride: 0.0,
-            next_try: 0,
-            patience: 0,
-            stepping_time: 0.0,
-        }
+    pub fn new(schedule: &Schedule, setup: Setup, mode: Mode) -> Self {
+        Self { schedule: schedule.clone(), setup, mode, n: 0, reported: 0, begun: None }
     }
 
     pub fn is_done(&self) -> bool {
         self.reported == self.setup.at.len()
     }
 
+    /// Whether it has spent more than `time` nominal nanoseconds beyond what a run that leaps well would.
     pub fn has_stepped_for(&self, time: f64) -> bool {
-        self.stepping_time > time
+        self.begun.as_ref().is_some_and(|(_, pace)| pace.excess_time() > time)
     }
 
     /// Works for about `budget` nanoseconds. Gives the new rows and the nominal time spent.
@@ -80,118 +84,144 @@ impl ExactRun {
         if !problem.model.form().is_linear() {
             return Err(NOT_LINEAR.into());
         }
-        let twin = if self.mode == Mode::Extrapolated { Some(problem.linearized()?.with_twin()) } else { None };
-        let linear = twin.as_ref().unwrap_or(problem.linearized()?);
-        let offset = self.setup.offset(&problem.theta_star).repeat(linear.dim / problem.dim());
-        let mut moments = self
-            .moments
-            .take()
-            .unwrap_or_else(|| Moments::new(linear, &offset, self.setup.spread, self.mode != Mode::Bias));
-        // Longer rows take fewer nanoseconds a multiplication.
-        let pace = if linear.dim > 2 { 0.65 } else { 1.0 };
-        let step_time = if self.mode == Mode::Bias { 20.0 + linear.work(1) } else { 40.0 + pace * linear.work(2) };
-        let leap_time = leap::nominal_time(linear, step_time, self.mode != Mode::Bias);
-        let shortest = (leap_time / step_time).max(SHORTEST as f64);
-        let can_leap = self.mode != Mode::Stepping && linear.spectrum().is_some() && linear.mixing.law.unique;
-        let (mut rows, mut spent) = (Vec::new(), step_time);
-        loop {
-            if self.n == self.setup.average.burn_in && !moments.averaging {
-                moments.start_average(linear);
-                self.stride = 0.0;
-            }
-            if self.setup.at.get(self.reported) == Some(&self.n) {
-                rows.push(self.report(linear, &moments));
-            }
-            if self.is_done() || spent >= budget {
-                break;
-            }
-            let stop =
-                if moments.averaging { self.setup.end() } else { self.setup.average.burn_in.min(self.setup.end()) };
-            let length = self.stride.max(shortest).min(0.5 * self.n as f64).min((stop - self.n) as f64);
-            if can_leap && self.n >= self.next_try && length >= shortest && self.n as f64 >= 3.0 * shortest {
-                let before = self.n;
-                self.try_leap(linear, &mut moments, length as u64, shortest, &mut rows);
-                // A leap that fails has often iterated to its limit.
-                spent += if self.n > before { leap_time } else { 3.0 * leap_time };
-                continue;
-            }
-            let before = self.n;
-            self.take_steps(linear, &mut moments, stop, step_time, &mut rows);
-            spent += (self.n - before) as f64 * step_time;
-            if before as f64 > 30.0 * shortest {
-                self.stepping_time += (self.n - before) as f64 * step_time;
-            }
-        }
-        self.moments = Some(moments);
+        let rule = self.setup.rule.linear(&problem.linearized()?.mean_slope).ok_or(RULE_NOT_LINEAR)?;
+        self.advance_under(&rule, problem, budget)
+    }
+
+    /// The same for the problem's linear part at θ*, under `rule` in place of the setup's.
+    pub fn advance_under(
+        &mut self,
+        rule: &LinearRule,
+        problem: &Problem,
+        budget: f64,
+    ) -> Result<(Vec<Row>, f64), String> {
+        let offset = self.setup.offset(&problem.theta_star);
+        let single = Lift::new(problem.linearized()?, rule, &offset, self.setup.spread);
+        let lift = &if self.mode == Mode::Extrapolated { single.with_twin() } else { single };
+        let squares = self.mode != Mode::Bias;
+        let begin = || (Moments::new(lift, squares), Pacer::new(Prices::new(lift, squares)));
+        let (moments, pace) = self.begun.take().unwrap_or_else(begin);
+        let mut work = Advance { run: self, lift, moments, pace, rows: Vec::new() };
+        let spent = work.go_on(budget);
+        let Advance { moments, pace, rows, .. } = work;
+        self.begun = Some((moments, pace));
         Ok((rows, spent))
     }
+}
 
-    /// Takes a stretch of plain steps, up to `stop` at most. Stretches end on a fixed grid, so that neither the budget
-    /// nor the reports change the result.
-    fn take_steps(
-        &mut self,
-        linear: &Linearized,
-        moments: &mut Moments,
-        stop: u64,
-        step_time: f64,
-        rows: &mut Vec<Row>,
-    ) {
-        let stretch = if step_time > 2e5 { 2 } else { ROUND as u64 };
-        let (start, first) = (self.n, self.n / stretch * stretch);
-        let (end, alphas) = (stop.min(first + stretch), self.steps.round(first + 1));
-        let up_to = |n: u64| &alphas[(start - first) as usize..(n - first) as usize];
-        while self.setup.at[self.reported] < end {
-            let mut branch = moments.clone();
-            branch.step(linear, up_to(self.setup.at[self.reported]));
-            rows.push(self.report(linear, &branch));
-        }
-        moments.step(linear, up_to(end));
-        self.n = end;
-    }
+/// A run while it is being worked on.
+struct Advance<'a> {
+    run: &'a mut ExactRun,
+    lift: &'a Lift<'a>,
+    moments: Moments,
+    pace: Pacer,
+    rows: Vec<Row>,
+}
 
-    fn try_leap(
-        &mut self,
-        linear: &Linearized,
-        moments: &mut Moments,
-        length: u64,
-        shortest: f64,
-        rows: &mut Vec<Row>,
-    ) {
-        let summed = if moments.averaging { window(self.setup.average.burn_in, self.n) } else { 0.0 };
-        let leap = Leap::new(linear, moments, &self.steps, self.n, length, summed, TOLERANCE);
-        let roughness = leap.as_ref().map_or_else(|roughness| *roughness, |leap| leap.roughness);
-        self.stride = length as f64 * (0.85 * (TOLERANCE / roughness).powf(0.125)).clamp(0.25, 3.0);
-        let Ok(leap) = leap else {
-            if self.stride < shortest {
-                self.patience = (2 * self.patience).max(shortest as u64).min(self.n / 4 + shortest as u64);
-                self.next_try = self.n + self.patience;
+impl Advance<'_> {
+    /// Gives the nominal time spent.
+    fn go_on(&mut self, budget: f64) -> f64 {
+        let burn_in = self.run.setup.average.burn_in;
+        let end = self.run.setup.end();
+        // Poisson's equation, which guides a leap, has no solution on a chain that falls into parts.
+        let can_leap = self.run.mode != Mode::Stepping && self.lift.outline().mixing.law.unique;
+        let mut spent = self.pace.prices.step;
+        loop {
+            let n = self.run.n;
+            if n == burn_in && !self.moments.layout.averaging {
+                self.moments.start_average(self.lift);
+                self.pace.restart();
             }
-            return;
-        };
-        while self.setup.at[self.reported] < self.n + length {
-            let between = leap.at(moments, self.setup.at[self.reported] - self.n);
-            rows.push(self.report(linear, &between));
+            if self.report_before(n + 1).is_some() {
+                self.report(self.row(&self.moments, n));
+            }
+            if self.run.is_done() || spent >= budget {
+                return spent;
+            }
+            let stop = if n < burn_in { burn_in.min(end) } else { end };
+            let road =
+                Road { lift: self.lift, schedule: &self.run.schedule, average: &self.run.setup.average, n, stop };
+            spent += match can_leap.then(|| self.pace.plan(&road)).flatten() {
+                Some(stretch) => self.try_leap(&stretch),
+                None => self.take_steps(stop),
+            };
         }
-        *moments = leap.at(moments, length);
-        moments.rescale(linear);
-        (self.n, self.patience) = (self.n + length, 0);
     }
 
-    /// The next row, from the moments at its step.
-    fn report(&mut self, linear: &Linearized, moments: &Moments) -> Row {
-        let n = self.setup.at[self.reported];
-        self.reported += 1;
-        let average = |readout: Matrix| {
-            let count = window(self.setup.average.burn_in, n);
-            estimate(linear, moments, [Block::Sum, Block::SumSquare], &(readout / count), count)
-        };
-        if self.mode == Mode::Extrapolated {
-            let dim = linear.dim / 2;
-            let readout = Matrix::from_fn(dim, linear.dim, |i, j| 2.0 * f64::from(j == i) - f64::from(j == dim + i));
-            return Row { n, extrapolated: moments.averaging.then(|| average(readout)), ..Row::default() };
+    /// Takes some plain steps, up to `stop` at most, and gives their nominal time. They end on a fixed grid, so that
+    /// neither the budget nor the reports change the result.
+    fn take_steps(&mut self, stop: u64) -> f64 {
+        let start = self.run.n;
+        let grid = if self.pace.prices.step > SLOW_STEP { FEW_STEPS } else { ROUND as u64 };
+        let first = start / grid * grid;
+        let end = stop.min(first + grid);
+        let round = self.run.schedule.round(first + 1);
+        let alphas = &round[(start - first) as usize..(end - first) as usize];
+        let average = &self.run.setup.average;
+        let forgets = self.moments.layout.averaging && !average.is_uniform();
+        let log_ratio = |before: u64| average.log_ratio(before as f64, before as f64 + 1.0);
+        let log_ratios: Vec<f64> = if forgets { (start..end).map(log_ratio).collect() } else { Vec::new() };
+        while let Some(n) = self.report_before(end) {
+            let count = (n - start) as usize;
+            let mut branch = self.moments.clone();
+            branch.step(self.lift, &alphas[..count], log_ratios.get(..count).unwrap_or_default());
+            self.report(self.row(&branch, n));
         }
-        let whole = Matrix::identity(linear.dim, linear.dim);
-        let iterate = estimate(linear, moments, [Block::Mean, Block::Square], &whole, 1.0);
-        Row { n, iterate, average: moments.averaging.then(|| average(whole)), ..Row::default() }
+        self.moments.step(self.lift, alphas, &log_ratios);
+        self.pace.note_steps(alphas);
+        self.run.n = end;
+        alphas.len() as f64 * self.pace.prices.step
+    }
+
+    /// Gives the nominal time spent.
+    fn try_leap(&mut self, stretch: &LeapSteps) -> f64 {
+        let start = self.run.n;
+        let end = start + stretch.length;
+        let summed = if self.moments.layout.averaging { self.run.setup.average.total(start) } else { 0.0 };
+        let scales = Scales { outline: self.lift.outline(), moments: &self.moments, summed };
+        let leap = match Leap::new(self.lift, scales, stretch) {
+            Ok(leap) => leap,
+            Err(failure) => {
+                self.pace.note_failure(start, stretch, failure.roughness);
+                return FAILED_LEAP * self.pace.prices.leap;
+            }
+        };
+        while let Some(n) = self.report_before(end) {
+            self.report(self.row(&self.within(&leap, n), n));
+        }
+        self.moments = self.within(&leap, end);
+        self.moments.rescale(self.lift);
+        self.pace.note_leap(stretch, leap.roughness);
+        self.run.n = end;
+        self.pace.prices.leap
+    }
+
+    /// The moments at step `n` of a leap from the present step.
+    fn within(&self, leap: &Leap, n: u64) -> Moments {
+        let mut moments = leap.at(&self.moments, n - self.run.n);
+        if moments.layout.averaging {
+            moments.fade_peaks(self.run.setup.average.log_ratio(self.run.n as f64, n as f64));
+        }
+        moments
+    }
+
+    /// The next step to report, if it comes before `end`.
+    fn report_before(&self, end: u64) -> Option<u64> {
+        self.run.setup.at.get(self.run.reported).copied().filter(|&n| n < end)
+    }
+
+    fn report(&mut self, row: Row) {
+        self.rows.push(row);
+        self.run.reported += 1;
+    }
+
+    /// The row for step `n`, from the moments there.
+    fn row(&self, moments: &Moments, n: u64) -> Row {
+        let of_average = || estimate::of_average(self.lift, moments, self.run.setup.average.total(n));
+        let average = moments.layout.averaging.then(of_average);
+        match self.run.mode {
+            Mode::Extrapolated => Row { n, extrapolated: average, ..Row::default() },
+            _ => Row { n, iterate: estimate::of_iterate(self.lift, moments), average, ..Row::default() },
+        }
     }
 }

@@ -3,6 +3,7 @@
 //! Over a stretch of steps t = 0…length, a sequence is taken to be its value at 0 plus a polynomial that vanishes
 //! there. The polynomial is held as its values at `NODES` offsets, at each of which the recursion t → t + 1 is imposed.
 
+use super::add_parts;
 use super::spectrum::Complex;
 
 pub const NODES: usize = 8;
@@ -18,7 +19,7 @@ pub type AtNodes = [f64; NODES];
 pub struct Collocation {
     pub offsets: AtNodes,
     /// Row j gives p(tⱼ + 1) − p(tⱼ) from the values at the nodes.
-    pub difference: [AtNodes; NODES],
+    difference: [AtNodes; NODES],
     /// Gives the polynomial's last Chebyshev coefficient, which measures how far the sequence is from smooth.
     pub roughness: AtNodes,
 }
@@ -38,6 +39,7 @@ impl Collocation {
         rule
     }
 
+    /// The other points at which p is known: the other nodes, and 0.
     fn others(&self, node: usize) -> impl Iterator<Item = f64> + use<> {
         let mut others = self.offsets;
         others[node] = 0.0;
@@ -49,12 +51,21 @@ impl Collocation {
         std::array::from_fn(|k| self.others(k).map(|other| (t - other) / (self.offsets[k] - other)).product())
     }
 
-    /// Prepares to solve (p(tⱼ + 1) − p(tⱼ))/αⱼ − λ p(tⱼ) = rⱼ for the values at the nodes.
-    pub fn scalar_problem(&self, alphas: &AtNodes, lambda: Complex) -> ScalarProblem {
+    /// p(tⱼ + 1) − p(tⱼ) at each node, for polynomials whose values are given node after node.
+    pub fn differences(&self, by_node: &[f64]) -> Vec<f64> {
+        let mut differences = vec![0.0; by_node.len()];
+        for (out, weights) in differences.chunks_exact_mut(by_node.len() / NODES).zip(&self.difference) {
+            add_combination(out, weights, by_node);
+        }
+        differences
+    }
+
+    /// Prepares to solve (p(tⱼ + 1) − p(tⱼ) + lossⱼ p(tⱼ))/divisorⱼ − λ p(tⱼ) = rⱼ for the values at the nodes.
+    pub fn scalar_problem(&self, losses: &AtNodes, divisors: &AtNodes, lambda: Complex) -> ScalarProblem {
         let mut lu: [[Complex; NODES]; NODES] =
-            std::array::from_fn(|j| self.difference[j].map(|d| (d / alphas[j]).into()));
-        (0..NODES).for_each(|j| lu[j][j] -= lambda);
-        // No pivoting: the result only preconditions an iteration whose residual is checked.
+            std::array::from_fn(|j| self.difference[j].map(|weight| (weight / divisors[j]).into()));
+        (0..NODES).for_each(|j| lu[j][j] += losses[j] / divisors[j] - lambda);
+        // No pivoting: at these nodes the pivots are of one size unless λ makes p grow, and then GMRES checks the result.
         for k in 0..NODES {
             lu[k][k] = lu[k][k].inv();
             let pivot_row = lu[k];
@@ -67,6 +78,18 @@ impl Collocation {
         }
         ScalarProblem(lu)
     }
+}
+
+fn add_combination(out: &mut [f64], weights: &AtNodes, by_node: &[f64]) {
+    let terms: [(usize, f64); NODES] = std::array::from_fn(|node| (node, weights[node]));
+    add_parts(out, 1.0, &terms, by_node, out.len());
+}
+
+/// The weighted sum of vectors that are given node after node.
+pub fn combine(weights: &AtNodes, by_node: &[f64]) -> Vec<f64> {
+    let mut sum = vec![0.0; by_node.len() / NODES];
+    add_combination(&mut sum, weights, by_node);
+    sum
 }
 
 /// LU factors, with the reciprocals of the pivots on the diagonal.

@@ -1,9 +1,9 @@
 //! Krylov methods, for a linear map known only by its action.
 
-use super::spectrum::Spectrum;
+use super::spectrum::{Complex, Spectrum};
 use super::{Matrix, add_scaled, dot};
 
-type Map<'a> = &'a mut dyn FnMut(&[f64]) -> Vec<f64>;
+type LinearMap<'a> = &'a mut dyn FnMut(&[f64]) -> Vec<f64>;
 
 /// An orthonormal basis for a vector and its images under the map, built by Arnoldi's process.
 struct Basis {
@@ -19,7 +19,7 @@ impl Basis {
     }
 
     /// Takes in `next`, and gives its image's overlap with each vector.
-    fn grow(&mut self, apply: Map) -> Vec<f64> {
+    fn grow(&mut self, apply: LinearMap) -> Vec<f64> {
         self.next.iter_mut().for_each(|value| *value /= self.length);
         let image = apply(&self.next);
         self.vectors.push(std::mem::replace(&mut self.next, image));
@@ -36,7 +36,7 @@ impl Basis {
 
 /// Solves `apply(x) = right` to a residual of `tolerance`, by Saad and Schultz's GMRES. Gives up after `most`
 /// applications.
-pub fn gmres(apply: Map, right: Vec<f64>, tolerance: f64, most: usize) -> Option<Vec<f64>> {
+pub fn gmres(apply: LinearMap, right: Vec<f64>, tolerance: f64, most: usize) -> Option<Vec<f64>> {
     let mut solution = vec![0.0; right.len()];
     let mut basis = Basis::new(right);
     let mut residuals = vec![basis.length];
@@ -69,8 +69,8 @@ pub fn gmres(apply: Map, right: Vec<f64>, tolerance: f64, most: usize) -> Option
     Some(solution)
 }
 
-/// An estimate of the largest real part of an eigenvalue, from up to `most` applications.
-pub fn rightmost_eigenvalue(apply: Map, start: Vec<f64>, most: usize) -> Option<f64> {
+/// Estimates of the eigenvalues, from up to `most` applications. Those at the edge of the spectrum are the best.
+pub fn outer_eigenvalues(apply: LinearMap, start: Vec<f64>, most: usize) -> Option<Vec<Complex>> {
     /// What an image adds is rounding if it is this far below the rest of it; then the estimate is exact.
     const EXHAUSTED: f64 = 1e-9;
     let mut basis = Basis::new(start);
@@ -85,5 +85,5 @@ pub fn rightmost_eigenvalue(apply: Map, start: Vec<f64>, most: usize) -> Option<
         }
     }
     let projected = Matrix::from_fn(columns.len(), columns.len(), |i, j| columns[j].get(i).copied().unwrap_or(0.0));
-    Spectrum::new(&projected)?.eigenvalues().map(|z| z.re).reduce(f64::max)
+    Some(Spectrum::new(&projected)?.eigenvalues().collect())
 }

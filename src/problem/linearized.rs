@@ -7,11 +7,10 @@ use crate::math::spectrum::Spectrum;
 use crate::math::{Matrix, add_parts, largest};
 use std::cell::OnceCell;
 
+#[derive(Clone)]
 pub struct Linearized {
     pub dim: usize,
-    /// The number of independent coordinates in the start: half of `dim` for twins.
-    pub start_dim: usize,
-    pub states: Vec<State>,
+    pub states: Vec<ChainState>,
     pub mixing: Mixing,
     /// For each class, the classes that flow into it with their chances, and itself with minus its chance of leaving.
     pub class_flows: Vec<Vec<(usize, f64)>>,
@@ -23,24 +22,30 @@ pub struct Linearized {
     pub influence: Influence,
     /// The size of error that the noise can keep up in each coordinate.
     pub noise_reach: Vec<f64>,
-    /// The largest Frobenius norm of an A(x), and the largest entry of a g(x).
+    /// The largest Frobenius norm of an A(x).
     pub slope_size: f64,
+    /// The largest entry of a g(x).
     pub noise_size: f64,
 }
 
-pub struct State {
+/// One state x of the chain, with its A(x) and g(x).
+#[derive(Clone)]
+pub struct ChainState {
     pub class: usize,
+    /// Its stationary chance.
     pub weight: f64,
     /// The classes that lead here, with their chances of doing so.
     pub sources: Vec<(usize, f64)>,
     /// The rows of A(x) that are not zero: each one's index, and its entries that are not, by column.
     pub rows: Vec<(usize, Vec<(usize, f64)>)>,
-    /// The top left of A(x), by rows: all of it in dimension 2, where a loop over `rows` would take most of the time.
+    /// All of A(x) by rows, in dimension 2 only, where a loop over `rows` would take most of the time.
     corner: [f64; 4],
+    /// g(x).
     pub noise: Vec<f64>,
 }
 
-impl State {
+// The kernels are inlined by force: a build for size would call them, and lose the known lengths of dimension 2.
+impl ChainState {
     /// `out += factor · A x`, where `x` has rows of length `width`.
     #[inline(always)]
     pub fn add_product<D: Dimension>(&self, dim: D, out: &mut [f64], factor: f64, x: &[f64], width: usize) {
@@ -57,17 +62,16 @@ impl State {
     #[inline(always)]
     pub fn add_square_change<D: Dimension>(&self, dim: D, alpha: f64, x: &[f64], out: &mut [f64], scratch: &mut [f64]) {
         let d = dim.get();
-        if D::IS_TWO {
-            let (product, turned) = scratch[..2 * d * d].split_at_mut(d * d);
-            product.fill(0.0);
-            self.add_product(dim, product, alpha, x, d);
-            transpose(dim, turned, product);
-            dim.add(product, 1.0, turned);
-            self.add_product(dim, product, alpha, turned, d);
-            // Rounding would otherwise leave a skew part, which this formula does not damp.
-            transpose(dim, turned, product);
-            dim.add(product, 1.0, turned);
-            return dim.add(out, 0.5, product);
+        if D::IS_TWO || 2 * self.rows.len() > d {
+            // Taken as H + Hᵀ with H = T + αATᵀ/2. Rounding then leaves no skew part, which nothing would damp.
+            let (half, turned) = scratch[..2 * d * d].split_at_mut(d * d);
+            half.fill(0.0);
+            self.add_product(dim, half, alpha, x, d);
+            transpose(dim, turned, half);
+            self.add_product(dim, half, 0.5 * alpha, turned, d);
+            transpose(dim, turned, half);
+            dim.add(half, 1.0, turned);
+            return dim.add(out, 1.0, half);
         }
         // Only the rows that A has need work, and there are few in TD learning.
         let products = &mut scratch[..self.rows.len() * d];
@@ -83,6 +87,15 @@ impl State {
                 out[j * d + i] += if i == j { 0.0 } else { entry };
             }
         }
+    }
+
+    /// Gives new values to g(x), and to the entries of A(x) that are not zero.
+    pub fn refill(&mut self, entry: impl Fn(usize, usize) -> f64, noise: impl Fn(usize) -> f64) {
+        for (i, row) in &mut self.rows {
+            row.iter_mut().for_each(|(j, value)| *value = entry(*i, *j));
+        }
+        self.corner = corner(self.noise.len(), entry);
+        self.noise.iter_mut().enumerate().for_each(|(i, value)| *value = noise(i));
     }
 
     /// A(x) in full.
@@ -108,6 +121,10 @@ impl State {
             dim.add(out, chance, &by_class[class * stride..]);
         }
     }
+}
+
+fn corner(dim: usize, entry: impl Fn(usize, usize) -> f64) -> [f64; 4] {
+    if dim == 2 { [entry(0, 0), entry(0, 1), entry(1, 0), entry(1, 1)] } else { [0.0; 4] }
 }
 
 /// Adds to a symmetric matrix, and keeps it so to the bit.
@@ -160,12 +177,12 @@ impl Linearized {
             entry_sizes += a.map(|entry| entry.abs() * weight);
             let row =
                 |i: usize| (0..dim).map(|j| (j, a[(i, j)])).filter(|(_, value)| *value != 0.0).collect::<Vec<_>>();
-            states.push(State {
+            states.push(ChainState {
                 class: mixing.chain.class_of[state],
                 weight,
                 sources: Vec::new(),
                 rows: (0..dim).map(|i| (i, row(i))).filter(|(_, row)| !row.is_empty()).collect(),
-                corner: [(0, 0), (0, 1), (1, 0), (1, 1)].map(|place| a.get(place).copied().unwrap_or(0.0)),
+                corner: corner(dim, |i, j| a[(i, j)]),
                 noise: g.to_vec(),
             });
         }
@@ -177,7 +194,6 @@ impl Linearized {
         let held = |(push, &rate): (&f64, &f64)| if rate > 0.0 { push / rate } else { 0.0 };
         Self {
             dim,
-            start_dim: dim,
             states,
             class_flows: class_flows(&mixing),
             mixing,
@@ -202,22 +218,6 @@ impl Linearized {
         Self::new(self.mixing.clone(), &slopes, &Matrix::zeros(slopes[0].nrows(), slopes.len()))
     }
 
-    /// This recursion and one with twice the step, on the same noise, as one of twice the dimension.
-    pub fn with_twin(&self) -> Self {
-        let d = self.dim;
-        let stacked = |state: &State| {
-            let mut a = Matrix::zeros(2 * d, 2 * d);
-            state.entries().for_each(|(i, j, value)| (a[(i, j)], a[(d + i, d + j)]) = (value, 2.0 * value));
-            a
-        };
-        let noise =
-            Matrix::from_fn(2 * d, self.states.len(), |i, state| self.states[state].noise[i % d] * (1 + i / d) as f64);
-        Self {
-            start_dim: d,
-            ..Self::new(self.mixing.clone(), &self.states.iter().map(stacked).collect::<Vec<_>>(), &noise)
-        }
-    }
-
     pub fn classes(&self) -> usize {
         self.mixing.chain.classes()
     }
@@ -225,7 +225,7 @@ impl Linearized {
     /// The multiplications in one step of a moment of order `order`.
     pub fn work(&self, order: u32) -> f64 {
         let size = (self.dim as f64).powi(order as i32);
-        let per_entry = |state: &State| {
+        let per_entry = |state: &ChainState| {
             state.sources.len() as f64 + f64::from(order) * (2.0 + state.entries().count() as f64 / self.dim as f64)
         };
         size * self.states.iter().map(per_entry).sum::<f64>()

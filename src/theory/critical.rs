@@ -1,6 +1,6 @@
 //! The search for the critical step: the least α at which a moment stops shrinking.
 
-use super::second_moment::Finding;
+use super::second_moment::Examination;
 use crate::math::insert_in_order;
 
 /// The step is known once it is between two this close, or once two guesses at it are.
@@ -25,6 +25,19 @@ const SWIFTLY_UP: f64 = 3.0;
 /// However a step looks, the walk goes up by at least this.
 const LEAST_UP: f64 = 1.02;
 
+/// A guess at the pole is followed only if it moves less than this share of the last move, or halving would be quicker.
+const CLOSING_IN: f64 = 0.7;
+
+/// The walk aims at this power of the factor that would reach the pole, so as to bracket it.
+const PAST_THE_POLE: f64 = 1.1;
+
+/// Where the next step looks unstable, the walk's factor is taken to this power.
+const BACKING_OFF: f64 = 0.7;
+
+/// A Jordan block of size k gives the second moment a pole of order 2k − 1.
+const POLE_ORDERS: [f64; 4] = [1.0, 3.0, 5.0, 7.0];
+
+/// Enough to walk across the whole range of steps and then halve down to `PRECISION`.
 const MOST_TRIALS: usize = 200;
 
 /// What a search knows of a moment.
@@ -32,20 +45,21 @@ pub struct Subject<'a> {
     /// A step at which no state overshoots, and one so small that the chain mixes before the error moves.
     pub gentle: f64,
     pub first: f64,
-    pub examine: &'a dyn Fn(f64) -> Option<Finding>,
+    pub examine: &'a dyn Fn(f64) -> Option<Examination>,
     /// A quick guess. Far above the critical step a large model cannot be examined, so the search keeps away from there.
     pub looks_unstable: &'a dyn Fn(f64) -> bool,
 }
 
 /// The critical step; or, if it cannot be located, the largest step that proved stable, which may be 0.
 pub fn critical_step(subject: &Subject) -> Result<f64, f64> {
-    let mut search = Search { stable: 0.0, unstable: f64::INFINITY, tried: Vec::new() };
-    let (mut alpha, examine) = (subject.first, subject.examine);
+    let mut search = Bracket { stable: 0.0, unstable: f64::INFINITY, tried: Vec::new() };
+    let mut alpha = subject.first;
     let mut last_move = f64::INFINITY;
     let mut failures = 0;
     for _ in 0..MOST_TRIALS {
         let nudged = alpha * (1.0 - NUDGE);
-        let Some(verdict) = [alpha, nudged].into_iter().find_map(|alpha| Some((alpha, examine(alpha)?))) else {
+        let examine = |alpha: f64| Some((alpha, (subject.examine)(alpha)?));
+        let Some((examined, examination)) = examine(alpha).or_else(|| examine(nudged)) else {
             failures += 1;
             let nearest = search.nearest_to(alpha);
             let pole = multiple_pole(&nearest);
@@ -56,7 +70,7 @@ pub fn critical_step(subject: &Subject) -> Result<f64, f64> {
             alpha = (alpha + nearest.first().map_or(0.0, |[known, _]| *known)) / 2.0;
             continue;
         };
-        search.record(verdict.0, verdict.1);
+        search.record(examined, examination);
         let guess = search.pole().filter(|pole| (search.stable..=search.unstable).contains(pole));
         let distance = |to: f64| (to / alpha).ln().abs();
         if let Some(pole) = guess.filter(|&pole| distance(pole) < PRECISION) {
@@ -65,10 +79,9 @@ pub fn critical_step(subject: &Subject) -> Result<f64, f64> {
         if search.unstable < search.stable * (1.0 + PRECISION) {
             return Ok(search.stable);
         }
-        // A guess is followed only while the guesses close in faster than halving would.
         let next = match guess {
             _ if search.unstable.is_infinite() => walk_up(subject, search.stable, guess),
-            Some(pole) if distance(pole) < 0.7 * last_move => pole,
+            Some(pole) if distance(pole) < CLOSING_IN * last_move => pole,
             _ if search.stable == 0.0 => search.unstable / DOWN,
             _ => (search.stable * search.unstable).sqrt(),
         };
@@ -81,10 +94,9 @@ pub fn critical_step(subject: &Subject) -> Result<f64, f64> {
 /// The step to try after `stable`, while none has proved unstable.
 fn walk_up(subject: &Subject, stable: f64, pole: Option<f64>) -> f64 {
     let stride = if SWIFTLY_UP * stable <= subject.gentle { SWIFTLY_UP } else { UP };
-    // Going a little past the pole brackets it.
-    let mut factor = pole.map_or(stride, |pole| (pole / stable).powf(1.1).min(stride));
+    let mut factor = pole.map_or(stride, |pole| (pole / stable).powf(PAST_THE_POLE).min(stride));
     while factor > LEAST_UP && (subject.looks_unstable)(stable * factor) {
-        factor = factor.powf(0.7);
+        factor = factor.powf(BACKING_OFF);
     }
     stable * factor
 }
@@ -97,11 +109,11 @@ fn multiple_pole(nearest: &[[f64; 2]]) -> Option<f64> {
         [second, third].map(|other| first[0] - height(first) * (other[0] - first[0]) / (height(other) - height(first)))
     };
     let misfit = |[near, far]: &[f64; 2]| (far / near - 1.0).abs();
-    let fits = [1.0, 3.0, 5.0, 7.0].into_iter().map(crossings).filter(|crossings| misfit(crossings) < AGREEMENT);
+    let fits = POLE_ORDERS.into_iter().map(crossings).filter(|crossings| misfit(crossings) < AGREEMENT);
     fits.min_by(|a, b| misfit(a).total_cmp(&misfit(b))).map(|[near, _]| near)
 }
 
-struct Search {
+struct Bracket {
     /// The largest step known to shrink the moment, and the least known not to.
     stable: f64,
     unstable: f64,
@@ -109,14 +121,14 @@ struct Search {
     tried: Vec<[f64; 2]>,
 }
 
-impl Search {
-    fn record(&mut self, alpha: f64, finding: Finding) {
-        if finding.shrinks {
+impl Bracket {
+    fn record(&mut self, alpha: f64, examination: Examination) {
+        if examination.shrinks {
             self.stable = self.stable.max(alpha);
         } else {
             self.unstable = self.unstable.min(alpha);
         }
-        self.tried.push([alpha, finding.size]);
+        self.tried.push([alpha, examination.size]);
     }
 
     /// The steps that were tried, those nearest to `alpha` first.

@@ -17,7 +17,7 @@ const LYAPUNOV_ERROR: f64 = 1e-13;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Limits {
-    /// The long-run covariance of the noise f(θ*, ·), (35).
+    /// Σ_W = Σₖ Cov(f(θ*, Φ₀), f(θ*, Φₖ)) over all lags k, the long-run covariance of the noise (35).
     pub sigma_w: Rows,
     /// A*⁻¹ Σ_W A*⁻ᵀ, (27).
     pub sigma_pr: Rows,
@@ -87,12 +87,13 @@ pub(super) fn each_innovation(
 ) -> Result<(), Obstacle> {
     let (mixing, chain) = (&problem.mixing, &problem.mixing.chain);
     let memory = mixing.accumulate(&mixing.expected_next(noise)).ok_or(Obstacle::Stuck)?;
+    let mut innovation = Vector::new();
     for (class, (row, weight)) in chain.rows.iter().zip(&mixing.law.of_class).enumerate() {
         for &(state, chance) in row {
-            let mut innovation = noise[state].clone();
+            innovation.clone_from(&noise[state]);
             if chain.class_of[state] != class {
-                let news = inexact::difference(&memory[chain.class_of[state]], &memory[class]);
-                inexact::add_scaled(&mut innovation, Inexact::ONE, &news);
+                let news = memory[chain.class_of[state]].iter().zip(&memory[class]).map(|(&next, &now)| next - now);
+                innovation.iter_mut().zip(news).for_each(|(entry, news)| *entry += news);
             }
             visit(mixing.derived(weight * chance), &innovation);
         }
@@ -104,10 +105,13 @@ pub(super) fn each_innovation(
 fn noise_covariance(problem: &Problem, noise: &[Vector]) -> Result<Vec<Vector>, Obstacle> {
     let mut sigma = vec![vec![Inexact::ZERO; problem.dim()]; problem.dim()];
     each_innovation(problem, noise, &mut |chance, innovation| {
-        for (column, &entry) in sigma.iter_mut().zip(innovation) {
-            inexact::add_scaled(column, chance * entry, innovation);
+        for (j, column) in sigma.iter_mut().enumerate() {
+            inexact::add_scaled(&mut column[j..], chance * innovation[j], &innovation[j..]);
         }
     })?;
+    for (i, j) in (0..problem.dim()).flat_map(|j| (0..j).map(move |i| (i, j))) {
+        sigma[j][i] = sigma[i][j];
+    }
     for (i, column) in sigma.iter().enumerate() {
         let square = |(g, weight): (&Vector, &f64)| weight * g[i].value.powi(2);
         check_digits(column[i], noise.iter().zip(&problem.mixing.law.of_state).map(square).sum())?;
@@ -122,7 +126,8 @@ fn check_digits(computed: Inexact, usual: f64) -> Result<(), Obstacle> {
 
 /// Ῡ*. Since f − f̂ = f̄ − Pf̂ and the noise has mean zero, it is −E[∂(Pf̂) f].
 fn drift(problem: &Problem, noise: &[Vector]) -> Result<Vector, Obstacle> {
-    let (field, mixing) = (problem.at_root(), &problem.mixing);
+    let field = problem.at_root();
+    let mixing = &problem.mixing;
     let states = || noise.iter().zip(&mixing.law.of_state).zip(&mixing.chain.class_of);
     let mut upsilon = vec![Inexact::ZERO; problem.dim()];
     let mut usual = vec![0.0; problem.dim()];
@@ -157,7 +162,9 @@ fn curvature(problem: &Problem, sigma: &Matrix) -> Vector {
     if problem.model.form().is_linear() {
         return total;
     }
-    let (field, weight) = (problem.at_root(), Inexact { value: -0.25, error: LYAPUNOV_ERROR });
+    let field = problem.at_root();
+    // −½, shared between the two sides.
+    let weight = Inexact { value: -0.25, error: LYAPUNOV_ERROR };
     for line in square_root(sigma).iter().map(|direction| field.here.towards(direction)) {
         for side in [line.reversed(), line] {
             inexact::add_scaled(&mut total, weight, &field.derivative(&side, 2));

@@ -4,7 +4,7 @@
 //! positive definite C, the moment shrinks exactly when X is positive definite too. That is a proof either way, where
 //! watching the moment for some steps is misled by transient growth and by slow chains.
 
-use crate::math::krylov::{gmres, rightmost_eigenvalue};
+use crate::math::krylov::{gmres, outer_eigenvalues};
 use crate::math::lyapunov::Lyapunov;
 use crate::math::solver::inverse;
 use crate::math::{Matrix, add_parts, add_scaled, dot, largest, square_root};
@@ -14,9 +14,12 @@ use std::cell::Cell;
 /// Up to this many numbers in Q, GMRES can afford a vector for each unknown, and needs no more help.
 const SMALL: usize = 600;
 
-/// The residual that is asked of a small and of a large problem, and the one at which the verdict would stop being a
-/// proof, as shares of C's entries.
-const WANTED_RESIDUALS: [f64; 2] = [1e-7, 1e-2];
+/// The residuals that are asked for, as shares of C's entries. A close one sharpens the guess at the critical step, but
+/// only a small problem can afford it.
+const SMALL_RESIDUAL: f64 = 1e-7;
+const LARGE_RESIDUAL: f64 = 1e-2;
+
+/// Beyond this residual the verdict would stop being a proof.
 const MOST_RESIDUAL: f64 = 0.1;
 
 /// In a large problem each vector is improved by plain steps, while they cost less than keeping this many vectors.
@@ -26,8 +29,19 @@ const MOST_SWEEPS: f64 = 12.0;
 /// The most numbers in GMRES's basis.
 const MOST_BASIS: usize = 5_000_000;
 
+/// GMRES would end with a vector for each unknown, but rounding can make it need a few more.
+const SPARE_VECTORS: usize = 10;
+
 /// The steps from which a growth rate is estimated.
 const GROWTH_STEPS: usize = 16;
+
+/// A class that is left with less than this chance would lose a digit in a difference.
+const STICKY: f64 = 0.1;
+
+/// From a class's flows, in which its own comes last and is the only negative one.
+fn chance_of_leaving(flows: &[(usize, f64)]) -> f64 {
+    flows.last().map_or(0.0, |&(_, flow)| (-flow).max(0.0))
+}
 
 /// The second moment at one step size.
 pub struct SecondMoment<'a> {
@@ -37,7 +51,7 @@ pub struct SecondMoment<'a> {
 
 /// What X − LX = C says.
 #[derive(Clone, Copy)]
-pub struct Finding {
+pub struct Examination {
     pub shrinks: bool,
     /// α times the trace of X, which has a pole where the moment stops shrinking.
     pub size: f64,
@@ -60,12 +74,11 @@ impl SecondMoment<'_> {
 
     /// How fast each coordinate moves by itself; or with its group, if only others move it.
     fn own_rates(&self) -> Vec<f64> {
-        let (dim, sizes) = (self.linear.dim, &self.linear.entry_sizes);
-        let rate = |i: usize| match sizes[(i, i)] {
+        let rate = |i: usize| match self.linear.entry_sizes[(i, i)] {
             0.0 => self.linear.influence.rates[i],
             own => own,
         };
-        (0..dim).map(rate).collect()
+        (0..self.linear.dim).map(rate).collect()
     }
 
     fn whole(&self, split: &Split) -> Vec<f64> {
@@ -76,22 +89,29 @@ impl SecondMoment<'_> {
 
     /// LQ − Q.
     fn change(&self, split: &Split) -> Vec<f64> {
-        let (block, dim, whole) = (self.block(), self.linear.dim, self.whole(split));
-        let mut change = vec![0.0; whole.len()];
+        let (dim, block) = (self.linear.dim, self.block());
+        let flows = &self.linear.class_flows;
+        // What a class gains from the chain is what arrives less what it had. Where nearly all of that is what stayed,
+        // the difference would lose digits, so the flows are added up apart.
+        let is_sticky = |class: usize| chance_of_leaving(&flows[class]) < STICKY;
+        let mut change = vec![0.0; self.length()];
         let mut arrived = vec![0.0; block];
         let mut scratch = vec![0.0; 2 * block];
+        let mut moved = vec![0.0; self.length()];
         for state in &self.linear.states {
-            state.gather(dim, &mut arrived, &whole, block);
-            state.add_square_change(
-                dim,
-                self.alpha,
-                &arrived,
-                &mut change[state.class * block..][..block],
-                &mut scratch,
-            );
+            let place = state.class * block..(state.class + 1) * block;
+            state.gather(dim, &mut arrived, &split.extra, block);
+            add_scaled(&mut moved[place.clone()], 1.0, &arrived);
+            add_scaled(&mut arrived, state.weight, &split.steady);
+            state.add_square_change(dim, self.alpha, &arrived, &mut change[place], &mut scratch);
         }
-        for (change, flows) in change.chunks_mut(block).zip(&self.linear.class_flows) {
-            add_parts(change, 1.0, flows, &split.extra, block);
+        add_scaled(&mut moved, -1.0, &split.extra);
+        for (class, (change, moved)) in change.chunks_mut(block).zip(moved.chunks(block)).enumerate() {
+            if is_sticky(class) {
+                add_parts(change, 1.0, &flows[class], &split.extra, block);
+            } else {
+                add_scaled(change, 1.0, moved);
+            }
         }
         change
     }
@@ -102,7 +122,8 @@ impl SecondMoment<'_> {
         let start = self.whole(&Split { steady: identity.data.into(), extra: vec![0.0; self.length()] });
         let mut change = |q: &[f64]| self.change(&Split { steady: vec![0.0; self.block()], extra: q.to_vec() });
         // A positive map's spectral radius is its rightmost eigenvalue.
-        Some(rightmost_eigenvalue(&mut change, start, GROWTH_STEPS)?.max(f64::EPSILON - 1.0).ln_1p())
+        let rightmost = outer_eigenvalues(&mut change, start, GROWTH_STEPS)?.iter().map(|z| z.re).reduce(f64::max)?;
+        Some(rightmost.max(f64::EPSILON - 1.0).ln_1p())
     }
 
     fn length(&self) -> usize {
@@ -115,34 +136,38 @@ impl SecondMoment<'_> {
 
     /// Solves X − LX = C. `mean` is Lyapunov's equation for the mean of A. `None` if that takes more than the
     /// multiplications that are left, or rounding spoils the proof.
-    pub fn examine(&self, mean: &Lyapunov, work_left: &Cell<f64>) -> Option<Finding> {
-        let (dim, block, rates) = (self.linear.dim, self.block(), self.own_rates());
+    pub fn examine(&self, mean: &Lyapunov, work_left: &Cell<f64>) -> Option<Examination> {
+        let (dim, block) = (self.linear.dim, self.block());
+        let rates = self.own_rates();
         // C is diagonal, and as large as each coordinate is fast and each class is common. Each equation is divided by
         // its share of that, so that the slow and the rare are solved for as well as the rest.
         let scale = |k: usize| self.law()[k / block] * (rates[k % block / dim] * rates[k % dim]).sqrt();
         let scales: Vec<f64> = (0..self.length()).map(scale).collect();
         let right: Vec<f64> = (0..scales.len()).map(|k| f64::from(k % block / dim == k % dim)).collect();
         let mixing = self.mixing_inverse()?;
-        let (length, step_work) = (self.length() as f64, self.linear.work(2));
+        let length = self.length() as f64;
+        let step_work = self.linear.work(2);
         let sweeps = if self.is_large() { (USUAL_VECTORS * length / step_work).min(MOST_SWEEPS).floor() } else { 0.0 };
         let guess = |scaled: &[f64]| {
             let residual: Vec<f64> = scaled.iter().zip(&scales).map(|(x, s)| x * s).collect();
             self.improved(self.approximate(residual.clone(), mean, &mixing), &residual, sweeps as usize)
         };
         let vector_work = (2.0 + sweeps) * step_work + USUAL_VECTORS * length;
-        let most = ((work_left.get() / vector_work) as usize).min(MOST_BASIS / self.length()).min(self.length() + 10);
+        let affordable = (work_left.get() / vector_work) as usize;
+        let most = affordable.min(MOST_BASIS / self.length()).min(self.length() + SPARE_VECTORS);
         let mut apply = |scaled: &[f64]| {
             work_left.set(work_left.get() - vector_work);
             self.change(&guess(scaled)).iter().zip(&scales).map(|(x, s)| -x / s).collect::<Vec<f64>>()
         };
-        let solution = gmres(&mut apply, right.clone(), WANTED_RESIDUALS[usize::from(self.is_large())], most)?;
+        let wanted = if self.is_large() { LARGE_RESIDUAL } else { SMALL_RESIDUAL };
+        let solution = gmres(&mut apply, right.clone(), wanted, most)?;
         let mut residual = apply(&solution);
         add_scaled(&mut residual, -1.0, &right);
         let is_proof = dot(&residual, &residual).sqrt() < MOST_RESIDUAL;
 
         let x = self.whole(&guess(&solution));
         let matrices: Vec<Matrix> = x.chunks(block).map(|x| Matrix::from_column_slice(dim, dim, x)).collect();
-        is_proof.then(|| Finding {
+        is_proof.then(|| Examination {
             shrinks: matrices.iter().all(|x| square_root(x).len() == dim),
             size: self.alpha * matrices.iter().map(Matrix::trace).sum::<f64>(),
         })
@@ -165,7 +190,7 @@ impl SecondMoment<'_> {
     fn improved(&self, mut x: Split, right: &[f64], sweeps: usize) -> Split {
         /// Short of a whole step, so that a periodic chain does not ring.
         const DAMPING: f64 = 0.8;
-        let leaving = self.linear.class_flows.iter().flatten().fold(0.0, |most: f64, (_, flow)| most.max(-flow));
+        let leaving = self.linear.class_flows.iter().map(|flows| chance_of_leaving(flows)).fold(0.0, f64::max);
         let pace = leaving + 2.0 * self.alpha * self.linear.slope_size;
         for _ in 0..sweeps {
             let mut residual = self.change(&x);

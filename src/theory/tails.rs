@@ -12,8 +12,19 @@ use crate::problem::linearized::Linearized;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 
-/// The most multiplications in one step of the second moment, and of the fourth.
-const MOST_WORK: [f64; 2] = [4e6, 2e4];
+/// The most multiplications in one step of the second moment. The fourth only guards intervals, so it gets fewer.
+const MOST_SECOND_WORK: f64 = 4e6;
+const MOST_FOURTH_WORK: f64 = 2e4;
+
+/// Growth is tabulated at steps this far apart: closely for the first few entries, where it bends the most.
+const CLOSE_SPACING: f64 = 1.6;
+const CLOSE_ENTRIES: usize = 4;
+const WIDE_SPACING: f64 = 3.0;
+
+/// The table's ends, as multiples of the step at which a state overshoots. It starts at the critical step if there is
+/// one. Past its end the factor grows as a power of the step.
+const TABLE_START: f64 = 0.01;
+const TABLE_END: f64 = 10.0;
 
 /// The most multiplications in the search for a critical step.
 const SEARCH_WORK: f64 = 2e9;
@@ -69,7 +80,7 @@ impl Growth {
 impl Tails {
     pub fn new(problem: &Problem) -> Result<Self, String> {
         let linear = problem.linearized()?;
-        if linear.work(2) > MOST_WORK[0] {
+        if linear.work(2) > MOST_SECOND_WORK {
             return Err(TOO_LARGE.into());
         }
         let slope = Slope::of(problem).filter(|slope| slope.rightmost().is_finite());
@@ -81,8 +92,8 @@ impl Tails {
         };
         let parts: Vec<Linearized> = groups(&linear.entry_sizes).into_iter().map(part).collect();
         Ok(Self {
-            second: Moment::Second.growth(&parts, &slope).ok_or(UNRESOLVED)?,
-            fourth: (linear.work(4) <= MOST_WORK[1]).then(|| Moment::Fourth.growth(&parts, &slope)).flatten(),
+            second: Order::Second.growth(&parts, &slope).ok_or(UNRESOLVED)?,
+            fourth: (linear.work(4) <= MOST_FOURTH_WORK).then(|| Order::Fourth.growth(&parts, &slope)).flatten(),
             noise_moments: noise_moments(problem),
         })
     }
@@ -107,12 +118,12 @@ fn noise_moments(problem: &Problem) -> [f64; 2] {
 }
 
 #[derive(Clone, Copy)]
-enum Moment {
+enum Order {
     Second,
     Fourth,
 }
 
-impl Moment {
+impl Order {
     fn order(self) -> u32 {
         match self {
             Self::Second => 2,
@@ -153,7 +164,8 @@ impl Moment {
             let found = self.critical_step(part, &work_left);
             let (Ok(step) | Err(step)) = found;
             if step < critical {
-                (critical, is_located) = (step, found.is_ok());
+                critical = step;
+                is_located = found.is_ok();
             }
         }
         if critical == 0.0 && !is_located {
@@ -161,11 +173,10 @@ impl Moment {
         }
         let mut rates = vec![[0.0, f64::from(self.order()) * slope.rightmost()]];
         rates.extend((critical > 0.0).then_some([critical, 0.0]));
-        // Beyond ten times this step, the factor grows as a power of the step.
         let overshooting = 1.0 / parts.iter().map(|part| part.slope_size).fold(1e-100, f64::max);
-        let mut alpha = if critical > 0.0 { critical } else { 0.01 * overshooting };
-        while rates.len() < 4 || alpha < 10.0 * overshooting {
-            alpha *= if rates.len() < 4 { 1.6 } else { 3.0 };
+        let mut alpha = if critical > 0.0 { critical } else { TABLE_START * overshooting };
+        while rates.len() < CLOSE_ENTRIES || alpha < TABLE_END * overshooting {
+            alpha *= if rates.len() < CLOSE_ENTRIES { CLOSE_SPACING } else { WIDE_SPACING };
             let mut fastest = f64::NEG_INFINITY;
             for part in parts {
                 fastest = fastest.max(self.at(part, alpha, |moment| moment.log_growth())?);

@@ -5,23 +5,23 @@ use stepsize_lab::exact::Mode;
 use stepsize_lab::experiment::{Estimate, Row};
 use stepsize_lab::math::{norm, statistics::slope, steps::log_spaced, trace};
 
-fn relative(log10: f64, expected: f64) -> f64 {
+pub fn relative(log10: f64, expected: f64) -> f64 {
     if log10 == expected { 0.0 } else { (10f64.powf(log10 - expected) - 1.0).abs() }
 }
 
-#[test]
-fn matches_every_reference_row() {
-    for case in serde_json::from_str::<Vec<Json>>(include_str!("../data/exact.json")).unwrap() {
+/// Holds the rows that `compute` gives, for each case's settings and steps, within 10⁻⁶ of the case's own.
+pub fn check_reference(cases: &str, compute: impl Fn(Json, &[u64]) -> Vec<Row>) {
+    for case in serde_json::from_str::<Vec<Json>>(cases).unwrap() {
         let expected = case["rows"].as_array().unwrap();
         let at: Vec<u64> = expected.iter().map(|row| row["n"].as_u64().unwrap()).collect();
-        let rows = exact(&scenario(case["scenario"].clone()), &at, Mode::Full);
+        let rows = compute(case["scenario"].clone(), &at);
         assert_eq!(rows.len(), expected.len());
         for (row, expected) in rows.iter().zip(expected) {
             assert_eq!(row.average.is_some(), expected.get("bias_pr").is_some());
             for (estimate, suffix) in [(Some(&row.iterate), ""), (row.average.as_ref(), "_pr")] {
                 let Some(estimate) = estimate else { continue };
-                let (bias, mse) =
-                    (numbers(&expected[format!("bias{suffix}")]), numbers(&expected[format!("log10_mse{suffix}")])[0]);
+                let bias = numbers(&expected[format!("bias{suffix}")]);
+                let mse = numbers(&expected[format!("log10_mse{suffix}")])[0];
                 let place = format!("n = {}{suffix} of {}", row.n, case["scenario"]);
                 assert!(relative(estimate.log10_mse, mse) <= 1e-6, "{} for {mse} at {place}", estimate.log10_mse);
                 // Where the true bias is zero, the reference holds its own rounding.
@@ -32,56 +32,27 @@ fn matches_every_reference_row() {
     }
 }
 
-/// Sums over every path and over a set of starts with the right mean and covariance.
+/// Holds every estimate within 10⁻⁷ of the one from plain steps.
+pub fn check_leaps(leapt: &[Row], stepped: &[Row], settings: &Json) {
+    assert_eq!(leapt.len(), stepped.len());
+    for (leapt, stepped) in leapt.iter().zip(stepped) {
+        let place = format!("at n = {} of {settings}", stepped.n);
+        let estimates = |row: &Row| [Some(row.iterate.clone()), row.average.clone()].into_iter().flatten();
+        for (leapt, Estimate { log10_mse, log10_bias, bias, .. }) in estimates(leapt).zip(estimates(stepped)) {
+            let is_bias_alone = leapt.covariance.is_empty();
+            let mse_is_close = is_bias_alone || relative(leapt.log10_mse, log10_mse) < 1e-7;
+            assert!(mse_is_close, "{} for {log10_mse} {place}", leapt.log10_mse);
+            let bias_is_close = relative(leapt.log10_bias, log10_bias) < 1e-7
+                || distance(&leapt.bias, &bias) < 1e-7 * norm(&bias) + 1e-12;
+            assert!(bias_is_close, "{:?} for {bias:?} {place}", leapt.bias);
+        }
+    }
+}
+
 #[test]
-fn matches_the_sum_over_all_paths() {
-    let mut dice = Dice::new(5);
-    for (states, dim, horizon, burn_in) in [(2, 2, 9, 0), (3, 1, 6, 2), (3, 3, 5, 5), (4, 2, 5, 1)] {
-        let start: Vec<f64> = (0..dim).map(|_| dice.between(-2.0, 2.0)).collect();
-        let more = json!({"rho": 0.4, "horizon": horizon, "burn_in": burn_in, "spread": 0.7, "theta0": start});
-        let scenario = scenario(with(dice.linear_model(states, dim, 1.5), more));
-        let problem = problem(&scenario);
-        let (chain, law) = (&problem.mixing.chain, &problem.mixing.law.of_state);
-        let mut totals = vec![(vec![0.0; dim], vec![0.0; dim * dim]); 3];
-        for (code, corner) in (0..states.pow(horizon)).flat_map(|code| (0..2 * dim).map(move |corner| (code, corner))) {
-            let path: Vec<usize> = (0..horizon).map(|k| code / states.pow(k) % states).collect();
-            let moves: f64 = path.windows(2).map(|pair| chain.dense_row(chain.class_of[pair[0]])[pair[1]]).product();
-            let [(last, average), (_, twin)] = [1.0, 2.0].map(|gain| {
-                let mut theta = start.clone();
-                theta[corner / 2] += 0.7 * (dim as f64).sqrt() * if corner % 2 == 0 { 1.0 } else { -1.0 };
-                let mut iterates = vec![theta.clone()];
-                for (k, &state) in path.iter().enumerate() {
-                    let field = problem.model.field(&theta, state);
-                    theta
-                        .iter_mut()
-                        .zip(field)
-                        .for_each(|(theta, f)| *theta += gain * scenario.method.schedule.at(k as f64 + 1.0) * f);
-                    iterates.push(theta.clone());
-                }
-                let window = &iterates[burn_in..];
-                (
-                    theta,
-                    (0..dim)
-                        .map(|i| window.iter().map(|theta| theta[i]).sum::<f64>() / window.len() as f64)
-                        .collect::<Vec<_>>(),
-                )
-            });
-            let extrapolated = average.iter().zip(twin).map(|(own, twin)| 2.0 * own - twin).collect();
-            for ((mean, square), theta) in totals.iter_mut().zip([last, average, extrapolated]) {
-                let (weight, error) =
-                    (law[path[0]] * moves / (2 * dim) as f64, |i: usize| theta[i] - problem.theta_star[i]);
-                (0..dim).for_each(|i| mean[i] += weight * error(i));
-                (0..dim * dim).for_each(|k| square[k] += weight * error(k / dim) * error(k % dim));
-            }
-        }
-        let Row { iterate, average, extrapolated, .. } =
-            exact(&scenario, &[horizon.into()], Mode::Extrapolated).remove(0);
-        for (estimate, (mean, square)) in [iterate, average.unwrap(), extrapolated.unwrap()].iter().zip(totals) {
-            let covariance: Vec<f64> = (0..dim * dim).map(|k| square[k] - mean[k / dim] * mean[k % dim]).collect();
-            assert!(distance(&estimate.bias, &mean) < 1e-11 * norm(&mean));
-            assert!(distance(&estimate.covariance.concat(), &covariance) < 1e-11 * norm(&square));
-            assert!(relative(estimate.log10_mse, (0..dim).map(|i| square[i * dim + i]).sum::<f64>().log10()) < 1e-11);
-        }
+fn matches_every_reference_row() {
+    for cases in [include_str!("../data/exact.json"), include_str!("../data/exact_schedules.json")] {
+        check_reference(cases, |settings, at| exact(&scenario(settings), at, Mode::Full));
     }
 }
 
@@ -103,14 +74,7 @@ fn leaping_agrees_with_stepping() {
         let settings = with(model, more);
         let [leapt, stepped] = [Mode::Full, Mode::Stepping]
             .map(|mode| exact(&scenario(settings.clone()), &log_spaced(4, burn_in, 60_000), mode));
-        let estimates = |row: Row| [Some(row.iterate), row.average].into_iter().flatten();
-        for (leapt, stepped) in leapt.into_iter().flat_map(estimates).zip(stepped.into_iter().flat_map(estimates)) {
-            let Estimate { log10_mse, log10_bias, bias, .. } = &stepped;
-            assert!(relative(leapt.log10_mse, *log10_mse) < 1e-7, "{} for {log10_mse} in {settings}", leapt.log10_mse);
-            let close = relative(leapt.log10_bias, *log10_bias) < 1e-7
-                || distance(&leapt.bias, bias) < 1e-7 * norm(bias) + 1e-12;
-            assert!(close, "{:?} for {bias:?} in {settings}", leapt.bias);
-        }
+        check_leaps(&leapt, &stepped, &settings);
     }
 }
 

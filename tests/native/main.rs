@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod all_paths;
 mod cases;
 mod critical;
 mod editing;
@@ -13,7 +14,9 @@ mod formulas;
 mod fuzz;
 mod intervals;
 mod layout;
+mod leaps;
 mod lessons;
+mod lifts;
 mod nonlinear_intervals;
 mod pages;
 mod pasting;
