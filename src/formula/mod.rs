@@ -5,4 +5,5 @@ pub mod grammar;
 pub mod operation;
 mod real;
 pub mod tape;
+pub mod tile;
 mod token;

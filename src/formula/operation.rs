@@ -83,10 +83,19 @@ impl Op {
         }
     }
 
-    /// Unary operations ignore the second operand.
-    #[inline(always)]
-    pub fn apply(self, out: &mut [f64x2], [a, b]: [Operand; 2], registers: &[f64x2]) {
-        let (left, right) = (a.source(registers, out.len()), b.source(registers, out.len()));
+    /// Fills `out` from registers of its own width.
+    pub fn apply(self, out: &mut [f64x2], operands: [Operand; 2], registers: &[f64x2]) {
+        let sources = operands.map(|operand| operand.source(registers, out.len()));
+        self.apply_to(out, &operands, sources);
+    }
+
+    /// Fills `out`, given each operand's register. Unary operations ignore the second operand.
+    ///
+    /// It is large and has two callers, so it is never inlined. Its closures must be, in a build for size.
+    #[inline(never)]
+    pub fn apply_to(self, out: &mut [f64x2], &[a, b]: &[Operand; 2], [left, right]: [&[f64x2]; 2]) {
+        let left = &left[..out.len()];
+        let right = &right[..out.len()];
         macro_rules! each {
             (|$a:ident, $b:pat_param| $value:expr) => {
                 for (out, (left, right)) in out.iter_mut().zip(left.iter().zip(right)) {

@@ -34,11 +34,15 @@ impl Exponential {
     /// A power of two, and `even` and `odd` such that eˣ is that power times (even + odd)/(even − odd).
     #[inline(always)]
     fn parts(&self, x: f64x2) -> [f64x2; 3] {
-        let ([log2_e, rounder, high, low], [p0, p1, p2, p3, p4, p5, p6]) = (self.reduction, self.pade);
+        let [log2_e, rounder, high, low] = self.reduction;
+        let [p0, p1, p2, p3, p4, p5, p6] = self.pade;
         let rounded = x * log2_e + rounder;
         let rest = x - (rounded - rounder) * high - (rounded - rounder) * low;
-        let (square, fourth) = (rest * rest, rest * rest * (rest * rest));
-        let (even, odd) = (p0 + p2 * square + (p4 + p6 * square) * fourth, rest * (p1 + p3 * square + p5 * fourth));
+        let square = rest * rest;
+        let fourth = square * square;
+        let even = p0 + p2 * square + (p4 + p6 * square) * fourth;
+        let odd = rest * (p1 + p3 * square + p5 * fourth);
+        // The shift moves the rounded number into a double's exponent.
         [cast(cast::<_, u64x2>(rounded) << 52), even, odd]
     }
 
@@ -52,11 +56,15 @@ impl Exponential {
 
     #[inline(always)]
     pub fn tanh(&self, x: f64x2) -> f64x2 {
-        let ([.., most], one, size) = (self.limits, self.pade[0], x.abs());
+        let [.., most] = self.limits;
+        let [one, ..] = self.pade;
+        let size = x.abs();
         let size = size.simd_gt(most).select(most, size);
         let [power, even, odd] = self.parts(size + size);
-        let (less, more) = (power - one, power + one);
-        ((less * even + more * odd) / (more * even + less * odd)) | (x ^ x.abs())
+        let less = power - one;
+        let more = power + one;
+        let sign_bit = x ^ x.abs();
+        ((less * even + more * odd) / (more * even + less * odd)) | sign_bit
     }
 }
 

@@ -2,6 +2,33 @@
 
 use wide::f64x2;
 
+/// The vectors in a tile of runs: enough that a call for each tile costs little, and few enough to stay in the cache.
+pub const PAIRS: usize = 32;
+
+/// One number for each run of a tile.
+pub type Lanes = [f64x2; PAIRS];
+
+/// The last bit of 2⁵² is worth 1. So adding it leaves a small whole number in the low bits, and setting bits there
+/// makes one, for both lanes at once. WebAssembly's own conversions take a lane at a time.
+pub const TWO_TO_52: f64 = 4_503_599_627_370_496.0;
+
+#[inline(always)]
+pub fn by_run(lanes: &Lanes) -> &[f64; 2 * PAIRS] {
+    bytemuck::cast_ref(lanes)
+}
+
+#[inline(always)]
+pub fn by_run_mut(lanes: &mut Lanes) -> &mut [f64; 2 * PAIRS] {
+    bytemuck::cast_mut(lanes)
+}
+
+/// Two small whole numbers, as indices.
+#[inline(always)]
+pub fn indices(numbers: f64x2) -> [usize; 2] {
+    let [first, _, second, _]: [u32; 4] = bytemuck::cast(numbers + both(TWO_TO_52));
+    [first as usize, second as usize]
+}
+
 /// A value in both lanes. `f64x2::splat`, which `vector * number` calls too, goes through memory in a build for size.
 #[inline(always)]
 pub fn both(value: f64) -> f64x2 {
@@ -24,9 +51,12 @@ pub fn swapped(vector: f64x2) -> f64x2 {
 /// the loop.
 #[inline(always)]
 pub fn in_fours(out: &mut [f64x2], [a, b, c]: [&[f64x2]; 3], op: impl Fn(f64x2, [f64x2; 3]) -> f64x2) {
-    let (length, (fours, rest)) = (out.len(), out.as_chunks_mut::<4>());
-    let ((a, a_rest), (b, b_rest), (c, c_rest)) =
-        (a[..length].as_chunks::<4>(), b[..length].as_chunks::<4>(), c[..length].as_chunks::<4>());
+    // Slices of one known length need no bounds checks in the loops.
+    let length = out.len();
+    let (fours, rest) = out.as_chunks_mut::<4>();
+    let (a, a_rest) = a[..length].as_chunks::<4>();
+    let (b, b_rest) = b[..length].as_chunks::<4>();
+    let (c, c_rest) = c[..length].as_chunks::<4>();
     for i in 0..fours.len() {
         crate::unrolled!(k < 4 => fours[i][k] = op(fours[i][k], [a[i][k], b[i][k], c[i][k]]));
     }
@@ -43,6 +73,7 @@ macro_rules! unrolled {
         $crate::unrolled!(@each $index, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     }};
     (@each $index:ident, $count:expr, $body:expr, $($value:literal)*) => {$(
+        // `identity` keeps the compiler from rejecting an index that is out of bounds in a copy which never runs.
         let $index: usize = std::convert::identity($value);
         if const { std::convert::identity::<usize>($value) < $count } {
             $body;

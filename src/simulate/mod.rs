@@ -1,9 +1,15 @@
-//! Simulation of the recursion (2) and the average (6), on kernels that advance many runs at once.
+//! Simulation of a method on a problem, by kernels that advance many runs at once.
+//!
+//! `docs/architecture.md` defines round, stretch, track, shard, group and cohort.
 
-mod kernel;
+mod fast;
+pub mod general;
+pub mod kernel;
 mod noise;
 pub mod paths;
 pub mod reference;
+mod runs;
+pub mod stretch;
 mod summary;
 mod target;
 
@@ -11,16 +17,31 @@ pub use summary::Sample;
 
 use crate::experiment::{Row, Setup};
 use crate::math::Matrix;
-use crate::math::random::StreamPair;
-use crate::math::steps::{ROUND, window};
+use crate::math::steps::ROUND;
 use crate::method::Schedule;
 use crate::problem::Problem;
-use kernel::{Cohort, Kernel, Layout};
+use general::General;
+use kernel::{Kernel, Layout};
 use noise::Noise;
+use runs::Runs;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use target::Targets;
-use wide::{f64x2, u64x2};
+
+/// Nominal nanoseconds for one step of one track whatever its runs: its step size, and its share of any tables.
+const TRACK_TIME: f64 = 20.0;
+
+/// Nominal nanoseconds to report one run, and more for each entry of its covariance.
+const REPORT_TIME: f64 = 40.0;
+const COVARIANCE_ENTRY_TIME: f64 = 2.0;
+
+/// Nominal nanoseconds for f in one state, outside a kernel.
+const PLAIN_FIELD_TIME: f64 = 150.0;
+
+/// Sending a shard costs as much as a few rounds. So where a round takes longer than this many nanoseconds, a job
+/// grows in proportion, up to so many times its budget.
+const LONG_ROUND: f64 = 4e5;
+const MOST_BUDGETS: f64 = 8.0;
 
 /// What to simulate, besides the setup and the step sizes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,66 +54,58 @@ pub struct Sampling {
     pub target: bool,
     /// Keep each run's errors at every reported step, not just at the last.
     pub paths: bool,
+    /// Use the general kernel even where there is a fast path, to test or to time it.
+    pub general_only: bool,
 }
 
 impl Sampling {
-    /// The step sizes, followed by their twin's if extrapolating.
-    pub fn with_twin(self, steps: &Schedule) -> impl Iterator<Item = Schedule> {
-        [steps.clone(), steps.doubled()].into_iter().take(1 + usize::from(self.extrapolate))
+    /// The schedule, followed by its twin's if extrapolating.
+    pub fn with_twin(self, schedule: &Schedule) -> impl Iterator<Item = Schedule> + use<> {
+        [schedule.clone(), schedule.doubled()].into_iter().take(self.tracks_per_schedule())
+    }
+
+    fn tracks_per_schedule(self) -> usize {
+        1 + usize::from(self.extrapolate)
     }
 
     pub fn new(scenario: &crate::scenario::Scenario) -> Self {
-        Self { runs: scenario.runs(), seed: scenario.values.number("seed") as u64, ..Self::default() }
+        Self {
+            runs: scenario.runs(),
+            seed: scenario.values.number(&crate::scenario::general::SEED) as u64,
+            ..Self::default()
+        }
     }
 }
 
-/// One step-size sequence at one reported step. A shard that holds all the runs gives the row; any other, its part
-/// of the sample.
+/// One schedule at one reported step. A shard that holds all the runs gives the row; any other, its part of the sample.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     pub row: Option<Row>,
     pub sample: Option<Sample>,
 }
 
-/// Some runs under some step sizes: a simulation that can be paused, sent elsewhere and resumed.
+/// Some runs under some schedules: a simulation that can be paused, sent elsewhere and resumed.
 ///
 /// Rounds lie on a fixed grid, and a report inside a round is made on a copy. So each run's bits depend on neither
-/// the reports, the horizon, the pauses nor the other shards.
+/// the reports, the pauses nor the other shards.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shard {
     setup: Setup,
     sampling: Sampling,
     /// Each followed by its twin, if extrapolating.
     tracks: Vec<Schedule>,
-    runs: Range<usize>,
+    /// Its runs' numbers in the whole simulation.
+    share: Range<usize>,
     pub n: u64,
     reported: usize,
-    state: State,
+    runs: Runs,
     targets: Targets,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct State {
-    #[serde(with = "crate::math::as_bytes")]
-    streams: Vec<StreamPair>,
-    #[serde(with = "crate::math::as_bytes")]
-    classes: Vec<u64x2>,
-    /// A record for each run, for each track.
-    #[serde(with = "crate::math::as_bytes")]
-    records: Vec<f64x2>,
-}
-
-/// What a shard needs while it runs.
-struct Machine<'a> {
-    kernel: Box<dyn Kernel + 'a>,
-    layout: Layout,
-    noise: Noise,
-}
-
 impl Shard {
-    pub fn new(setup: Setup, sampling: Sampling, steps: &[Schedule], runs: Range<usize>) -> Self {
-        let tracks = steps.iter().flat_map(|steps| sampling.with_twin(steps)).collect();
-        Self { setup, sampling, tracks, runs, n: 0, reported: 0, state: State::default(), targets: Default::default() }
+    pub fn new(setup: Setup, sampling: Sampling, schedules: &[Schedule], share: Range<usize>) -> Self {
+        let tracks = schedules.iter().flat_map(|schedule| sampling.with_twin(schedule)).collect();
+        Self { setup, sampling, tracks, share, n: 0, reported: 0, runs: Runs::default(), targets: Targets::default() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -102,120 +115,93 @@ impl Shard {
     /// Works until a shard of `peer_runs` runs would have spent about `budget` nanoseconds, so that shards of the
     /// same tracks pause together. Gives the reports for each step reached, and the nominal time spent.
     pub fn advance(&mut self, problem: &Problem, budget: f64, peer_runs: usize) -> (Vec<Vec<Report>>, f64) {
-        let (kernel, layout) = kernel::choose(problem, self.sampling.runs);
-        let mut machine = Machine { kernel, layout, noise: Noise::new(problem) };
-        if self.state.streams.is_empty() {
-            self.start(problem, layout);
+        let mut kernel = self.kernel(problem);
+        let mut noise = Noise::new(problem);
+        let layout = kernel.layout();
+        if self.runs.is_empty() {
+            let Self { setup, sampling, share, tracks, .. } = &*self;
+            self.runs = Runs::start(problem, setup, sampling.seed, share.clone(), tracks.len(), layout);
         }
-        let samples = (peer_runs * self.tracks.len()) as f64;
-        let round_time = ROUND as f64
-            * (samples * machine.kernel.step_time()
-                + peer_runs as f64 * machine.noise.step_time()
-                + 20.0 * self.tracks.len() as f64);
-        let (mut reports, mut spent) = (Vec::new(), 0.0);
-        // Sending the state costs as much as a few rounds, so a large one is sent less often.
-        while !self.is_done() && spent < budget * (round_time / 4e5).clamp(1.0, 8.0) {
-            let next = self.setup.at[self.reported];
-            if next <= self.n + ROUND as u64 {
-                let mut branch = self.state.clone();
-                branch.round(&mut machine, &self.tracks, self.setup.average.burn_in, self.n..next);
-                reports.push(self.report(problem, layout, &branch, next));
-                spent += samples * (40.0 + 2.0 * problem.dim().pow(2) as f64);
+        let records = (peer_runs * self.tracks.len()) as f64;
+        let noise_time = peer_runs as f64 * noise.step_time();
+        let step_time = records * kernel.step_time() + noise_time + TRACK_TIME * self.tracks.len() as f64;
+        let round_time = ROUND as f64 * step_time;
+        let budget = budget * (round_time / LONG_ROUND).clamp(1.0, MOST_BUDGETS);
+        let mut reports = Vec::new();
+        let mut spent = 0.0;
+        while !self.is_done() && spent < budget {
+            let next_report = self.setup.at[self.reported];
+            let round_end = self.n + ROUND as u64;
+            if next_report <= round_end {
+                let mut copy = self.runs.clone();
+                copy.round(&mut *kernel, &mut noise, &self.tracks, &self.setup.average, self.n..next_report);
+                self.reported += 1;
+                reports.push(self.reports(problem, layout, &copy, next_report));
+                spent += records * (REPORT_TIME + COVARIANCE_ENTRY_TIME * problem.dim().pow(2) as f64);
             } else {
-                self.state.round(&mut machine, &self.tracks, self.setup.average.burn_in, self.n..self.n + ROUND as u64);
-                self.n += ROUND as u64;
-                let samples_target =
-                    self.sampling.target && !problem.model.form().is_linear() && self.n >= self.setup.average.burn_in;
-                if samples_target && self.targets.sample(problem, self.state.records.chunks(layout.width), self.n) {
-                    spent += samples * 150.0 * problem.mixing.chain.states() as f64;
+                self.runs.round(&mut *kernel, &mut noise, &self.tracks, &self.setup.average, self.n..round_end);
+                self.n = round_end;
+                if self.sample_target(problem, layout) {
+                    spent += records * PLAIN_FIELD_TIME * problem.mixing.chain.states() as f64;
                 }
             }
             spent += round_time;
         }
         if self.is_done() {
-            self.state = State::default();
+            self.runs = Runs::default();
         }
         (reports, spent)
     }
 
-    fn start(&mut self, problem: &Problem, layout: Layout) {
-        let mut records = vec![f64x2::ZERO; self.runs.len() * layout.width];
-        let (mut streams, mut classes) = (Vec::new(), Vec::new());
-        for (run, record) in self.runs.clone().zip(records.chunks_mut(layout.width)) {
-            let (error, class, stream) = noise::start(problem, &self.setup, self.sampling.seed, run);
-            bytemuck::cast_slice_mut(record)[..error.len()].copy_from_slice(&error);
-            layout.restart_sum(record);
-            if problem.model.has_feedback() {
-                record[2 * layout.pairs] = f64x2::splat(class as f64);
-            }
-            streams.push(stream);
-            classes.push(class as u64);
-        }
-        self.state = State {
-            streams: streams.chunks(2).map(StreamPair::new).collect(),
-            classes: bytemuck::pod_collect_to_vec(&classes),
-            records: records.repeat(self.tracks.len()),
-        };
+    fn kernel<'a>(&self, problem: &'a Problem) -> Box<dyn Kernel + 'a> {
+        let rule = &self.setup.rule;
+        let fast = if self.sampling.general_only { None } else { fast::choose(problem, rule, self.sampling.runs) };
+        fast.unwrap_or_else(|| Box::new(General::new(problem, rule)))
     }
 
-    fn report(&mut self, problem: &Problem, layout: Layout, state: &State, n: u64) -> Vec<Report> {
-        self.reported += 1;
-        let (dim, averaging) = (problem.dim(), n >= self.setup.average.burn_in);
-        let read = |track: usize, first: usize, count: f64| -> Vec<f64> {
-            let records = &state.records[track * self.runs.len() * layout.width..][..self.runs.len() * layout.width];
-            let mut values = vec![0.0; self.runs.len() * dim];
-            for (values, record) in values.chunks_exact_mut(dim).zip(records.chunks_exact(layout.width)) {
-                for (value, sum) in values.iter_mut().zip(bytemuck::cast_slice::<_, f64>(&record[first..])) {
-                    *value = sum / count;
+    /// Says whether a sample was due. A linear model needs none: there the mean of f̄ is A* times the average's error.
+    fn sample_target(&mut self, problem: &Problem, layout: Layout) -> bool {
+        let is_wanted = self.sampling.target && !problem.model.form().is_linear();
+        is_wanted && self.targets.sample(problem, &self.setup.average, self.runs.records(layout), self.n)
+    }
+
+    fn reports(&self, problem: &Problem, layout: Layout, runs: &Runs, n: u64) -> Vec<Report> {
+        let report = |track: usize| {
+            let sample = self.sample(problem, layout, runs, n, track);
+            let row = (self.share.len() == self.sampling.runs).then(|| sample.summary());
+            let is_kept = row.is_none() || self.sampling.paths || self.is_done();
+            Report { row, sample: is_kept.then_some(sample) }
+        };
+        (0..self.tracks.len()).step_by(self.sampling.tracks_per_schedule()).map(report).collect()
+    }
+
+    fn sample(&self, problem: &Problem, layout: Layout, runs: &Runs, n: u64, track: usize) -> Sample {
+        let dim = problem.dim();
+        let run_count = self.share.len();
+        let read = |track: usize, first: usize, divisor: f64| -> Vec<f64> {
+            let mut values = vec![0.0; run_count * dim];
+            for (values, record) in values.chunks_exact_mut(dim).zip(runs.records(layout).skip(track * run_count)) {
+                for (value, kept) in values.iter_mut().zip(&bytemuck::cast_slice::<_, f64>(record)[first..]) {
+                    *value = kept / divisor;
                 }
             }
             values
         };
-        let average = |track| {
-            if averaging { read(track, layout.pairs, window(self.setup.average.burn_in, n)) } else { Vec::new() }
-        };
-        let report = |track: usize| {
-            let mut sample =
-                Sample { n, dim, iterate: read(track, 0, 1.0), average: average(track), ..Sample::default() };
-            if self.sampling.extrapolate {
-                sample.extrapolated =
-                    sample.average.iter().zip(average(track + 1)).map(|(own, twin)| 2.0 * own - twin).collect();
-            }
-            let wants_linear_target = self.sampling.target && problem.model.form().is_linear() && averaging;
-            if let Some(slope) = wants_linear_target.then(|| problem.a_star()).flatten() {
-                sample.target = (slope * Matrix::from_column_slice(dim, self.runs.len(), &sample.average)).data.into();
-            } else {
-                sample.target = self.targets.means(track, self.runs.len() * dim);
-            }
-            let row = (self.runs.len() == self.sampling.runs).then(|| sample.summary());
-            let keep = row.is_none() || self.sampling.paths || self.is_done();
-            Report { row, sample: keep.then_some(sample) }
-        };
-        (0..self.tracks.len()).step_by(1 + usize::from(self.sampling.extrapolate)).map(report).collect()
-    }
-}
-
-impl State {
-    /// Takes the steps after `span.start`, the start of a round, up to `span.end`.
-    fn round(&mut self, machine: &mut Machine, tracks: &[Schedule], burn_in: u64, span: Range<u64>) {
-        let Machine { kernel, layout, noise } = machine;
-        let alphas: Vec<[f64; ROUND]> = tracks.iter().map(|steps| steps.round(span.start + 1)).collect();
-        let (pairs, length) = (self.streams.len().min(kernel.group() / 2), (span.end - span.start) as usize);
-        let restart = (span.start + 1..=span.end).contains(&burn_in).then(|| (burn_in - span.start) as usize);
-        let track_length = self.records.len() / tracks.len();
-        let mut groups: Vec<_> =
-            self.records.chunks_mut(track_length).map(|track| track.chunks_mut(2 * pairs * layout.width)).collect();
-        for (streams, classes) in self.streams.chunks_mut(pairs).zip(self.classes.chunks_mut(pairs)) {
-            noise.draw(streams, classes);
-            let group = groups.iter_mut().filter_map(Iterator::next).zip(&alphas);
-            let mut cohorts: Vec<_> = group.map(|(records, alphas)| Cohort { records, alphas }).collect();
-            if let Some(restart) = restart {
-                kernel.advance(&mut cohorts, noise, 0..restart);
-                for cohort in &mut cohorts {
-                    cohort.records.chunks_mut(layout.width).for_each(|record| layout.restart_sum(record));
-                }
-            }
-            kernel.advance(&mut cohorts, noise, restart.unwrap_or(0)..length);
+        let mut sample = Sample { n, dim, iterate: read(track, 0, 1.0), ..Sample::default() };
+        if n < self.setup.average.burn_in {
+            return sample;
         }
+        let total_weight = self.setup.average.total(n);
+        sample.average = read(track, layout.sum_at(), total_weight);
+        if self.sampling.extrapolate {
+            let twins = read(track + 1, layout.sum_at(), total_weight);
+            sample.extrapolated = sample.average.iter().zip(twins).map(|(own, twin)| 2.0 * own - twin).collect();
+        }
+        let wants_linear_target = self.sampling.target && problem.model.form().is_linear();
+        sample.target = match wants_linear_target.then(|| problem.a_star()).flatten() {
+            Some(slope) => (slope * Matrix::from_column_slice(dim, run_count, &sample.average)).data.into(),
+            None => self.targets.means(track, run_count * dim),
+        };
+        sample
     }
 }

@@ -3,10 +3,9 @@
 use crate::experiment::Setup;
 use crate::math::random::{BitSampler, DRAWS, Sampler, Stream, StreamPair, pick, two_draws};
 use crate::math::steps::ROUND;
-use crate::math::vector::held;
-use crate::model::family::batch::{Lanes, PAIRS};
+use crate::math::vector::{Lanes, PAIRS, TWO_TO_52, held};
 use crate::problem::Problem;
-use bytemuck::{cast, cast_slice, cast_slice_mut};
+use bytemuck::{cast, cast_slice, cast_slice_mut, zeroed_vec};
 use wide::{f64x2, u64x2};
 
 /// The runs that a stepping kernel takes at once.
@@ -22,7 +21,7 @@ pub fn start(problem: &Problem, setup: &Setup, seed: u64, run: usize) -> (Vec<f6
     (error, class, stream)
 }
 
-enum Source {
+enum ChainKind {
     /// A fixed chain with two states.
     Bits(BitSampler),
     /// Any other fixed chain.
@@ -33,45 +32,47 @@ enum Source {
 
 /// A round's noise for a group of runs, in the forms that the kernels take it.
 pub struct Noise {
-    source: Source,
+    kind: ChainKind,
     pairs: usize,
     paths: Vec<u64x2>,
     /// For every two steps, each run's random word.
     words: Vec<[u64x2; PAIRS]>,
     states: Vec<[u32; GROUP]>,
+    numbers: Vec<Lanes>,
 }
 
 impl Noise {
     pub fn new(problem: &Problem) -> Self {
-        let source = match &problem.mixing.chain {
-            _ if problem.model.has_feedback() => Source::Draws,
-            chain if chain.states() == 2 => Source::Bits(BitSampler::new(chain)),
-            chain => Source::States(Sampler::new(chain)),
+        let kind = match &problem.mixing.chain {
+            _ if problem.model.has_feedback() => ChainKind::Draws,
+            chain if chain.states() == 2 => ChainKind::Bits(BitSampler::new(chain)),
+            chain => ChainKind::States(Sampler::new(chain)),
         };
-        let (words, states) = (vec![[u64x2::ZERO; PAIRS]; ROUND / 2], vec![[0; GROUP]; ROUND]);
-        Self { source, pairs: 0, paths: Vec::new(), words, states }
+        let words = zeroed_vec(ROUND / 2);
+        Self { kind, pairs: 0, paths: Vec::new(), words, states: vec![[0; GROUP]; ROUND], numbers: Vec::new() }
     }
 
     /// Nominal nanoseconds for one step of one run.
     pub fn step_time(&self) -> f64 {
-        if matches!(self.source, Source::Bits(_)) { 0.15 } else { 1.5 }
+        if matches!(self.kind, ChainKind::Bits(_)) { 0.15 } else { 1.5 }
     }
 
     /// Only a two-state chain may have more runs than a `GROUP`.
     pub fn draw(&mut self, streams: &mut [StreamPair], classes: &mut [u64x2]) {
         self.pairs = streams.len();
-        if let Source::Bits(sampler) = &self.source {
+        if let ChainKind::Bits(sampler) = &self.kind {
             self.paths.resize(self.pairs, u64x2::ZERO);
             return sampler.draw(streams, classes, &mut self.paths);
         }
         for (pair, streams) in streams.iter_mut().enumerate().take(PAIRS) {
+            // A local copy stays in registers.
             let mut generator = *streams;
             for words in &mut self.words {
                 words[pair] = generator.words();
             }
             *streams = generator;
         }
-        if let Source::States(sampler) = &self.source {
+        if let ChainKind::States(sampler) = &self.kind {
             for (words, states) in self.words.iter().zip(self.states.as_chunks_mut().0) {
                 sample_two_steps(sampler, cast_slice(words), cast_slice_mut(classes), states);
             }
@@ -93,17 +94,20 @@ impl Noise {
         &self.states
     }
 
-    /// Writes, for each step, each run's state or, where the chain depends on θ, its draw as a share of 1.
-    pub fn write_numbers(&self, numbers: &mut [Lanes]) {
-        // The last bit of 2⁵² is worth 1, and that of 2²⁰ is worth 2⁻³²: setting bits there converts two numbers at once.
-        let is_draws = matches!(self.source, Source::Draws);
-        let (base, pairs) = (held(DRAWS * DRAWS / 4096.0 / if is_draws { DRAWS } else { 1.0 }), self.pairs.min(PAIRS));
+    /// For each step, each run's state or, where the chain depends on θ, its draw as a share of 1.
+    pub fn numbers(&mut self) -> &[Lanes] {
+        self.numbers.resize(ROUND, [f64x2::ZERO; PAIRS]);
+        let pairs = self.pairs.min(PAIRS);
+        let is_draws = matches!(self.kind, ChainKind::Draws);
+        // Bits that are set at the end of 2⁵² count in ones, and at the end of 2⁵²/2³² in the units of a draw.
+        let base = held(if is_draws { TWO_TO_52 / DRAWS } else { TWO_TO_52 });
+        // Hidden for the same reason as in `held`.
         let mask = std::hint::black_box(u64x2::MAX >> if is_draws { 32u32 } else { 63 });
-        for (step, numbers) in numbers.iter_mut().enumerate() {
-            let (source, shift) = match self.source {
-                Source::Bits(_) => (&self.paths[..], step as u32),
-                Source::Draws => (&self.words[step / 2][..], 32 - 32 * (step as u32 % 2)),
-                Source::States(_) => {
+        for (step, numbers) in self.numbers.iter_mut().enumerate() {
+            let (source, shift) = match self.kind {
+                ChainKind::Bits(_) => (&self.paths[..], step as u32),
+                ChainKind::Draws => (&self.words[step / 2][..], 32 - 32 * (step as u32 % 2)),
+                ChainKind::States(_) => {
                     for (out, &[a, b]) in numbers[..pairs].iter_mut().zip(self.states[step].as_chunks().0) {
                         *out = (cast::<_, f64x2>([a, 0, b, 0]) | base) - base;
                     }
@@ -114,13 +118,16 @@ impl Noise {
                 *out = (cast::<_, f64x2>(bits >> shift & mask) | base) - base;
             }
         }
+        &self.numbers
     }
 }
 
+/// Never inlined, so that a browser gives its loop all the registers.
 #[inline(never)]
 fn sample_two_steps(sampler: &Sampler, words: &[u64], classes: &mut [u64], [first, second]: &mut [[u32; GROUP]; 2]) {
     for run in 0..classes.len().min(words.len()).min(GROUP) {
-        let (draws, mut class) = (two_draws(words[run]), classes[run] as u32);
+        let draws = two_draws(words[run]);
+        let mut class = classes[run] as u32;
         (first[run], class) = sampler.next(class, draws[0]);
         (second[run], class) = sampler.next(class, draws[1]);
         classes[run] = class.into();

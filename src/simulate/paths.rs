@@ -1,7 +1,7 @@
-//! Along single paths: the mean flow (10), and the noise decomposition (17).
+//! Along single paths: the mean flow (10), dθ/dt = f̄(θ); and the decomposition (17) of the noise Δ = f − f̄.
 
 use crate::experiment::Setup;
-use crate::math::{Matrix, Rows, add_scaled, column};
+use crate::math::{Matrix, Rows, add_scaled, column, significant};
 use crate::method::Schedule;
 use crate::problem::Problem;
 use crate::simulate::reference::Run;
@@ -18,6 +18,12 @@ const FLOW_TIME: f64 = 2e8;
 const FLOW_TOLERANCE: f64 = 2e-3;
 const FLOW_BLUR: f64 = 1e-9;
 
+/// The most steps of the solver in one flow, besides one for each report.
+const MOST_FLOW_STEPS: usize = 20_000;
+
+/// The most points of a decomposition that are kept for its plot.
+const MOST_POINTS: u64 = 400;
+
 /// An error this far below θ*, or below the start's, is rounding.
 const ROUNDING: f64 = 1e-13;
 
@@ -32,7 +38,7 @@ pub fn mean_flow(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64, 
         theta.iter().zip(&problem.theta_star).zip(&start).map(coordinate).collect::<Vec<f64>>()
     };
     let course = problem.course(FLOW_BLUR, FLOW_TOLERANCE);
-    let mut budget = course.steps_in(FLOW_TIME).min(20_000) + setup.at.len();
+    let mut budget = course.steps_in(FLOW_TIME).min(MOST_FLOW_STEPS) + setup.at.len();
     let mut flow = course.start(start.clone());
     let mut errors = vec![error(&start)];
     for &n in &setup.at {
@@ -71,13 +77,17 @@ pub fn decompose<'a>(problem: &'a Problem, mut run: Run<'a>) -> impl Iterator<It
     let ahead = |memory: &Matrix, class: usize| Matrix::from_fn(memory.nrows(), 1, |i, _| memory[(i, class)]);
     let mut now = solved(&run.theta);
     std::iter::repeat_with(move || {
-        let (theta, from) = (run.theta.clone(), run.class);
+        let theta = run.theta.clone();
+        let from = run.class;
         let state = run.step();
         let (mean, memory) = std::mem::replace(&mut now, solved(&run.theta));
         let field = column(&problem.model.field(&theta, state));
         let poisson = &field - &mean + ahead(&memory, run.class);
-        let (psi_before, psi_between, psi_after) =
-            (&mean - ahead(&memory, from), &field - &poisson, &now.0 - ahead(&now.1, run.class));
+        // ψ before the step, after the chain has moved, and after θ has too.
+        let psi_before = &mean - ahead(&memory, from);
+        let psi_between = &field - &poisson;
+        let (next_mean, next_memory) = &now;
+        let psi_after = next_mean - ahead(next_memory, run.class);
         let terms =
             [&field - &mean, &poisson - ahead(&memory, from), &psi_after - psi_before, psi_between - &psi_after];
         let [noise, martingale, telescoping, upsilon] = terms.map(|term| term.data.into());
@@ -85,18 +95,22 @@ pub fn decompose<'a>(problem: &'a Problem, mut run: Run<'a>) -> impl Iterator<It
     })
 }
 
-/// The running sums of those terms along the first run, at up to 400 evenly spaced steps.
+/// Roughly what a step of `decompose` costs, in evaluations of a small field.
+fn evaluations_per_step(problem: &Problem) -> usize {
+    let chain = &problem.mixing.chain;
+    let fields = chain.states() * (2 + problem.dim() / 4);
+    let bookkeeping = 16;
+    let solving_the_chain = if problem.model.has_feedback() { chain.classes().pow(3) / 50 } else { 0 };
+    fields + bookkeeping + solving_the_chain
+}
+
+/// The running sums of those terms along the first run, at evenly spaced steps.
 pub fn noise_sums(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64) -> Result<Vec<Terms>, String> {
     if problem.model.has_trace() || !problem.mixing.law.unique {
         return Err("The decomposition solves Poisson's equation, which needs a finite chain that mixes: here λ is above 0, or the chain never moves.".into());
     }
-    let chain = &problem.mixing.chain;
-    let effort = chain.states() * (2 + problem.dim() / 4)
-        + 16
-        + if problem.model.has_feedback() { chain.classes().pow(3) / 50 } else { 0 };
-    let length = (crate::math::significant((MOST_EVALUATIONS / effort) as f64, 1) as u64)
-        .clamp(2, MOST_DECOMPOSED)
-        .min(setup.end());
+    let affordable = significant((MOST_EVALUATIONS / evaluations_per_step(problem)) as f64, 1) as u64;
+    let length = affordable.clamp(2, MOST_DECOMPOSED).min(setup.end());
     let zero = vec![0.0; problem.dim()];
     let mut sums =
         Terms { n: 0, noise: zero.clone(), martingale: zero.clone(), telescoping: zero.clone(), upsilon: zero };
@@ -107,7 +121,7 @@ pub fn noise_sums(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64)
         add_scaled(&mut sums.martingale, 1.0, &terms.martingale);
         add_scaled(&mut sums.telescoping, 1.0, &terms.telescoping);
         add_scaled(&mut sums.upsilon, 1.0, &terms.upsilon);
-        if terms.n % length.div_ceil(400) == 0 || terms.n == length {
+        if terms.n % length.div_ceil(MOST_POINTS) == 0 || terms.n == length {
             kept.push(sums.clone());
         }
     }

@@ -1,72 +1,90 @@
-//! The recursion (2) and the average (6), written plainly. Every kernel is tested against this, and
-//! `paths` follows single runs with it.
+//! The recursion (2), θₙ = θₙ₋₁ + αₙf(θₙ₋₁, Φₙ), and the weighted mean of its iterates, written plainly. Every kernel is
+//! tested against this, and `paths` follows single runs with it.
 
 use super::noise;
 use crate::experiment::Setup;
-use crate::math::random::{DRAWS, Stream, pick};
-use crate::math::steps::{ROUND, window};
-use crate::method::Schedule;
+use crate::math::add_scaled;
+use crate::math::random::{ALWAYS_DRAWN, Stream, leaving_chances, pick};
+use crate::math::steps::ROUND;
+use crate::math::vector::{Lanes, both};
+use crate::method::rule::{Steering, stepped};
+use crate::method::{Average, Rule, Schedule};
 use crate::problem::Problem;
+use bytemuck::zeroed_vec;
 use std::collections::VecDeque;
 
 /// One run, one step at a time.
 pub struct Run<'a> {
     problem: &'a Problem,
-    steps: Schedule,
-    burn_in: u64,
+    schedule: Schedule,
+    rule: Rule,
+    average: Average,
     pub n: u64,
     pub theta: Vec<f64>,
     /// The class of Φₙ.
     pub class: usize,
-    sum: Vec<f64>,
+    /// θ₀ to θₙ, end to end.
+    iterates: Vec<f64>,
     trace: Vec<f64>,
+    /// Rules work on tiles, so this run is a tile's first.
+    direction: Vec<Lanes>,
+    rule_memory: Vec<Lanes>,
     stream: Stream,
     /// States, or draws that will pick them, taken from the stream but not yet used.
     waiting: VecDeque<u32>,
 }
 
 impl<'a> Run<'a> {
-    pub fn new(problem: &'a Problem, setup: &Setup, steps: &Schedule, seed: u64, run: usize) -> Self {
+    pub fn new(problem: &'a Problem, setup: &Setup, schedule: &Schedule, seed: u64, run: usize) -> Self {
         let (error, class, stream) = noise::start(problem, setup, seed, run);
         let theta = problem.theta(&error);
-        let zero = vec![0.0; theta.len()];
-        let sum = if setup.average.burn_in == 0 { theta.clone() } else { zero.clone() };
         Self {
             problem,
-            steps: steps.clone(),
-            burn_in: setup.average.burn_in,
+            schedule: schedule.clone(),
+            rule: setup.rule.clone(),
+            average: setup.average.clone(),
             n: 0,
+            iterates: theta.clone(),
             theta,
             class,
-            sum,
-            trace: zero,
+            trace: vec![0.0; problem.dim()],
+            direction: zeroed_vec(problem.dim()),
+            rule_memory: zeroed_vec(setup.rule.memory(problem.dim())),
             stream,
             waiting: VecDeque::new(),
         }
     }
 
-    /// θₙ = θₙ₋₁ + αₙ f(θₙ₋₁, Φₙ). Gives Φₙ.
+    /// Takes the next step, and gives its Φₙ.
     pub fn step(&mut self) -> usize {
         self.n += 1;
         let state = self.next_state();
-        let alpha = self.steps.at(self.n as f64);
+        let alpha = self.schedule.at(self.n as f64);
         let field = self.problem.model.traced_field(&self.theta, state, &mut self.trace);
-        for ((theta, sum), f) in self.theta.iter_mut().zip(&mut self.sum).zip(field) {
-            *theta += alpha * f;
-            if self.n >= self.burn_in {
-                *sum += *theta;
-            }
+        self.direction.iter_mut().zip(field).for_each(|(lanes, f)| lanes[0] = both(f));
+        self.rule.steer(Steering { n: self.n, pairs: 1, field: &mut self.direction, memory: &mut self.rule_memory });
+        for (theta, direction) in self.theta.iter_mut().zip(&self.direction) {
+            *theta = stepped(*theta, alpha, direction[0].as_array()[0]);
         }
+        self.iterates.extend(&self.theta);
         state
     }
 
-    /// The average (6), once the burn-in is over.
+    /// Σ wₖθₖ / Σ wₖ from the burn-in to n, once the burn-in is over.
     pub fn average(&self) -> Option<Vec<f64>> {
-        (self.n >= self.burn_in).then(|| self.sum.iter().map(|sum| sum / window(self.burn_in, self.n)).collect())
+        let mut sum = vec![0.0; self.theta.len()];
+        let mut total = 0.0;
+        for (k, theta) in self.iterates.chunks(self.theta.len()).enumerate().skip(self.average.burn_in as usize) {
+            let weight = self.average.log_ratio(k as f64, self.n as f64).exp();
+            add_scaled(&mut sum, weight, theta);
+            total += weight;
+        }
+        (self.n >= self.average.burn_in).then(|| sum.iter().map(|sum| sum / total).collect())
     }
 
     fn next_state(&mut self) -> usize {
-        let (chain, has_feedback) = (&self.problem.mixing.chain, self.problem.model.has_feedback());
+        let chain = &self.problem.mixing.chain;
+        let has_feedback = self.problem.model.has_feedback();
         let by_digits = chain.states() == 2 && !has_feedback;
         if self.waiting.is_empty() {
             self.waiting = if by_digits { self.two_state_path() } else { self.stream.two_draws().into() };
@@ -87,10 +105,12 @@ impl<'a> Run<'a> {
     /// next binary digit: eight words, and more while some number agrees so far with a chance of leaving.
     fn two_state_path(&mut self) -> VecDeque<u32> {
         let chain = &self.problem.mixing.chain;
-        let leave = [0, 1].map(|state| (chain.dense_row(chain.class_of[state])[1 - state] * DRAWS * DRAWS) as u64);
-        let (mut uniforms, mut undrawn) = ([0u64; ROUND], 64);
+        let leave = leaving_chances(chain);
+        let mut uniforms = [0u64; ROUND];
+        let mut undrawn = u64::BITS;
         let is_open = |uniform: &u64, undrawn: u32| leave.iter().any(|chance| (chance ^ uniform) >> undrawn == 0);
-        while undrawn > 56 || undrawn > 0 && uniforms.iter().any(|uniform| is_open(uniform, undrawn)) {
+        let is_drawn_regardless = |undrawn: u32| ((u64::BITS - undrawn) as usize) < ALWAYS_DRAWN;
+        while is_drawn_regardless(undrawn) || undrawn > 0 && uniforms.iter().any(|uniform| is_open(uniform, undrawn)) {
             let digits = !self.stream.word();
             undrawn -= 1;
             uniforms.iter_mut().enumerate().for_each(|(step, uniform)| *uniform |= (digits >> step & 1) << undrawn);

@@ -37,30 +37,59 @@ impl Sample {
     }
 }
 
+/// The exponents that a unit may have, so that it and its inverse are both normal doubles.
+const UNIT_EXPONENTS: [f64; 2] = [-1000.0, 1020.0];
+
+/// A square below this, in units of the largest, may have lost digits to underflow.
+const SMALLEST_SQUARE: f64 = 1e-280;
+
+/// A sample in units of its largest error, so that no power of a large finite one overflows.
+struct Scaled {
+    unit: f64,
+    mean: Vec<f64>,
+    /// The errors less their mean: by coordinate, then by run.
+    centred: Vec<f64>,
+    /// For each run, its error's squared length, and its squared distance from the mean.
+    squares: Vec<f64>,
+    centrals: Vec<f64>,
+}
+
+impl Scaled {
+    fn new(errors: &[f64], dim: usize) -> Self {
+        let runs = errors.len() / dim;
+        let [least, most] = UNIT_EXPONENTS;
+        let unit = largest(errors).log2().ceil().clamp(least, most).exp2();
+        let shrink = 1.0 / unit;
+        let mut mean = vec![0.0; dim];
+        let mut centred = vec![0.0; dim * runs];
+        let mut squares = vec![0.0; runs];
+        let mut centrals = vec![0.0; runs];
+        for (i, (mean, column)) in mean.iter_mut().zip(centred.chunks_exact_mut(runs)).enumerate() {
+            let mut total = 0.0;
+            for (run, (value, square)) in column.iter_mut().zip(&mut squares).enumerate() {
+                *value = errors[run * dim + i] * shrink;
+                *square += *value * *value;
+                total += *value;
+            }
+            *mean = total / runs as f64;
+            for (value, central) in column.iter_mut().zip(&mut centrals) {
+                *value -= *mean;
+                *central += *value * *value;
+            }
+        }
+        Self { unit, mean, centred, squares, centrals }
+    }
+}
+
 fn estimate(errors: &[f64], dim: usize) -> Estimate {
-    let runs = errors.len() / dim;
     if !all_finite(errors) {
         return diverged(errors, dim);
     }
-    // In units of the largest error, so that no power of a large finite one overflows.
-    let unit = largest(errors).log2().ceil().clamp(-1000.0, 1020.0).exp2();
-    let (shrink, count) = (1.0 / unit, runs as f64);
-    // For each run, its error's squared length, and its squared distance from the mean.
-    let (mut squares, mut centrals) = (vec![0.0; runs], vec![0.0; runs]);
-    let (mut mean, mut centred) = (vec![0.0; dim], vec![0.0; dim * runs]);
-    for (i, (mean, column)) in mean.iter_mut().zip(centred.chunks_exact_mut(runs)).enumerate() {
-        let mut total = 0.0;
-        for (run, (value, square)) in column.iter_mut().zip(&mut squares).enumerate() {
-            *value = errors[run * dim + i] * shrink;
-            (*square, total) = (*square + *value * *value, total + *value);
-        }
-        *mean = total / count;
-        for (value, central) in column.iter_mut().zip(&mut centrals) {
-            *value -= *mean;
-            *central += *value * *value;
-        }
-    }
-    let (mut covariance, mut central) = (vec![vec![0.0; dim]; dim], 0.0);
+    let Scaled { unit, mean, centred, squares, centrals } = Scaled::new(errors, dim);
+    let runs = squares.len();
+    let count = runs as f64;
+    let mut covariance = vec![vec![0.0; dim]; dim];
+    let mut central = 0.0;
     for (i, j) in (0..dim).flat_map(|i| (0..=i).map(move |j| (i, j))) {
         let scatter = dot(&centred[i * runs..][..runs], &centred[j * runs..]);
         covariance[i][j] = scatter / (count - 1.0) * unit * unit;
@@ -69,8 +98,8 @@ fn estimate(errors: &[f64], dim: usize) -> Estimate {
     }
     let fourths: Vec<f64> = squares.iter().map(|square| square * square).collect();
     let moments = [squares.iter().sum(), dot(&squares, &squares), dot(&fourths, &squares), dot(&fourths, &fourths)];
-    // A run far smaller than the largest has lost its digits in the square.
-    let length = |(square, error): (&f64, &[f64])| if *square > 1e-280 { square.sqrt() * unit } else { norm(error) };
+    let length =
+        |(square, error): (&f64, &[f64])| if *square > SMALLEST_SQUARE { square.sqrt() * unit } else { norm(error) };
     let relative_error =
         |fourth: f64, second: f64| ((fourth * count / (second * second) - 1.0).max(0.0) / (count - 1.0)).sqrt();
     let log10 = |value: f64, power: u32| value.log10() + f64::from(power) * unit.log10();

@@ -137,6 +137,26 @@ fn the_target_bias_of_a_nonlinear_model_is_upsilon_times_the_step() {
     assert!(bias_gap(&target, &[0.0]) > 8.0);
 }
 
+/// Without noise every run is the same, and f̄ is known at every step. A sample stands for up to 512
+/// steps, in half of which f̄ falls by 1.5%; the weights themselves change the mean by a factor of two and more.
+#[test]
+fn the_target_bias_of_a_nonlinear_model_has_the_averages_weights() {
+    let horizon = 40_000;
+    let settings = json!({
+        "model": "curved-sgd", "kappa": 0, "sigma": 0, "theta0": 1, "spread": 0, "runs": 2,
+        "rho": 0, "alpha0": 0.000_06, "horizon": horizon, "burn_in": 0,
+    });
+    for average in ["uniform", "polynomial", "exponential"] {
+        let scenario = scenario(with(settings.clone(), json!({"average": average, "degree": 3})));
+        let sampling = Sampling { target: true, ..Sampling::new(&scenario) };
+        let row = simulate_with(&scenario, &[horizon], sampling, 1).remove(0).rows.remove(0);
+        // With κ = 0 the mean field is −θ.
+        let expected = -row.average.unwrap().bias[0];
+        let target = row.target.unwrap().bias;
+        assert!(agree(&target, &[expected], 0.02), "{target:?} for {expected} under {average} weights");
+    }
+}
+
 #[test]
 fn overflow_is_counted_and_large_excursions_are_not() {
     let last = |settings| {

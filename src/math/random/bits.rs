@@ -6,10 +6,15 @@ use crate::unrolled;
 use wide::u64x2;
 
 /// This many digits settle most words, and are drawn regardless.
-const ALWAYS_DRAWN: usize = 8;
+pub const ALWAYS_DRAWN: usize = 8;
 
 /// The pairs of runs that are drawn together.
 const BATCH: usize = 64;
+
+/// The chance of leaving each state, as a share of 2⁶⁴.
+pub fn leaving_chances(chain: &Chain) -> [u64; 2] {
+    [0, 1].map(|state| (chain.dense_row(chain.class_of[state])[1 - state] * DRAWS * DRAWS) as u64)
+}
 
 pub struct BitSampler {
     /// The binary digits of the chance of leaving each state, each spread over a vector.
@@ -23,7 +28,7 @@ pub struct BitSampler {
 
 impl BitSampler {
     pub fn new(chain: &Chain) -> Self {
-        let leave = [0, 1].map(|state| (chain.dense_row(chain.class_of[state])[1 - state] * DRAWS * DRAWS) as u64);
+        let leave = leaving_chances(chain);
         let spread = |chance: u64, place: usize| u64x2::splat(((chance << place) as i64 >> 63) as u64);
         Self {
             digits: Box::new(std::array::from_fn(|place| leave.map(|chance| spread(chance, place)))),
@@ -47,17 +52,25 @@ impl BitSampler {
     }
 
     /// Compares 64 uniform numbers with the `N` chances of leaving, drawing their binary digits until all are decided.
+    /// It is never inlined, so that a browser gives its loops all the registers.
     #[inline(never)]
     fn draw_batch<const N: usize>(&self, streams: &mut [StreamPair], classes: &mut [u64x2], paths: &mut [u64x2]) {
         let fresh = Comparison::<N> { below: [u64x2::ZERO; N], open: [u64x2::MAX; N] };
-        // Listing the pairs that are still undecided, and not branching on each, saves mispredictions.
-        let (mut comparisons, mut undecided, mut count) = ([fresh; BATCH], [0; BATCH], 0);
+        let mut comparisons = [fresh; BATCH];
+        // Listing the pairs that are still undecided, and not branching on each, saves mispredictions. The remainders
+        // by `BATCH` change no index, but spare its bounds check.
+        let mut undecided = [0; BATCH];
+        let mut count = 0;
         for (pair, (streams, out)) in streams.iter_mut().zip(&mut comparisons).enumerate() {
-            let (mut generator, mut comparison) = (*streams, *out);
+            // Local copies stay in registers.
+            let mut generator = *streams;
+            let mut comparison = *out;
             for digits in self.digits[..ALWAYS_DRAWN].as_chunks::<4>().0 {
                 unrolled!(k < 4 => comparison.take_digit(generator.words(), &digits[k]));
             }
-            (*streams, *out, undecided[count % BATCH]) = (generator, comparison, pair);
+            *streams = generator;
+            *out = comparison;
+            undecided[count % BATCH] = pair;
             count += usize::from(!comparison.decided().all());
         }
         for digits in &self.digits[ALWAYS_DRAWN..] {
@@ -124,8 +137,12 @@ mod tests {
     fn paths_leave_each_state_at_the_right_rate() {
         for leave in [[0.3, 0.3], [0.1, 0.6], [0.4, 0.6], [0.001, 0.999], [1.0, 0.25], [0.5, 0.5]] {
             let chain = Chain::from_matrix(&vec![vec![1.0 - leave[0], leave[0]], vec![leave[1], 1.0 - leave[1]]]);
-            let (sampler, mut streams) = (BitSampler::new(&chain), [StreamPair::new(&[Stream::new(2, 0)])]);
-            let (mut classes, mut paths, mut state, mut counts) = ([u64x2::ZERO], [u64x2::ZERO], 0, [[0.0; 2]; 2]);
+            let sampler = BitSampler::new(&chain);
+            let mut streams = [StreamPair::new(&[Stream::new(2, 0)])];
+            let mut classes = [u64x2::ZERO];
+            let mut paths = [u64x2::ZERO];
+            let mut state = 0;
+            let mut counts = [[0.0; 2]; 2];
             for _ in 0..50_000 {
                 sampler.draw(&mut streams, &mut classes, &mut paths);
                 for next in (0..64).map(|step| (paths[0].to_array()[0] >> step & 1) as usize) {

@@ -5,7 +5,7 @@
 mod bits;
 mod states;
 
-pub use bits::BitSampler;
+pub use bits::{ALWAYS_DRAWN, BitSampler, leaving_chances};
 pub use states::Sampler;
 
 use bytemuck::{Pod, Zeroable};
@@ -16,6 +16,9 @@ use wide::u64x2;
 /// 2³²: probabilities are compared with 32-bit draws.
 pub const DRAWS: f64 = 4_294_967_296.0;
 
+/// What SplitMix64 adds to its state for each output.
+const SPLIT_MIX_STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// One run's generator.
 #[derive(Clone, Debug)]
 pub struct Stream(Xoshiro256PlusPlus);
@@ -23,7 +26,7 @@ pub struct Stream(Xoshiro256PlusPlus);
 impl Stream {
     pub fn new(seed: u64, run: usize) -> Self {
         // Each run takes the next four outputs of one SplitMix64 sequence as its state.
-        let position = (4 * run as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let position = (4 * run as u64).wrapping_mul(SPLIT_MIX_STRIDE);
         Self(Xoshiro256PlusPlus::seed_from_u64(SplitMix64::seed_from_u64(seed).next_u64().wrapping_add(position)))
     }
 
@@ -35,7 +38,7 @@ impl Stream {
         two_draws(self.word())
     }
 
-    /// Uniform on [0, 1).
+    /// Uniform on [0, 1), from the 53 leading bits that a double can hold.
     pub fn uniform(&mut self) -> f64 {
         (self.word() >> 11) as f64 / (1u64 << 53) as f64
     }
@@ -61,7 +64,8 @@ impl StreamPair {
     /// From one or two streams.
     pub fn new(streams: &[Stream]) -> Self {
         let state = |stream: &Stream| bytemuck::cast::<_, [[u8; 8]; 4]>(stream.0.state()).map(u64::from_le_bytes);
-        let (first, last) = (state(&streams[0]), state(&streams[streams.len() - 1]));
+        let first = state(&streams[0]);
+        let last = state(&streams[streams.len() - 1]);
         Self(std::array::from_fn(|k| u64x2::from_array([first[k], last[k]])))
     }
 
@@ -69,7 +73,9 @@ impl StreamPair {
     #[inline(always)]
     pub fn words(&mut self) -> u64x2 {
         let [a, b, c, d] = self.0;
-        let (sum, left, right) = (a + d, a ^ c, b ^ d);
+        let sum = a + d;
+        let left = a ^ c;
+        let right = b ^ d;
         self.0 = [a ^ right, b ^ left, left ^ b << 17, right << 45 | right >> 19];
         (sum << 23 | sum >> 41) + a
     }
@@ -86,9 +92,11 @@ impl StreamPair {
 
 /// The first outcome whose cumulative probability exceeds the draw.
 pub fn pick(outcomes: impl Iterator<Item = (usize, f64)>, draw: u32) -> usize {
-    let (mut total, mut picked) = (0.0, 0);
+    let mut total = 0.0;
+    let mut picked = 0;
     for (outcome, p) in outcomes {
-        (total, picked) = (total + p, outcome);
+        total += p;
+        picked = outcome;
         if f64::from(draw) < total * DRAWS {
             break;
         }

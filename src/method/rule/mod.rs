@@ -1,4 +1,6 @@
 //! Update rules: how a step of size αₙ turns the field fₙ = f(θₙ₋₁, Φₙ) into the next θ.
+//!
+//! Every rule is θₙ = θₙ₋₁ + αₙdₙ. A kind says only how its direction dₙ comes from fₙ and from what it remembers.
 
 mod plain;
 
@@ -6,7 +8,9 @@ use super::{Chosen, Family, Recipe, menu};
 use crate::input::Checked;
 use crate::input::param::{Kind, Param, Values};
 use crate::math::Matrix;
+use crate::math::vector::Lanes;
 use serde::{Deserialize, Serialize};
+use std::ops::{Add, Mul};
 use std::rc::Rc;
 
 /// In the order of the menu. The first is the default.
@@ -23,8 +27,31 @@ pub const KIND: Param = Param {
 
 /// What a kind of rule defines.
 pub trait Update {
+    /// How many numbers a run remembers from step to step, in dimension `dim`. They start at zero.
+    fn memory(&self, dim: usize) -> usize;
+
+    /// Replaces the field by the direction of the step. What it does to one run must not depend on the others.
+    fn steer(&self, runs: Steering);
+
     /// Its form, if it is linear in the field. `a_star` is the slope of the mean field at θ*.
     fn linear(&self, a_star: &Matrix) -> Option<LinearRule>;
+}
+
+/// A tile of runs at one step, as a rule sees it.
+pub struct Steering<'a> {
+    pub n: u64,
+    /// How many vectors of each `Lanes` hold runs.
+    pub pairs: usize,
+    /// By coordinate: fₙ on the way in, and dₙ on the way out.
+    pub field: &'a mut [Lanes],
+    pub memory: &'a mut [Lanes],
+}
+
+/// θ + αd, for one coordinate of one run or of a vector of runs. The general kernel and the plain reference both step
+/// with this. It is inlined even in a build for size, where a call would cost more than the step.
+#[inline(always)]
+pub fn stepped<T: Add<Output = T> + Mul<Output = T>>(theta: T, alpha: T, direction: T) -> T {
+    theta + alpha * direction
 }
 
 /// A rule whose state z is θ − θ* followed by whatever it remembers, which starts at zero:
@@ -54,6 +81,14 @@ impl Rule {
     /// Whether it is the paper's recursion (2).
     pub fn is_plain(&self) -> bool {
         self.0.kind.id == plain::KIND.id
+    }
+
+    pub fn memory(&self, dim: usize) -> usize {
+        self.0.built.memory(dim)
+    }
+
+    pub fn steer(&self, runs: Steering) {
+        self.0.built.steer(runs);
     }
 
     pub fn linear(&self, a_star: &Matrix) -> Option<LinearRule> {

@@ -1,6 +1,6 @@
 //! The paper's recursion (2): θ += αf.
 
-use super::{LinearRule, Update};
+use super::{LinearRule, Steering, Update};
 use crate::math::Matrix;
 use crate::method::Recipe;
 use std::rc::Rc;
@@ -17,6 +17,13 @@ pub const KIND: Recipe<dyn Update> = Recipe {
 struct Plain;
 
 impl Update for Plain {
+    fn memory(&self, _dim: usize) -> usize {
+        0
+    }
+
+    /// The direction is the field itself.
+    fn steer(&self, _runs: Steering) {}
+
     fn linear(&self, a_star: &Matrix) -> Option<LinearRule> {
         let dim = a_star.nrows();
         let zero = || Matrix::zeros(dim, dim);

@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod batch;
 pub mod checks;
+pub mod definition;
 
 pub mod episodes;
 pub mod formulas;

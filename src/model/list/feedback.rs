@@ -1,31 +1,30 @@
 //! A scalar model whose chain depends on θ, as in (5).
 
-use super::{curved_sgd::KAPPA, paper::STAY};
+use super::curved_sgd::{KAPPA, hyperbola, pulled};
+use super::paper::STAY;
+use crate::input::Checked;
 use crate::input::param::{Kind, Param, Range, Values};
-use crate::input::{Checked, array::Array};
-
-use crate::math::vector::held;
-use crate::model::family::batch::{Tiled, Vectorised};
-use crate::model::family::formulas::Formulas;
+use crate::model::family::definition::{Arithmetic, Coins, Definition, Remarks, Steered, Vectors, Writer, steered};
 use crate::model::{Model, Spec};
-use wide::f64x2;
+
+const GAIN: Param = Param {
+    key: "c",
+    symbol: "c",
+    label: "Noise gain",
+    help: "How strongly the noise multiplies θ.",
+    kind: Kind::Number(Range::linear(-1.0, 1.0, 0.05)),
+    default: "-0.5",
+};
 
 pub static SPEC: Spec = Spec {
     id: "feedback",
     title: "Noise with feedback",
-    equation: "f = −θ − κ(\\sqrt{1 + θ^2} − 1) + x(1 + cθ)",
+    equation: "f = x(1 + cθ) − θ − κ(\\sqrt{1 + θ^2} − 1)",
     about: "The noise $x = ±1$ keeps its sign with probability $a + 0.2θ/\\sqrt{1 + θ^2}$, so the estimate steers its own noise.",
     params: &[
         Param { kind: Kind::Number(Range::linear(0.25, 0.75, 0.01)), ..STAY },
         Param { default: "0.5", ..KAPPA },
-        Param {
-            key: "c",
-            symbol: "c",
-            label: "Noise gain",
-            help: "How strongly the noise multiplies θ.",
-            kind: Kind::Number(Range::linear(-1.0, 1.0, 0.05)),
-            default: "-0.5",
-        },
+        GAIN,
     ],
     only_with: &[],
     defaults: &[("horizon", "100000"), ("spread", "1")],
@@ -33,39 +32,79 @@ pub static SPEC: Spec = Spec {
 };
 
 fn build(values: &Values) -> Checked<Box<dyn Model>> {
-    let [a, kappa, c] = ["a", "kappa", "c"].map(|key| values.number(key));
-    let f = format!("-theta - {kappa}*(sqrt(1 + theta^2) - 1) + x*(1 + {c}*theta)");
-    let stay = format!("{a} + 0.2*theta/sqrt(1 + theta^2)");
-    let p = format!("{stay}, 1 - ({stay})\n1 - ({stay}), {stay}");
-    let formulas = Formulas::new(&f, &p, Some(&Array::vector(vec![-1.0, 1.0])), None)?;
-    let [below, above] = [a, 1.0 - a].map(held);
-    let [kappa, c, pull, one] = [kappa, c, 0.2, 1.0].map(held);
-    Ok(formulas.built_in(Tiled(Kernel { below, above, kappa, c, pull, one }), &[]))
+    let settings = [&STAY, &KAPPA, &GAIN].map(|param| values.number(param));
+    let writer = &Writer::default();
+    let written = SteeredNoise::new(writer, settings);
+    let compiled = SteeredNoise::new(Vectors::default(), settings);
+    steered(writer, written, compiled, Remarks::default())
 }
+
+/// The most that θ adds to the chance of staying, or takes from it. With the range of a, that stays a probability.
+const SWAY: f64 = 0.2;
 
 #[derive(Clone, Copy)]
-struct Kernel {
-    /// The chance that x = −1 comes next at θ = 0, after x = −1 and after x = 1.
-    below: f64x2,
-    above: f64x2,
-    kappa: f64x2,
-    c: f64x2,
-    pull: f64x2,
-    one: f64x2,
+struct SteeredNoise<A: Arithmetic> {
+    math: A,
+    stay: A::Number,
+    sway: A::Number,
+    kappa: A::Number,
+    gain: A::Number,
 }
 
-impl Vectorised<1> for Kernel {
+impl<A: Arithmetic> SteeredNoise<A> {
+    fn new(math: A, [stay, kappa, gain]: [f64; 3]) -> Self {
+        Self {
+            math,
+            stay: math.number(stay),
+            sway: math.number(SWAY),
+            kappa: math.named(KAPPA.symbol, kappa),
+            gain: math.named(GAIN.symbol, gain),
+        }
+    }
+}
+
+impl<A: Arithmetic> Definition<A, 1, 1, 1> for SteeredNoise<A> {
     #[inline(always)]
-    fn slow_part(&self, [theta]: [f64x2; 1], _class: f64x2) -> f64x2 {
-        (theta * theta + self.one).sqrt()
+    fn prepare(&self, [theta]: [A::Number; 1], _class: A::Digit) -> A::Number {
+        hyperbola(&self.math, theta)
     }
 
     #[inline(always)]
-    fn field(&self, [theta]: [f64x2; 1], root: f64x2, draw: f64x2, class: &mut f64x2) -> [f64x2; 1] {
-        let Self { below, above, kappa, c, pull, one } = *self;
-        // The draw is compared with the chance of x = −1, multiplied through by the root to spare a division.
-        let (margin, tilt) = (draw - (below + (above - below) * *class), theta * (pull - (pull + pull) * *class));
-        *class = (margin * root).simd_ge(tilt) & one;
-        [(*class + *class - one) * (c * theta + one) + (kappa - theta - kappa * root)]
+    fn noise(&self, [state]: [A::Digit; 1]) -> [A::Number; 1] {
+        let state = self.math.value(state);
+        [state + state - self.math.one()]
+    }
+
+    #[inline(always)]
+    fn field(&self, [theta]: [A::Number; 1], root: A::Number, [x]: [A::Number; 1]) -> [A::Number; 1] {
+        let kick = x * (self.math.one() + self.gain * theta);
+        [pulled(&self.math, kick, self.kappa, [theta, root])]
+    }
+}
+
+impl<A: Arithmetic> Steered<A, 1, 1> for SteeredNoise<A> {
+    /// The chance of staying is a + sway·θ/root. After state 0 that is the chance of state 0.
+    #[inline(always)]
+    fn next_state(
+        &self,
+        [theta]: [A::Number; 1],
+        class: A::Digit,
+        root: A::Number,
+        coins: &mut impl Coins<A>,
+    ) -> [A::Digit; 1] {
+        let staying = self.stay * root + self.sway * theta;
+        [coins.toss_by_share(self.math.choose(class, [staying, root - staying]), root)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::family::definition::equation;
+
+    #[test]
+    fn the_equation_on_show_is_the_definitions() {
+        let writer = &Writer::of_markup();
+        assert_eq!(SPEC.equation, equation(writer, &SteeredNoise::new(writer, [0.0; 3]), "x"));
     }
 }

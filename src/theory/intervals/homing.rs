@@ -26,7 +26,7 @@ pub fn speeds(model: &dyn Model, theta_star: &[f64], party: &Party) -> Vec<f64> 
     let mut speeds = vec![f64::INFINITY; squares.len()];
     let strays = farthest_first(&squares).into_iter().take_while(|&index| squares[index] > STRAYED * variance);
     for (rank, index) in strays.enumerate() {
-        let mut error = party.scouts[index].theta.clone();
+        let mut error = party.theta(&party.scouts[index]).to_vec();
         add_scaled(&mut error, -1.0, theta_star);
         let inward_speed = |share: f64| {
             let mut theta = theta_star.to_vec();

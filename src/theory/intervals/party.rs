@@ -8,12 +8,16 @@ use crate::experiment::Setup;
 use crate::math::mixing::Mixing;
 use crate::math::random::{DRAWS, Sampler, Stream, pick};
 use crate::math::statistics::normal_density;
-use crate::math::steps::{ROUND, window};
+use crate::math::steps::ROUND;
+use crate::math::vector::{Lanes, PAIRS, by_run_mut};
 use crate::math::{add_scaled, dot};
-use crate::method::Schedule;
+use crate::method::{Average, Schedule};
 use crate::model::Model;
-use crate::model::family::batch::{Batched, Lanes, PAIRS, Tile};
-use bytemuck::{cast_slice, cast_slice_mut, zeroed_vec};
+use crate::model::family::batch::Batched;
+use crate::simulate::general::General;
+use crate::simulate::kernel::{Cohort, Kernel};
+use crate::simulate::stretch::Stretch;
+use bytemuck::{cast_slice, zeroed_vec};
 use wide::f64x2;
 
 pub const SCOUTS: usize = 256;
@@ -27,13 +31,16 @@ const FARTHEST_START: f64 = 5.5;
 /// The scouts' own seed. It is beyond those of simulations, and fixed, so that what they find depends on no sample.
 const SEED: u64 = u64::MAX;
 
+/// A scout is ordinary while it has this share of an equal weight.
+const ORDINARY_WEIGHT: f64 = 0.25;
+
 #[derive(Clone)]
 pub struct Scout {
     /// The probability that it stands for.
     pub weight: f64,
-    pub theta: Vec<f64>,
-    /// Of the iterates from the burn-in on.
-    sum: Vec<f64>,
+    /// As the kernel keeps it, but with θ itself in place of the error.
+    record: Vec<f64x2>,
+    /// In a fixed chain. One that depends on θ has its class in the record.
     class: u32,
 }
 
@@ -42,11 +49,12 @@ pub struct Party<'a> {
     pub n: u64,
     /// The chain at θ*.
     pub mixing: Mixing,
-    field: &'a dyn Batched,
+    dim: usize,
+    kernel: General<'a>,
     /// `None` where the chain depends on θ, and the field draws its own states.
     sampler: Option<Sampler>,
-    steps: Schedule,
-    burn_in: u64,
+    schedule: Schedule,
+    average: Average,
     stream: Stream,
 }
 
@@ -68,48 +76,60 @@ pub fn square(offset: &[f64]) -> f64 {
 }
 
 impl<'a> Party<'a> {
-    pub fn new(model: &dyn Model, field: &'a dyn Batched, theta_star: &[f64], setup: &Setup, steps: &Schedule) -> Self {
+    pub fn new(
+        model: &dyn Model,
+        field: &'a dyn Batched,
+        theta_star: &[f64],
+        setup: &Setup,
+        schedule: &Schedule,
+    ) -> Self {
+        let dim = theta_star.len();
+        let kernel = General::nonlinear(field, &setup.rule, vec![0.0; dim]);
+        let layout = kernel.layout();
         let mut stream = Stream::new(SEED, 0);
         let mixing = Mixing::new(model.chain(theta_star));
         let mut centre = setup.offset(theta_star);
         add_scaled(&mut centre, 1.0, theta_star);
         let scout = |index| {
-            let (deviation, weight) = start(index, centre.len(), &mut stream);
+            let (deviation, weight) = start(index, dim, &mut stream);
             let mut theta = centre.clone();
             add_scaled(&mut theta, setup.spread, &deviation);
-            let sum = if setup.average.burn_in == 0 { theta.clone() } else { vec![0.0; theta.len()] };
-            let class = pick(mixing.law.of_class.iter().copied().enumerate(), stream.two_draws()[0]) as u32;
-            Scout { weight, theta, sum, class }
+            let class = pick(mixing.law.of_class.iter().copied().enumerate(), stream.two_draws()[0]);
+            let mut record = vec![f64x2::ZERO; layout.width];
+            layout.start(&mut record, &theta, model.has_feedback().then_some(class));
+            Scout { weight, record, class: class as u32 }
         };
         let scouts = (0..SCOUTS).map(scout).collect();
         let sampler = (!model.has_feedback()).then(|| Sampler::new(&mixing.chain));
-        Self { scouts, n: 0, mixing, field, sampler, steps: steps.clone(), burn_in: setup.average.burn_in, stream }
+        let schedule = schedule.clone();
+        Self { scouts, n: 0, mixing, dim, kernel, sampler, schedule, average: setup.average.clone(), stream }
+    }
+
+    pub fn theta<'b>(&self, scout: &'b Scout) -> &'b [f64] {
+        &cast_slice(&scout.record)[..self.dim]
     }
 
     pub fn advance_to(&mut self, end: u64) {
+        let burn_in = self.average.burn_in;
         while self.n < end {
             // A stretch lies wholly before the burn-in's step, or wholly from it on.
-            let is_averaging = self.n + 1 >= self.burn_in;
-            let last = end.min(self.n + ROUND as u64).min(if is_averaging { end } else { self.burn_in - 1 });
-            let alphas: Vec<f64> = (self.n + 1..=last).map(|n| self.steps.at(n as f64)).collect();
-            (0..SCOUTS).step_by(2 * PAIRS).for_each(|first| self.advance_tile(first, &alphas, is_averaging));
+            let limit = if self.n + 1 < burn_in { end.min(burn_in - 1) } else { end };
+            let last = limit.min(self.n + ROUND as u64);
+            if self.n + 1 == burn_in {
+                self.scouts.iter_mut().for_each(|scout| self.kernel.layout().clear_sum(&mut scout.record));
+            }
+            let stretch = Stretch::new(&self.average, self.n, 0..(last - self.n) as usize);
+            let alphas = self.schedule.round(self.n + 1);
+            (0..SCOUTS).step_by(2 * PAIRS).for_each(|first| self.advance_tile(first, &alphas, &stretch));
             self.n = last;
         }
     }
 
-    fn advance_tile(&mut self, first: usize, alphas: &[f64], is_averaging: bool) {
+    fn advance_tile(&mut self, first: usize, alphas: &[f64; ROUND], stretch: &Stretch) {
         let scouts = &mut self.scouts[first..][..2 * PAIRS];
-        let dim = scouts[0].theta.len();
-        let mut tile = Tile { pairs: PAIRS, theta: zeroed_vec(dim), sum: zeroed_vec(dim), class: [f64x2::ZERO; PAIRS] };
-        let mut noise: Vec<Lanes> = zeroed_vec(alphas.len());
-        for (lane, scout) in scouts.iter_mut().enumerate() {
-            for (lanes, &theta) in tile.theta.iter_mut().zip(&scout.theta) {
-                cast_slice_mut(lanes)[lane] = theta;
-            }
-            cast_slice_mut(&mut tile.class)[lane] = f64::from(scout.class);
-        }
+        let mut noise: Vec<Lanes> = zeroed_vec(stretch.steps.len());
         for lanes in &mut noise {
-            for (number, scout) in cast_slice_mut::<_, f64>(lanes).iter_mut().zip(&mut *scouts) {
+            for (number, scout) in by_run_mut(lanes).iter_mut().zip(&mut *scouts) {
                 let [draw, _] = self.stream.two_draws();
                 *number = self.sampler.as_ref().map_or(f64::from(draw) / DRAWS, |sampler| {
                     let (state, class) = sampler.next(scout.class, draw);
@@ -118,27 +138,29 @@ impl<'a> Party<'a> {
                 });
             }
         }
-        self.field.advance(&mut tile, alphas, &noise);
-        for (lane, scout) in scouts.iter_mut().enumerate() {
-            let read = |lanes: &Lanes| cast_slice::<_, f64>(lanes)[lane];
-            for i in 0..dim {
-                scout.theta[i] = read(&tile.theta[i]);
-                scout.sum[i] += if is_averaging { read(&tile.sum[i]) } else { 0.0 };
-            }
-            if self.sampler.is_none() {
-                scout.class = read(&tile.class) as u32;
-            }
+        let mut records: Vec<f64x2> = scouts.iter().flat_map(|scout| &scout.record).copied().collect();
+        self.kernel.take_steps(&mut Cohort { records: &mut records, alphas }, &noise, stretch);
+        for (scout, record) in scouts.iter_mut().zip(records.chunks(self.kernel.layout().width)) {
+            scout.record.copy_from_slice(record);
         }
     }
 
-    /// Each scout's iterate or average, less the mean of the ordinary ones. Averages are 0 before the burn-in.
+    /// Each scout's average, which is 0 before the burn-in.
+    fn averages(&self) -> Vec<Vec<f64>> {
+        if self.n < self.average.burn_in {
+            return vec![vec![0.0; self.dim]; SCOUTS];
+        }
+        let total = self.average.total(self.n);
+        let sums = self.scouts.iter().map(|scout| &self.kernel.layout().sum(&scout.record)[..self.dim]);
+        sums.map(|sums| sums.iter().map(|sum| sum / total).collect()).collect()
+    }
+
+    /// Each scout's iterate or average, less the mean of the ordinary ones.
     pub fn offsets(&self, judged: Judged) -> Vec<Vec<f64>> {
-        let count = window(self.burn_in.min(self.n), self.n);
-        let value = |scout: &Scout| match judged {
-            Judged::Iterate => scout.theta.clone(),
-            Judged::Average => scout.sum.iter().map(|sum| sum / count).collect(),
+        let mut values = match judged {
+            Judged::Iterate => self.scouts.iter().map(|scout| self.theta(scout).to_vec()).collect(),
+            Judged::Average => self.averages(),
         };
-        let mut values: Vec<Vec<f64>> = self.scouts.iter().map(value).collect();
         // Measured from one of them, so that scouts which coincide leave no rounding.
         let ordinary = || self.scouts.iter().zip(&values).filter(|(scout, value)| scout.is_ordinary(value));
         let Some(mut mean) = ordinary().next().map(|(_, value)| value.clone()) else { return values };
@@ -154,7 +176,7 @@ impl<'a> Party<'a> {
     /// Redraws the party, given each scout's squared distance as an iterate and as an average. A third of the places
     /// go by weight, which keeps the bulk, and a third to each of the two tails.
     pub fn split(&mut self, iterates: &[f64], averages: &[f64]) {
-        let averages = if self.n >= self.burn_in { averages } else { iterates };
+        let averages = if self.n >= self.average.burn_in { averages } else { iterates };
         let mut shares: Vec<f64> = self.scouts.iter().map(|scout| scout.weight).collect();
         add_scaled(&mut shares, 1.0, &self.tail_shares(iterates));
         add_scaled(&mut shares, 1.0, &self.tail_shares(averages));
@@ -191,7 +213,7 @@ impl<'a> Party<'a> {
 impl Scout {
     /// Whether it stands for paths that a simulation commonly meets.
     pub fn is_ordinary(&self, value: &[f64]) -> bool {
-        self.weight > 0.25 / SCOUTS as f64 && square(value).is_finite()
+        self.weight > ORDINARY_WEIGHT / SCOUTS as f64 && square(value).is_finite()
     }
 }
 
@@ -199,4 +221,32 @@ pub fn farthest_first(squares: &[f64]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..squares.len()).collect();
     order.sort_by(|&a, &b| squares[b].total_cmp(&squares[a]));
     order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Form;
+    use crate::scenario::{Scenario, file};
+    use serde_json::json;
+
+    #[test]
+    fn a_scouts_average_is_the_weighted_mean_of_its_iterates() {
+        for burn_in in [0, 1, 30] {
+            let settings = json!({"model": "feedback", "average": "polynomial", "degree": 2, "burn_in": burn_in});
+            let scenario = Scenario::new(&file::entries("scenario", settings).unwrap(), &[]).unwrap();
+            let Form::Nonlinear(field) = scenario.model.form() else { panic!("the model is nonlinear") };
+            let setup = Setup::usual(&scenario);
+            let mut party = Party::new(&*scenario.model, field, &[0.0], &setup, &scenario.method.schedule);
+            let mut sum = 0.0;
+            let mut total = 0.0;
+            for n in burn_in..100 {
+                party.advance_to(n);
+                let weight = ((n - burn_in + 1) as f64).powi(2);
+                sum += weight * party.theta(&party.scouts[7])[0];
+                total += weight;
+                assert!((party.averages()[7][0] - sum / total).abs() < 1e-12, "at {n} from {burn_in}");
+            }
+        }
+    }
 }

@@ -6,15 +6,18 @@
 use super::party::{Party, RAREST, SCOUTS, Scout, farthest_first, square};
 use super::{Judged, homing};
 use crate::experiment::Setup;
-use crate::math::steps::{in_order, log_spaced, window};
+use crate::math::steps::{in_order, log_spaced};
 use crate::math::{add_scaled, norm};
-use crate::method::Schedule;
+use crate::method::{Average, Schedule};
 use crate::model::{Form, Model};
 
 /// The nominal nanoseconds that scouts may take, since the page waits for them; and the steps that they follow.
 const TIME: f64 = 2e6;
 const FEWEST_STEPS: f64 = 32.0;
 const MOST_STEPS: f64 = 1000.0;
+
+/// The scouts are split at this many steps in each decade.
+const STOPS_PER_DECADE: usize = 8;
 
 /// The tail begins at this many times the variance: at three standard deviations.
 const TAIL: f64 = 9.0;
@@ -55,22 +58,38 @@ impl Tail {
     }
 }
 
-/// The tails of the iterate and of the average, at increasing steps.
-pub struct Survey(Vec<(u64, [Tail; 2])>);
+/// The tails at one step.
+struct Stop {
+    n: u64,
+    iterate: Tail,
+    average: Tail,
+}
+
+/// The tails at increasing steps.
+pub struct Survey(Vec<Stop>);
 
 fn squares(offsets: &[Vec<f64>]) -> Vec<f64> {
     offsets.iter().map(|offset| square(offset)).collect()
 }
 
+/// The mean of exp(−decay·t) over 0 ≤ t ≤ 1, under weights that grow as exp(growth·t). No term of it can overflow.
+fn weighted_mean_left(decay: f64, growth: f64) -> f64 {
+    let plain_mean = |rate: f64| if rate == 0.0 { 1.0 } else { -(-rate).exp_m1() / rate };
+    (-decay.min(growth)).exp() * plain_mean((decay - growth).abs()) / plain_mean(growth)
+}
+
 impl Survey {
     /// `None` for a linear model. Near θ*, errors shrink at the rate `pull` per unit of step.
-    pub fn new(model: &dyn Model, theta_star: &[f64], pull: f64, setup: &Setup, steps: &Schedule) -> Option<Self> {
+    pub fn new(model: &dyn Model, theta_star: &[f64], pull: f64, setup: &Setup, schedule: &Schedule) -> Option<Self> {
         let Form::Nonlinear(field) = model.form() else { return None };
         let affordable = (TIME / (SCOUTS as f64 * field.step_time())).clamp(FEWEST_STEPS, MOST_STEPS) as u64;
-        let stops =
-            in_order(log_spaced(8, setup.average.burn_in, setup.end()).into_iter().chain(setup.at.iter().copied()));
+        let stops = in_order(
+            log_spaced(STOPS_PER_DECADE, setup.average.burn_in, setup.end())
+                .into_iter()
+                .chain(setup.at.iter().copied()),
+        );
         let (followed, later) = stops.split_at(stops.partition_point(|&n| n <= affordable));
-        let mut party = Party::new(model, field, theta_star, setup, steps);
+        let mut party = Party::new(model, field, theta_star, setup, schedule);
         let mut survey = Self(Vec::new());
         for &n in followed {
             party.advance_to(n);
@@ -82,12 +101,12 @@ impl Survey {
         }
         let speeds = homing::speeds(model, theta_star, &party);
         let rate = |index: usize, distance: f64| CAUTION * pull.min(speeds[index] / distance);
-        survey.carry_forward(&party, rate, later, setup.average.burn_in, steps.clone());
+        survey.carry_forward(&party, rate, later, &setup.average, schedule);
         Some(survey)
     }
 
-    fn record(&mut self, n: u64, scouts: &[Scout], squares: [&[f64]; 2]) {
-        self.0.push((n, squares.map(|squares| Tail::new(scouts, squares))));
+    fn record(&mut self, n: u64, scouts: &[Scout], [iterates, averages]: [&[f64]; 2]) {
+        self.0.push(Stop { n, iterate: Tail::new(scouts, iterates), average: Tail::new(scouts, averages) });
     }
 
     /// Lets each scout's offset shrink at the `rate` for its index and distance, and adds it to its average.
@@ -96,20 +115,21 @@ impl Survey {
         party: &Party,
         rate: impl Fn(usize, f64) -> f64,
         stops: &[u64],
-        burn_in: u64,
-        steps: Schedule,
+        weights: &Average,
+        schedule: &Schedule,
     ) {
-        let count = |n: u64| if n >= burn_in { window(burn_in, n) } else { 0.0 };
         let mut iterates = party.offsets(Judged::Iterate);
         let mut averages = party.offsets(Judged::Average);
         let mut from = party.n;
         for &n in stops {
-            let elapsed = steps.sum(from + 1, n);
-            let new_share = if n >= burn_in { 1.0 - count(from) / count(n) } else { 0.0 };
+            let elapsed = schedule.sum(from + 1, n);
+            let new_share = if n >= weights.burn_in { 1.0 - weights.share_up_to(from, n) } else { 0.0 };
+            // The burn-in is a stop, so the steps lie wholly up to it or wholly after it.
+            let growth = (n > weights.burn_in).then(|| -weights.log_ratio(from as f64, n as f64));
             for (index, (iterate, average)) in iterates.iter_mut().zip(&mut averages).enumerate() {
-                let decay = (rate(index, norm(iterate)) * elapsed).max(f64::MIN_POSITIVE);
+                let decay = (rate(index, norm(iterate)) * elapsed).max(0.0);
                 let left_at_end = (-decay).exp();
-                let left_on_average = if n == burn_in { left_at_end } else { -(-decay).exp_m1() / decay };
+                let left_on_average = growth.map_or(left_at_end, |growth| weighted_mean_left(decay, growth));
                 average.iter_mut().for_each(|offset| *offset *= 1.0 - new_share);
                 add_scaled(average, new_share * left_on_average, iterate);
                 iterate.iter_mut().for_each(|offset| *offset *= left_at_end);
@@ -121,7 +141,27 @@ impl Survey {
 
     /// The kurtosis at step `n`, where `runs` runs have the given variance.
     pub fn kurtosis(&self, judged: Judged, n: u64, variance: f64, runs: usize) -> f64 {
-        let tails = self.0.iter().find(|(stop, _)| *stop >= n);
-        tails.map_or(f64::INFINITY, |(_, tails)| tails[judged as usize].kurtosis(variance, runs))
+        let Some(stop) = self.0.iter().find(|stop| stop.n >= n) else { return f64::INFINITY };
+        match judged {
+            Judged::Iterate => stop.iterate.kurtosis(variance, runs),
+            Judged::Average => stop.average.kurtosis(variance, runs),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_left_on_average_is_the_weighted_integral() {
+        for [decay, growth] in [[0.0, 0.0], [3.0, 0.0], [0.0, 2.0], [2.0, 2.0], [1.0, 30.0], [30.0, 1.0], [5.0, 900.0]]
+        {
+            let times = || (0..100_000).map(|k| (f64::from(k) + 0.5) / 1e5);
+            let weight = |t: f64| f64::exp(growth * (t - 1.0));
+            let mean =
+                times().map(|t| weight(t) * f64::exp(-decay * t)).sum::<f64>() / times().map(weight).sum::<f64>();
+            assert!((weighted_mean_left(decay, growth) / mean - 1.0).abs() < 1e-6, "{decay} {growth}");
+        }
     }
 }

@@ -1,114 +1,180 @@
-//! Simulates a model from its tape, a tile of runs at a time.
+//! Evaluates a model from its tape, a tile of runs at a time.
+//!
+//! Each loop over a tile is a function that is never inlined, so that browsers keep its values in registers.
 
 use super::{Formulas, ROW_TOLERANCE};
 use crate::formula::operation::Operand;
+use crate::formula::tile::TileRegisters;
 use crate::math::Rows;
-use crate::math::vector::{both, held, in_fours};
-use crate::model::family::batch::{Batched, Lanes, PAIRS, Tile};
+use crate::math::vector::{Lanes, PAIRS, both, held, in_fours, indices};
+use crate::model::family::batch::{Batched, Tile, TileField};
 use wide::f64x2;
 
+/// Nominal nanoseconds for one run in a pass over the tile that does next to nothing.
+const PASS_TIME: f64 = 0.6;
+
+/// Two chances that add up to 1 within this are complements, but for rounding.
+const COMPLEMENT_ROUNDING: f64 = 1e-15;
+
 impl Batched for Formulas {
+    fn tile_field(&self) -> Box<dyn TileField + '_> {
+        let by_state = |value: &dyn Fn(usize) -> f64| (0..self.x.len()).map(value).chain([f64::NAN]).collect();
+        let registers = TileRegisters::new(&self.tape, self.field.len());
+        let last = Operand::plain(registers.last());
+        let is_only_read_whole = self.field.iter().all(|&f| f == last || f.register != last.register);
+        Box::new(TapeField {
+            model: self,
+            direct: (is_only_read_whole && self.field_start < self.tape.end()).then_some(last),
+            registers,
+            columns: (0..self.x[0].len()).map(|j| by_state(&|state| self.x[state][j])).collect(),
+            classes: by_state(&|state| self.class_of[state] as f64),
+            sampled: [f64x2::ZERO; PAIRS],
+        })
+    }
+
     fn step_time(&self) -> f64 {
         let entries = if self.feedback { self.rows.iter().map(Vec::len).sum() } else { 0 };
-        self.tape.time() + 0.6 * (self.field.len() + self.x[0].len() + entries) as f64
+        self.tape.time() + PASS_TIME * (self.field.len() + self.x[0].len() + entries) as f64
+    }
+}
+
+struct TapeField<'a> {
+    model: &'a Formulas,
+    registers: TileRegisters<'a>,
+    /// The result of the last operation, if it can go straight to the coordinate of f that it is. That saves a pass.
+    direct: Option<Operand>,
+    /// Each column of x, and the class, as tables for `gather`.
+    columns: Rows,
+    classes: Vec<f64>,
+    /// With feedback, each run's state.
+    sampled: Lanes,
+}
+
+impl TileField for TapeField<'_> {
+    fn memory(&self) -> usize {
+        usize::from(self.model.feedback)
     }
 
-    fn advance(&self, tile: &mut Tile, alphas: &[f64], noise: &[Lanes]) {
-        let (dim, width) = (self.field.len(), tile.pairs.min(PAIRS));
-        let mut registers = self.tape.registers(width);
-        for (register, theta) in registers.chunks_mut(width).zip(&tile.theta) {
-            register.copy_from_slice(&theta[..width]);
+    fn evaluate(&mut self, tile: &mut Tile, noise: &Lanes) {
+        let model = self.model;
+        let width = tile.width();
+        self.registers.run(0..model.field_start, &tile.theta, width);
+        if model.feedback {
+            self.move_chain(tile, noise);
         }
-        let by_state =
-            |value: &dyn Fn(usize) -> f64| (0..self.x.len()).map(value).chain([f64::NAN]).collect::<Vec<f64>>();
-        let columns: Rows = (0..self.x[0].len()).map(|j| by_state(&|state| self.x[state][j])).collect();
-        let (classes, mut sampled) = (by_state(&|state| self.class_of[state] as f64), [f64x2::ZERO; PAIRS]);
-        for (&alpha, noise) in alphas.iter().zip(noise) {
-            self.tape.run(0..self.field_start, &mut registers, width);
-            if self.feedback {
-                for (class, row) in self.rows.iter().enumerate() {
-                    sample(row, &registers, class, &tile.class, noise, &mut sampled[..width]);
-                }
-                if self.rows.len() == self.x.len() {
-                    tile.class = sampled;
-                } else {
-                    gather(&mut tile.class[..width], &classes, &sampled);
-                }
-            }
-            for (register, column) in registers[dim * width..].chunks_mut(width).zip(&columns) {
-                gather(register, column, if self.feedback { &sampled } else { noise });
-            }
-            self.tape.run(self.field_start..self.tape.end(), &mut registers, width);
-            let (thetas, rest) = registers.split_at_mut(dim * width);
-            for ((theta, field), sum) in thetas.chunks_mut(width).zip(&self.field).zip(&mut tile.sum) {
-                take_step(theta, sum, alpha, *field, &rest[(field.register - dim) * width..]);
+        let states = if model.feedback { &self.sampled } else { noise };
+        for (register, column) in self.registers.own_inputs().iter_mut().zip(&self.columns) {
+            gather(&mut register[..width], column, states);
+        }
+        let end = model.tape.end() - usize::from(self.direct.is_some());
+        self.registers.run(model.field_start..end, &tile.theta, width);
+        for (out, operand) in tile.field.iter_mut().zip(&model.field) {
+            if self.direct == Some(*operand) {
+                self.registers.run_last(&tile.theta, &mut out[..width]);
+            } else {
+                read_out(&mut out[..width], operand, self.registers.source(&tile.theta, operand));
             }
         }
-        for (register, theta) in registers.chunks(width).zip(&mut tile.theta) {
-            (0..width).for_each(|pair| theta[pair] = register[pair] | tile.class[pair].is_nan());
+    }
+
+    /// A run that met a row of P(θ) which is no distribution has NaN for its class.
+    fn mark_undefined(&self, tile: &mut Tile) {
+        let Some(classes) = tile.memory.first() else { return };
+        for coordinate in &mut tile.theta {
+            for (theta, class) in coordinate.iter_mut().zip(classes) {
+                *theta |= class.is_nan();
+            }
         }
     }
 }
 
+impl TapeField<'_> {
+    fn move_chain(&mut self, tile: &mut Tile, draws: &Lanes) {
+        let width = tile.width();
+        let classes = &mut tile.memory[0];
+        for (class, row) in self.model.rows.iter().enumerate() {
+            let choice = RowChoice { class, classes, draws };
+            let states = &mut self.sampled[..width];
+            match row[..] {
+                [(first, chance), (second, rest)] if are_complements(chance, rest) => {
+                    choice.of_two([first, second], &chance, self.registers.source(&tile.theta, &chance), states)
+                }
+                _ => choice.of_many(row, &self.registers, &tile.theta, states),
+            }
+        }
+        if self.model.rows.len() == self.model.x.len() {
+            *classes = self.sampled;
+        } else {
+            gather(&mut classes[..width], &self.classes, &self.sampled);
+        }
+    }
+}
+
+/// Whether two chances are p and 1 − p, as in the commonest row.
+fn are_complements(chance: Operand, rest: Operand) -> bool {
+    let total_at_zero = (chance.of(f64x2::ZERO) + rest.of(f64x2::ZERO)).as_array()[0];
+    chance.register == rest.register && chance.scale == -rest.scale && (total_at_zero - 1.0).abs() < COMPLEMENT_ROUNDING
+}
+
 #[inline(never)]
-fn take_step(theta: &mut [f64x2], sum: &mut Lanes, alpha: f64, field: Operand, source: &[f64x2]) {
+fn read_out(out: &mut [f64x2], &operand: &Operand, source: &Lanes) {
     in_fours(
-        theta,
+        out,
         [source, source, source],
         #[inline(always)]
-        |theta, [source, ..]| theta + field.of(source) * both(alpha),
-    );
-    in_fours(
-        &mut sum[..theta.len()],
-        [theta, theta, theta],
-        #[inline(always)]
-        |sum, [theta, ..]| sum + theta,
+        |_, [source, ..]| operand.of(source),
     );
 }
 
-/// Gives each run of `class` its next state, as `pick` would choose it from the row; or NaN, if the row is no
-/// distribution.
-#[inline(never)]
-fn sample(
-    row: &[(usize, Operand)],
-    registers: &[f64x2],
+/// Gives each run of one class its next state, as `pick` would choose it from that class's row; or NaN, if the row is
+/// no distribution.
+struct RowChoice<'a> {
     class: usize,
-    classes: &Lanes,
-    draws: &Lanes,
-    states: &mut [f64x2],
-) {
-    let (width, class, state) = (states.len(), both(class as f64), |state: usize| both(state as f64));
-    // The commonest row is p, 1 − p, which needs no adding up.
-    if let [(first, chance), (second, rest)] = *row
-        && chance.register == rest.register
-        && chance.scale == -rest.scale
-        && ((chance.of(f64x2::ZERO) + rest.of(f64x2::ZERO)).as_array()[0] - 1.0).abs() < 1e-15
-    {
-        let (source, half, reach) = (chance.source(registers, width), held(0.5), held(0.5 + ROW_TOLERANCE));
-        return in_fours(
+    classes: &'a Lanes,
+    draws: &'a Lanes,
+}
+
+impl RowChoice<'_> {
+    /// For a row p, 1 − p, which needs no adding up.
+    #[inline(never)]
+    fn of_two(&self, [first, second]: [usize; 2], &chance: &Operand, source: &Lanes, states: &mut [f64x2]) {
+        let class = both(self.class as f64);
+        let to_second = both((second - first) as f64);
+        let first = both(first as f64);
+        let half = held(0.5);
+        let reach = held(0.5 + ROW_TOLERANCE);
+        in_fours(
             states,
-            [source, draws, classes],
+            [source, self.draws, self.classes],
             #[inline(always)]
-            |earlier, [source, draw, own]| {
+            |earlier, [source, draw, own_class]| {
                 let chance = chance.of(source);
-                let picked = (draw.simd_ge(chance) & state(second - first)) + state(first);
-                own.simd_eq(class).select(picked | !(chance - half).abs().simd_le(reach), earlier)
+                let picked = (draw.simd_ge(chance) & to_second) + first;
+                let is_valid = (chance - half).abs().simd_le(reach);
+                own_class.simd_eq(class).select(picked | !is_valid, earlier)
             },
         );
     }
-    let [mut picked, mut total, mut least] = [[f64x2::ZERO; PAIRS]; 3];
-    for &(next, chance) in row {
-        let source = chance.source(registers, width);
-        for pair in 0..width.min(PAIRS) {
-            picked[pair] = picked[pair].fast_max(draws[pair].simd_ge(total[pair]) & state(next));
-            total[pair] += chance.of(source[pair]);
-            least[pair] = least[pair].fast_min(chance.of(source[pair]));
+
+    #[inline(never)]
+    fn of_many(&self, row: &[(usize, Operand)], registers: &TileRegisters, theta: &[Lanes], states: &mut [f64x2]) {
+        let width = states.len().min(PAIRS);
+        let [mut picked, mut total, mut least] = [[f64x2::ZERO; PAIRS]; 3];
+        for &(next, chance) in row {
+            let source = registers.source(theta, &chance);
+            for pair in 0..width {
+                picked[pair] = picked[pair].fast_max(self.draws[pair].simd_ge(total[pair]) & both(next as f64));
+                total[pair] += chance.of(source[pair]);
+                least[pair] = least[pair].fast_min(chance.of(source[pair]));
+            }
         }
-    }
-    let (one, tolerance) = (held(1.0), held(ROW_TOLERANCE));
-    for pair in 0..width.min(PAIRS) {
-        let is_valid = ((total[pair] - one).abs() - least[pair]).simd_le(tolerance);
-        states[pair] = classes[pair].simd_eq(class).select(picked[pair] | !is_valid, states[pair]);
+        let class = both(self.class as f64);
+        let one = held(1.0);
+        let tolerance = held(ROW_TOLERANCE);
+        for pair in 0..width {
+            let is_valid = ((total[pair] - one).abs() - least[pair]).simd_le(tolerance);
+            states[pair] = self.classes[pair].simd_eq(class).select(picked[pair] | !is_valid, states[pair]);
+        }
     }
 }
 
@@ -124,10 +190,9 @@ fn gather(out: &mut [f64x2], table: &[f64], states: &Lanes) {
             |_, [state, ..]| (unit - state) * both(zero) + state * both(one),
         );
     }
-    // Adding 2⁵² leaves a small whole number in the low bits, without a conversion for each lane.
-    let (no_state, base) = (both((table.len() - 1) as f64), held(4_503_599_627_370_496.0));
+    let no_state = both((table.len() - 1) as f64);
     for (out, states) in out.iter_mut().zip(states) {
-        let [a, _, b, _]: [u32; 4] = bytemuck::cast(states.simd_lt(no_state).select(*states, no_state) + base);
-        *out = [table[a as usize], table[b as usize]].into();
+        let [a, b] = indices(states.simd_lt(no_state).select(*states, no_state));
+        *out = [table[a], table[b]].into();
     }
 }

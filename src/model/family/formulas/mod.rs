@@ -28,13 +28,13 @@ pub struct Formulas {
     jump_sizes: Vec<f64>,
     texts: [String; 2],
     notices: Vec<String>,
-    /// What a built-in model adds: a faster kernel than the tape, and the assumptions that it breaks.
+    /// What a built-in model adds: its field compiled, which is faster than the tape, and the assumptions that it breaks.
     built_in: Option<(Box<dyn Batched>, Broken)>,
 }
 
 impl Formulas {
-    pub fn built_in(self, kernel: impl Batched + 'static, broken: Broken) -> Box<dyn Model> {
-        Box::new(Self { built_in: Some((Box::new(kernel), broken)), ..self })
+    pub fn built_in(self, compiled: impl Batched + 'static, broken: Broken) -> Box<dyn Model> {
+        Box::new(Self { built_in: Some((Box::new(compiled), broken)), ..self })
     }
 
     /// The registers up to operation `end`, differentiated along a line in θ.
@@ -100,7 +100,7 @@ impl Model for Formulas {
     }
 
     fn form(&self) -> Form<'_> {
-        Form::Nonlinear(self.built_in.as_ref().map_or(self, |(kernel, _)| kernel.as_ref()))
+        Form::Nonlinear(self.built_in.as_ref().map_or(self, |(compiled, _)| compiled.as_ref()))
     }
 
     fn root_hint(&self) -> Vec<f64> {

@@ -1,14 +1,16 @@
 //! TD learning, whose matrices have rank one: a step is a scalar product and a scaled sum.
 
-use super::{Cohort, GROUP, Kernel, Noise, pack};
+use super::{fade_sums, pack, records};
 use crate::math::vector::{both, swapped};
-use crate::model::family::temporal;
+use crate::model::family::temporal::{Temporal, Transition};
 use crate::problem::Problem;
+use crate::simulate::kernel::{Cohort, Kernel, Layout};
+use crate::simulate::noise::{GROUP, Noise};
+use crate::simulate::stretch::Stretch;
 use crate::unrolled;
-use std::ops::Range;
 use wide::f64x2;
 
-struct Transition<const P: usize> {
+struct PackedTransition<const P: usize> {
     /// The temporal difference is `at_root` plus the product of `gradient` and the error.
     gradient: [f64x2; P],
     features: [f64x2; P],
@@ -17,19 +19,20 @@ struct Transition<const P: usize> {
     fading: f64x2,
 }
 
-pub struct Temporal<const P: usize> {
-    transitions: Vec<Transition<P>>,
+/// For dimensions up to 2`P`.
+pub struct RankOne<const P: usize> {
+    transitions: Vec<PackedTransition<P>>,
     traced: bool,
 }
 
-impl<const P: usize> Temporal<P> {
-    pub fn new(problem: &Problem, model: &temporal::Temporal) -> Self {
+impl<const P: usize> RankOne<P> {
+    pub fn new(problem: &Problem, model: &Temporal) -> Self {
         let packed = |values: &[f64]| {
             let mut vectors = [f64x2::ZERO; P];
             pack(&mut vectors, values);
             vectors
         };
-        let transition = |(state, t): (usize, &temporal::Transition)| Transition {
+        let transition = |(state, t): (usize, &Transition)| PackedTransition {
             gradient: packed(&model.gradient(state)),
             features: packed(&model.features[t.from]),
             at_root: [model.difference(&problem.theta_star, state), 0.0].into(),
@@ -38,12 +41,18 @@ impl<const P: usize> Temporal<P> {
         Self { transitions: model.transitions.iter().enumerate().map(transition).collect(), traced: model.lambda > 0.0 }
     }
 
+    /// A function of its own for each cohort, so that a browser gives its loop all the registers.
     #[inline(never)]
-    fn run<const TRACED: bool>(&self, cohort: &mut Cohort, states: &[[u32; GROUP]], span: Range<usize>) {
-        let records = cohort.records.as_chunks_mut::<P>().0.as_chunks_mut::<3>().0;
-        for (&alpha, states) in cohort.alphas[span.clone()].iter().zip(&states[span]) {
-            for ([error, sum, trace], &state) in records.iter_mut().zip(states) {
-                let (transition, now) = (&self.transitions[state as usize], *error);
+    fn run<const TRACED: bool>(&self, cohort: &mut Cohort, states: &[[u32; GROUP]], stretch: &Stretch) {
+        let records = records::<P, 1, 3>(cohort.records);
+        for place in stretch.steps.clone() {
+            if !stretch.is_uniform {
+                fade_sums(records, stretch.fades[place]);
+            }
+            let alpha = cohort.alphas[place];
+            for ([[error], [sum], [trace]], &state) in records.iter_mut().zip(&states[place]) {
+                let transition = &self.transitions[state as usize];
+                let now = *error;
                 let mut parts = transition.at_root;
                 unrolled!(p < P => parts += transition.gradient[p] * now[p]);
                 let gain = (parts + swapped(parts)) * both(alpha);
@@ -60,13 +69,18 @@ impl<const P: usize> Temporal<P> {
     }
 }
 
-impl<const P: usize> Kernel for Temporal<P> {
+impl<const P: usize> Kernel for RankOne<P> {
+    fn layout(&self) -> Layout {
+        Layout::new(2 * P, 2 * P)
+    }
+
     fn step_time(&self) -> f64 {
         0.8 + 0.7 * P as f64
     }
 
-    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, span: Range<usize>) {
-        let (run, states) = (if self.traced { Self::run::<true> } else { Self::run::<false> }, noise.states());
-        cohorts.iter_mut().for_each(|cohort| run(self, cohort, states, span.clone()));
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, stretch: &Stretch) {
+        let run = if self.traced { Self::run::<true> } else { Self::run::<false> };
+        let states = noise.states();
+        cohorts.iter_mut().for_each(|cohort| run(self, cohort, states, stretch));
     }
 }

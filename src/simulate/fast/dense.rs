@@ -1,12 +1,14 @@
 //! Any linear model, a step at a time. Loading the matrix takes the most time, so two cohorts share each load.
 
-use super::{Cohort, Kernel, Noise, affine_columns};
+use super::{affine_columns, fade_sums, records};
 use crate::math::vector::both;
 use crate::problem::Problem;
+use crate::simulate::kernel::{Cohort, Kernel, Layout};
+use crate::simulate::noise::Noise;
+use crate::simulate::stretch::Stretch;
 use crate::unrolled;
 use bytemuck::cast_slice;
 use std::convert::identity;
-use std::ops::Range;
 use wide::f64x2;
 
 /// `P` vectors' worth of the rows of A and g: as many as fit in registers.
@@ -20,10 +22,10 @@ struct Band<const D: usize, const P: usize> {
 type Record<const P: usize, const B: usize> = [[[f64x2; P]; B]; 2];
 
 /// For dimensions up to `D`, with `B` bands for each state.
-pub struct Affine<const D: usize, const P: usize, const B: usize>(Vec<[Band<D, P>; B]>);
+pub struct Dense<const D: usize, const P: usize, const B: usize>(Vec<[Band<D, P>; B]>);
 
-impl<const D: usize, const P: usize, const B: usize> Affine<D, P, B> {
-    pub fn new(problem: &Problem, _model: &crate::model::family::affine::Affine) -> Self {
+impl<const D: usize, const P: usize, const B: usize> Dense<D, P, B> {
+    pub fn new(problem: &Problem) -> Self {
         let empty = Band { columns: [[f64x2::ZERO; P]; D], constant: [f64x2::ZERO; P] };
         let mut fields = vec![[empty; B]; problem.mixing.chain.states()];
         for (state, bands) in fields.iter_mut().enumerate() {
@@ -35,6 +37,8 @@ impl<const D: usize, const P: usize, const B: usize> Affine<D, P, B> {
     }
 
     /// One step of each run of `T` cohorts. With one, `second` is not used.
+    ///
+    /// A browser allots registers to a whole function at once, so each hot loop is a function that is never inlined.
     #[inline(never)]
     fn step<const T: usize>(
         &self,
@@ -43,7 +47,9 @@ impl<const D: usize, const P: usize, const B: usize> Affine<D, P, B> {
         states: &[u32],
         alphas: [f64; 2],
     ) {
-        let (first, second) = (&mut first[..states.len()], &mut second[..(T - 1) * states.len()]);
+        // Slices of a known length need no bounds checks in the loop.
+        let first = &mut first[..states.len()];
+        let second = &mut second[..(T - 1) * states.len()];
         let mut fields = [[[f64x2::ZERO; P]; B]; 2];
         for run in 0..states.len() {
             let errors = [&first[run][0], if T == 2 { &second[run][0] } else { &first[run][0] }];
@@ -65,6 +71,7 @@ impl<const D: usize, const P: usize> Band<D, P> {
     #[inline(always)]
     fn field<const T: usize>(&self, errors: [&[f64]; 2]) -> [[f64x2; P]; 2] {
         let mut fields = [self.constant, self.constant];
+        // Only a closure that is an argument may have an attribute, hence `identity`.
         let mut add_column = identity(
             #[inline(always)]
             |j: usize| {
@@ -98,21 +105,27 @@ fn take_step<const P: usize, const B: usize>(
     });
 }
 
-fn records<const P: usize, const B: usize>(records: &mut [f64x2]) -> &mut [Record<P, B>] {
-    records.as_chunks_mut().0.as_chunks_mut().0.as_chunks_mut().0
-}
+impl<const D: usize, const P: usize, const B: usize> Kernel for Dense<D, P, B> {
+    fn layout(&self) -> Layout {
+        Layout::new(2 * B * P, 0)
+    }
 
-impl<const D: usize, const P: usize, const B: usize> Kernel for Affine<D, P, B> {
     fn step_time(&self) -> f64 {
         0.8 + 0.22 * (B * P * (D + 2)) as f64
     }
 
-    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, span: Range<usize>) {
-        let (runs, states) = (cohorts[0].records.len() / (2 * B * P), noise.states());
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, stretch: &Stretch) {
+        let runs = cohorts[0].records.len() / self.layout().width;
+        let states = noise.states();
         for cohorts in cohorts.chunks_mut(2) {
-            for step in span.clone() {
-                let (states, alphas) =
-                    (&states[step][..runs], [cohorts[0].alphas[step], cohorts[cohorts.len() - 1].alphas[step]]);
+            for place in stretch.steps.clone() {
+                if !stretch.is_uniform {
+                    for cohort in cohorts.iter_mut() {
+                        fade_sums(records::<P, B, 2>(cohort.records), stretch.fades[place]);
+                    }
+                }
+                let states = &states[place][..runs];
+                let alphas = [cohorts[0].alphas[place], cohorts[cohorts.len() - 1].alphas[place]];
                 match cohorts {
                     [first, second] => self.step::<2>(records(first.records), records(second.records), states, alphas),
                     _ => self.step::<1>(records(cohorts[0].records), &mut [], states, alphas),

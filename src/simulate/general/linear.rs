@@ -1,0 +1,124 @@
+//! The fields of linear models over a tile, as functions of the error e = θ − θ*.
+
+use crate::math::vector::{Lanes, both, indices};
+use crate::model::family::batch::{Tile, TileField};
+use crate::model::family::temporal::Temporal;
+use crate::problem::Problem;
+use wide::f64x2;
+
+/// f = A(x)e + g(x), where g(x) = f(θ*, x).
+pub struct MatrixField {
+    /// For each state and each two rows: g, and then the columns of A.
+    rows: Vec<f64x2>,
+}
+
+impl MatrixField {
+    pub fn new(problem: &Problem) -> Self {
+        let dim = problem.dim();
+        let mut rows = Vec::new();
+        for state in 0..problem.mixing.chain.states() {
+            let constant = problem.model.field(&problem.theta_star, state);
+            let slope = problem.model.form().slope(state).unwrap_or_default();
+            for upper in (0..dim).step_by(2) {
+                // An odd dimension's last row is taken twice.
+                let lower = (upper + 1).min(dim - 1);
+                let columns = [&constant[..]].into_iter().chain(slope.as_slice().chunks(dim));
+                rows.extend(columns.map(|column| f64x2::from([column[upper], column[lower]])));
+            }
+        }
+        Self { rows }
+    }
+
+    /// Nominal nanoseconds for one run.
+    pub fn time(dim: usize) -> f64 {
+        1.0 + 0.25 * (dim * (dim + 2)) as f64
+    }
+}
+
+impl TileField for MatrixField {
+    /// The two runs of a vector are in different states. So each works out two rows at once, and then they trade.
+    fn evaluate(&mut self, tile: &mut Tile, states: &Lanes) {
+        let dim = tile.theta.len();
+        let per_state = dim.div_ceil(2) * (dim + 1);
+        let width = tile.width();
+        for upper in (0..dim).step_by(2) {
+            let lower = (upper + 1).min(dim - 1);
+            let rows = &self.rows[upper / 2 * (dim + 1)..];
+            for pair in 0..width {
+                let [first, second] = indices(states[pair]);
+                let first = &rows[first * per_state..][..dim + 1];
+                let second = &rows[second * per_state..][..dim + 1];
+                let mut fields = [first[0], second[0]];
+                for ((error, first), second) in tile.theta.iter().zip(&first[1..]).zip(&second[1..]) {
+                    fields[0] += *first * both(error[pair].as_array()[0]);
+                    fields[1] += *second * both(error[pair].as_array()[1]);
+                }
+                let [of_first, of_second] = [fields[0].to_array(), fields[1].to_array()];
+                tile.field[upper][pair] = [of_first[0], of_second[0]].into();
+                tile.field[lower][pair] = [of_first[1], of_second[1]].into();
+            }
+        }
+    }
+}
+
+/// TD learning (4): f is the temporal difference times the features or, with λ above 0, times their trace.
+pub struct TemporalField {
+    /// For each transition: the difference at θ*, λγ, the difference's gradient, and the features.
+    transitions: Vec<f64>,
+    /// The length of the trace, or 0 without one.
+    traced: usize,
+}
+
+/// The numbers of a transition that come before its gradient.
+const SCALARS: usize = 2;
+
+impl TemporalField {
+    pub fn new(problem: &Problem, model: &Temporal) -> Self {
+        let mut transitions = Vec::new();
+        for (state, transition) in model.transitions.iter().enumerate() {
+            transitions.extend([model.difference(&problem.theta_star, state), model.lambda * transition.discount]);
+            transitions.extend(model.gradient(state));
+            transitions.extend(&model.features[transition.from]);
+        }
+        Self { transitions, traced: if model.lambda > 0.0 { problem.dim() } else { 0 } }
+    }
+
+    /// Nominal nanoseconds for one run.
+    pub fn time(dim: usize) -> f64 {
+        1.0 + dim as f64
+    }
+}
+
+impl TileField for TemporalField {
+    fn memory(&self) -> usize {
+        self.traced
+    }
+
+    fn evaluate(&mut self, tile: &mut Tile, states: &Lanes) {
+        let dim = tile.theta.len();
+        let length = SCALARS + 2 * dim;
+        for pair in 0..tile.width() {
+            let [first, second] = indices(states[pair]);
+            let first = &self.transitions[first * length..][..length];
+            let second = &self.transitions[second * length..][..length];
+            let entries = |from: usize| first[from..].iter().zip(&second[from..]);
+            let mut difference = f64x2::from([first[0], second[0]]);
+            for (error, (&first, &second)) in tile.theta.iter().zip(entries(SCALARS)) {
+                difference += f64x2::from([first, second]) * error[pair];
+            }
+            let features = tile.field.iter_mut().zip(entries(SCALARS + dim));
+            if self.traced == 0 {
+                for (field, (&first, &second)) in features {
+                    field[pair] = f64x2::from([first, second]) * difference;
+                }
+                continue;
+            }
+            let fading = f64x2::from([first[1], second[1]]);
+            for ((field, (&first, &second)), trace) in features.zip(&mut tile.memory) {
+                let direction = trace[pair] + f64x2::from([first, second]);
+                trace[pair] = direction * fading;
+                field[pair] = direction * difference;
+            }
+        }
+    }
+}

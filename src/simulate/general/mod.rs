@@ -1,0 +1,161 @@
+//! The kernel for any field, noise, rule and weights. It turns a cohort's records into a tile, with one run in each
+//! lane, takes the steps there, and turns the tile back.
+
+mod linear;
+
+use super::kernel::{Cohort, Kernel, Layout};
+use super::noise::Noise;
+use super::stretch::Stretch;
+use crate::math::vector::{Lanes, PAIRS, both, by_run, by_run_mut};
+use crate::method::Rule;
+use crate::method::rule::{Steering, stepped};
+use crate::model::Form;
+use crate::model::family::batch::{Batched, Fused, Tile, TileField};
+use crate::problem::Problem;
+use crate::unrolled;
+use bytemuck::{cast_slice, cast_slice_mut, zeroed_vec};
+use linear::{MatrixField, TemporalField};
+use wide::f64x2;
+
+/// Nominal nanoseconds to move one coordinate of one run and add it to its sum.
+const MOVE_TIME: f64 = 0.25;
+
+pub struct General<'a> {
+    field: Box<dyn TileField + 'a>,
+    field_time: f64,
+    rule: Rule,
+    /// A fast path that stands in for the field and the rule, on the same tile.
+    fused: Option<&'a dyn Fused>,
+    /// What is added to a record's error to give the point at which the field is evaluated.
+    origin: Vec<f64>,
+    tile: Tile,
+    /// The stretch's own part of the weighted sum.
+    sum: Vec<Lanes>,
+    rule_memory: Vec<Lanes>,
+}
+
+impl<'a> General<'a> {
+    pub fn new(problem: &'a Problem, rule: &Rule) -> Self {
+        // A linear field is a function of the error, which so keeps its digits however small it gets.
+        let of_error = |field, time| Self::of_field(field, time, rule, vec![0.0; problem.dim()]);
+        match problem.model.form() {
+            Form::Affine(_) => of_error(Box::new(MatrixField::new(problem)), MatrixField::time(problem.dim())),
+            Form::Temporal(model) => {
+                of_error(Box::new(TemporalField::new(problem, model)), TemporalField::time(problem.dim()))
+            }
+            Form::Nonlinear(model) => Self::nonlinear(model, rule, problem.theta_star.clone()),
+        }
+    }
+
+    /// For records that hold θ − `origin`.
+    pub fn nonlinear(model: &'a dyn Batched, rule: &Rule, origin: Vec<f64>) -> Self {
+        Self::of_field(model.tile_field(), model.step_time(), rule, origin)
+    }
+
+    fn of_field(field: Box<dyn TileField + 'a>, field_time: f64, rule: &Rule, origin: Vec<f64>) -> Self {
+        let dim = origin.len();
+        let tile =
+            Tile { pairs: 0, theta: zeroed_vec(dim), field: zeroed_vec(dim), memory: zeroed_vec(field.memory()) };
+        let rule_memory = zeroed_vec(rule.memory(dim));
+        Self { field, field_time, rule: rule.clone(), fused: None, origin, tile, sum: zeroed_vec(dim), rule_memory }
+    }
+
+    /// For the plain rule only.
+    pub(super) fn with_fused(self, fused: &'a dyn Fused) -> Self {
+        Self { fused: Some(fused), ..self }
+    }
+
+    /// Takes up to a tile of runs through a stretch. `noise` has what `TileField::evaluate` takes, for each place.
+    pub fn take_steps(&mut self, cohort: &mut Cohort, noise: &[Lanes], stretch: &Stretch) {
+        self.load(cast_slice(cohort.records));
+        let steps = || stretch.steps.clone();
+        if let Some(fused) = self.fused {
+            let weights = &stretch.weights[steps()];
+            fused.take_plain_steps(&mut self.tile, &mut self.sum, &cohort.alphas[steps()], weights, &noise[steps()]);
+        } else {
+            for place in steps() {
+                self.step(stretch.n(place), cohort.alphas[place], stretch.weights[place], &noise[place]);
+            }
+        }
+        self.field.mark_undefined(&mut self.tile);
+        self.store(cast_slice_mut(cohort.records), stretch);
+    }
+
+    fn step(&mut self, n: u64, alpha: f64, weight: f64, noise: &Lanes) {
+        self.field.evaluate(&mut self.tile, noise);
+        let Tile { pairs, theta, field, .. } = &mut self.tile;
+        self.rule.steer(Steering { n, pairs: *pairs, field, memory: &mut self.rule_memory });
+        move_and_add(theta, &mut self.sum, field, *pairs, alpha, weight);
+    }
+
+    fn load(&mut self, records: &[f64]) {
+        let layout = self.layout();
+        let records = records.chunks_exact(2 * layout.width);
+        self.tile.pairs = records.len().div_ceil(2);
+        for (i, origin) in self.origin.iter().enumerate() {
+            for (theta, record) in by_run_mut(&mut self.tile.theta[i]).iter_mut().zip(records.clone()) {
+                *theta = record[i] + origin;
+            }
+            self.sum[i] = [f64x2::ZERO; PAIRS];
+        }
+        for (at, lanes) in (layout.memory_at()..).zip(self.tile.memory.iter_mut().chain(&mut self.rule_memory)) {
+            for (value, record) in by_run_mut(lanes).iter_mut().zip(records.clone()) {
+                *value = record[at];
+            }
+        }
+    }
+
+    fn store(&self, records: &mut [f64], stretch: &Stretch) {
+        let layout = self.layout();
+        let total_weight = stretch.total_weight();
+        for (i, origin) in self.origin.iter().enumerate() {
+            let reached = by_run(&self.tile.theta[i]).iter().zip(by_run(&self.sum[i]));
+            for ((theta, added), record) in reached.zip(records.chunks_exact_mut(2 * layout.width)) {
+                record[i] = theta - origin;
+                let sum = &mut record[layout.sum_at() + i];
+                *sum = *sum * stretch.carry + (added - origin * total_weight);
+            }
+        }
+        for (at, lanes) in (layout.memory_at()..).zip(self.tile.memory.iter().chain(&self.rule_memory)) {
+            for (value, record) in by_run(lanes).iter().zip(records.chunks_exact_mut(2 * layout.width)) {
+                record[at] = *value;
+            }
+        }
+    }
+}
+
+/// Moves θ along the rule's direction, and adds it to the sum. A turn of the loop would cost as much as one vector's
+/// work, so it takes four, even if the last few hold no runs. Inlined, it would lose its registers to the caller.
+#[inline(never)]
+fn move_and_add(theta: &mut [Lanes], sum: &mut [Lanes], direction: &[Lanes], pairs: usize, alpha: f64, weight: f64) {
+    let alpha = both(alpha);
+    let weight = both(weight);
+    let fours = pairs.min(PAIRS).div_ceil(4);
+    for ((theta, sum), direction) in theta.iter_mut().zip(sum).zip(direction) {
+        let theta = theta.as_chunks_mut::<4>().0;
+        let sum = sum.as_chunks_mut::<4>().0;
+        let direction = direction.as_chunks::<4>().0;
+        for four in 0..fours {
+            unrolled!(k < 4 => {
+                theta[four][k] = stepped(theta[four][k], alpha, direction[four][k]);
+                sum[four][k] += weight * theta[four][k];
+            });
+        }
+    }
+}
+
+impl Kernel for General<'_> {
+    fn layout(&self) -> Layout {
+        Layout::new(self.origin.len(), self.tile.memory.len() + self.rule_memory.len())
+    }
+
+    fn step_time(&self) -> f64 {
+        let moved = if self.fused.is_some() { 0 } else { self.origin.len() + self.rule_memory.len() };
+        self.field_time + MOVE_TIME * moved as f64
+    }
+
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, stretch: &Stretch) {
+        let numbers = noise.numbers();
+        cohorts.iter_mut().for_each(|cohort| self.take_steps(cohort, numbers, stretch));
+    }
+}

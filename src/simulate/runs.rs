@@ -1,0 +1,98 @@
+//! The runs of a shard between two rounds, and how they are taken through the next.
+
+use super::kernel::{Cohort, Kernel, Layout};
+use super::noise::{self, Noise};
+use super::stretch::Stretch;
+use crate::experiment::Setup;
+use crate::math::random::StreamPair;
+use crate::math::steps::ROUND;
+use crate::method::{Average, Schedule};
+use crate::problem::Problem;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use std::slice::Chunks;
+use wide::{f64x2, u64x2};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Runs {
+    #[serde(with = "crate::math::as_bytes")]
+    streams: Vec<StreamPair>,
+    /// For a fixed chain, the class that each run is in.
+    #[serde(with = "crate::math::as_bytes")]
+    classes: Vec<u64x2>,
+    /// For each track, a record for each run.
+    #[serde(with = "crate::math::as_bytes")]
+    records: Vec<f64x2>,
+}
+
+impl Runs {
+    pub fn start(
+        problem: &Problem,
+        setup: &Setup,
+        seed: u64,
+        runs: Range<usize>,
+        tracks: usize,
+        layout: Layout,
+    ) -> Self {
+        let mut records = vec![f64x2::ZERO; runs.len() * layout.width];
+        let mut streams = Vec::new();
+        let mut classes = Vec::new();
+        for (run, record) in runs.zip(records.chunks_mut(layout.width)) {
+            let (error, class, stream) = noise::start(problem, setup, seed, run);
+            layout.start(record, &error, problem.model.has_feedback().then_some(class));
+            streams.push(stream);
+            classes.push(class as u64);
+        }
+        Self {
+            streams: streams.chunks(2).map(StreamPair::new).collect(),
+            classes: bytemuck::pod_collect_to_vec(&classes),
+            records: records.repeat(tracks),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.streams.is_empty()
+    }
+
+    pub fn records(&self, layout: Layout) -> Chunks<'_, f64x2> {
+        self.records.chunks(layout.width)
+    }
+
+    /// Takes the steps after `steps.start`, the start of a round, up to `steps.end`.
+    pub fn round(
+        &mut self,
+        kernel: &mut dyn Kernel,
+        noise: &mut Noise,
+        tracks: &[Schedule],
+        average: &Average,
+        steps: Range<u64>,
+    ) {
+        let layout = kernel.layout();
+        let alphas: Vec<[f64; ROUND]> = tracks.iter().map(|schedule| schedule.round(steps.start + 1)).collect();
+        let stretch = |from: u64, to: u64| {
+            Stretch::new(average, steps.start, (from - steps.start) as usize..(to - steps.start) as usize)
+        };
+        let has_burn_in = (steps.start + 1..=steps.end).contains(&average.burn_in);
+        let up_to_burn_in = has_burn_in.then(|| stretch(steps.start, average.burn_in));
+        let rest = stretch(if has_burn_in { average.burn_in } else { steps.start }, steps.end);
+
+        let pairs_per_group = self.streams.len().min(kernel.group() / 2);
+        let group_length = 2 * pairs_per_group * layout.width;
+        let track_length = self.records.len() / tracks.len();
+        let mut groups_by_track: Vec<_> =
+            self.records.chunks_mut(track_length).map(|track| track.chunks_mut(group_length)).collect();
+        let sources = self.streams.chunks_mut(pairs_per_group).zip(self.classes.chunks_mut(pairs_per_group));
+        for (streams, classes) in sources {
+            noise.draw(streams, classes);
+            let group = groups_by_track.iter_mut().filter_map(Iterator::next).zip(&alphas);
+            let mut cohorts: Vec<_> = group.map(|(records, alphas)| Cohort { records, alphas }).collect();
+            if let Some(stretch) = &up_to_burn_in {
+                kernel.advance(&mut cohorts, noise, stretch);
+                for cohort in &mut cohorts {
+                    cohort.records.chunks_mut(layout.width).for_each(|record| layout.restart_sum(record));
+                }
+            }
+            kernel.advance(&mut cohorts, noise, &rest);
+        }
+    }
+}
