@@ -38,8 +38,8 @@ pub trait TileField {
 
 /// A fast path: a field compiled together with the plain rule, in one loop.
 pub trait Fused {
-    /// Takes a step for each α, and adds each iterate to `sum` with its weight.
-    fn take_plain_steps(&self, tile: &mut Tile, sum: &mut [Lanes], alphas: &[f64], weights: &[f64], noise: &[Lanes]);
+    /// Takes a step for each α. At each, `sum` is multiplied by its fade, if there are any, and gains the new iterate.
+    fn take_plain_steps(&self, tile: &mut Tile, sum: &mut [Lanes], alphas: &[f64], fades: &[f64], noise: &[Lanes]);
 }
 
 /// A nonlinear model, as a simulation sees it.

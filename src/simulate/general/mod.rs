@@ -70,8 +70,8 @@ impl<'a> General<'a> {
         self.load(cast_slice(cohort.records));
         let steps = || stretch.steps.clone();
         if let Some(fused) = self.fused {
-            let weights = &stretch.weights[steps()];
-            fused.take_plain_steps(&mut self.tile, &mut self.sum, &cohort.alphas[steps()], weights, &noise[steps()]);
+            let fades = if stretch.is_uniform { &[] } else { &stretch.fades[steps()] };
+            fused.take_plain_steps(&mut self.tile, &mut self.sum, &cohort.alphas[steps()], fades, &noise[steps()]);
         } else {
             for place in steps() {
                 self.step(stretch.n(place), cohort.alphas[place], stretch.weights[place], &noise[place]);

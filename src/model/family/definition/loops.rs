@@ -60,11 +60,19 @@ impl<M: Compiled<D>, const D: usize> TileField for Looped<M, D> {
     }
 }
 
+/// Never inlined, so that it takes no registers from the steps.
+#[inline(never)]
+fn scale(vectors: &mut [f64x2], factor: f64) {
+    for two in vectors.as_chunks_mut::<2>().0 {
+        unrolled!(k < 2 => two[k] *= both(factor));
+    }
+}
+
 impl<M: Compiled<D>, const D: usize> Fused for Looped<M, D> {
     /// The even and the odd vectors take turns: while one half steps, the other works out its slow part, and neither
     /// waits for the other.
     #[expect(clippy::needless_range_loop, reason = "plain indices are known to be in bounds, and need no checks")]
-    fn take_plain_steps(&self, tile: &mut Tile, sum: &mut [Lanes], alphas: &[f64], weights: &[f64], noise: &[Lanes]) {
+    fn take_plain_steps(&self, tile: &mut Tile, sum: &mut [Lanes], alphas: &[f64], fades: &[f64], noise: &[Lanes]) {
         let model = &self.0;
         let half = tile.width().div_ceil(2);
         let theta = &mut tile.theta[..D];
@@ -77,8 +85,11 @@ impl<M: Compiled<D>, const D: usize> Fused for Looped<M, D> {
         for turn in 0..2 * alphas.len() {
             let side = turn % 2;
             let alpha = both(alphas[turn / 2]);
-            let weight = both(weights[turn / 2]);
             let noise = &noise[turn / 2];
+            // A pass of its own, so that equal weights cost nothing.
+            if let Some(&fade) = fades.get(turn / 2).filter(|_| side == 0) {
+                sum.iter_mut().for_each(|sum| scale(&mut sum[..2 * half], fade));
+            }
             for k in 0..half.min(PAIRS / 2) {
                 let waiting = 2 * k + 1 - side;
                 slow_parts[1 - side][k] = model.finish(model.prepare(read(theta, waiting), classes[waiting]));
@@ -87,7 +98,7 @@ impl<M: Compiled<D>, const D: usize> Fused for Looped<M, D> {
                 let field = model.field(point, slow_parts[side][k], noise[pair], &mut classes[pair]);
                 unrolled!(i < D => {
                     theta[i][pair] = point[i] + alpha * field[i];
-                    sum[i][pair] += weight * theta[i][pair];
+                    sum[i][pair] += theta[i][pair];
                 });
             }
         }
