@@ -3,6 +3,7 @@
 pub mod array;
 pub mod number;
 pub mod param;
+mod values;
 
 /// Bad input, with the key at fault.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +35,8 @@ pub fn check_size(bytes: usize) -> Result<(), String> {
 
 /// Enough of the user's text to recognise it in a message.
 pub fn excerpt(text: &str) -> String {
-    text.char_indices().nth(40).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+    const LONGEST: usize = 40;
+    text.char_indices().nth(LONGEST).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// Undoes what word processors and copying from a page do to text.
@@ -47,6 +49,7 @@ pub fn plain(text: &str) -> String {
         '⁄' | '÷' => '/',
         '’' | '‘' => '\'',
         '“' | '”' => '"',
+        // The full-width forms of East Asian keyboards lie at a fixed distance from ASCII.
         '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
         _ => c,
     });

@@ -18,12 +18,15 @@ pub enum Expect {
 pub fn parse(text: &str, expect: Expect) -> Result<f64, String> {
     let value = match text.parse::<f64>() {
         Ok(value) if expect == Expect::Any => Ok(value),
-        _ if text.len() > 400 => Err(NOT_A_NUMBER),
+        _ if text.len() > LONGEST_NUMBER => Err(NOT_A_NUMBER),
         _ => compound(&spell_out(text), expect),
     };
     let value = value.and_then(|value| if value.is_finite() { Ok(value) } else { Err("is not a finite number") });
     value.map_err(|cause| format!("“{}” {cause}", excerpt(text.trim())))
 }
+
+/// In bytes: room for the largest double, written out with its thousands marked.
+const LONGEST_NUMBER: usize = 420;
 
 const NOT_A_NUMBER: &str = "is not a number";
 
@@ -46,12 +49,13 @@ fn compound(text: &str, expect: Expect) -> Result<f64, &'static str> {
         return Ok(decimal(top, expect, 0)? / decimal(bottom, expect, 0)?);
     }
     if let Some((front, power)) = text.split_once("10^") {
-        let front = if front.is_empty() { "1" } else { front.trim_end().strip_suffix('*').ok_or(NOT_A_NUMBER)? };
-        return decimal(
-            front,
-            Expect::Any,
-            power.trim_matches(['(', ')', '{', '}']).parse().map_err(|_| NOT_A_NUMBER)?,
-        );
+        let mantissa = match front.trim_end() {
+            "" | "+" => "1",
+            "-" => "-1",
+            front => front.strip_suffix('*').ok_or(NOT_A_NUMBER)?,
+        };
+        let exponent = power.trim_matches(['(', ')', '{', '}']).parse().map_err(|_| NOT_A_NUMBER)?;
+        return decimal(mantissa, Expect::Any, exponent);
     }
     for (suffix, power) in [('%', -2), ('k', 3), ('K', 3), ('M', 6)] {
         if let Some(front) = text.strip_suffix(suffix) {
@@ -187,6 +191,13 @@ mod tests {
         assert_eq!(parse("1.234,5", Expect::Any), Ok(1234.5));
         assert_eq!(parse("1.000.000", Expect::Whole), Ok(1e6));
         assert_eq!(parse("−1,500", Expect::DecimalComma), Ok(-1.5));
+    }
+
+    #[test]
+    fn reads_the_powers_of_ten_that_it_writes() {
+        for value in [1e8, -1e8, -1e-8, 2.5e-12, -2.5e12] {
+            assert_eq!(parse(&short(value), Expect::Any), Ok(value));
+        }
     }
 
     #[test]

@@ -1,9 +1,10 @@
 //! A setting is declared once, as a `Param`. That drives its widget, URL key, attribute, validation and reference entry.
 
+pub use super::values::{Value, Values};
+
 use super::array::Array;
 use super::number::{self, Expect};
 use super::{Checked, InputError, excerpt, plain};
-use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 pub struct Param {
@@ -17,6 +18,13 @@ pub struct Param {
     pub default: &'static str,
 }
 
+/// Two declarations with one key are one setting, to which models may give their own ranges and defaults.
+impl PartialEq for Param {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
 /// Pairs of an identifier and a label.
 pub type Options = fn() -> Vec<(&'static str, &'static str)>;
 
@@ -27,18 +35,28 @@ pub enum Kind {
     Numbers(Range),
     /// A number of steps, or a share of the horizon such as `50%`.
     Steps,
+    /// A whole number that names the random draws. A button gives it a fresh one.
+    Seed,
+    /// A moment of the run, from 0 to 1 along the logarithmic axis. A button plays through it.
+    Moment,
+    /// Which coordinate of θ, up to this many. In one dimension there is nothing to choose.
+    Coordinate(usize),
     Choice(Options),
     /// Any of the options, separated by commas; or `all`, or `none`.
     Choices(Options),
     /// Up to this many characters.
     Text(usize),
     Vector,
+    /// A value of θ. Left empty, it is θ*.
+    Point,
     /// A matrix, or a list of matrices.
     Matrix,
     /// A matrix, or a word in its place. The first word is the one that is kept; the rest mean the same.
     MatrixOr(&'static [&'static str]),
-    /// A formula a line, or a matrix of formulas.
+    /// One formula, or one a line.
     Formulas,
+    /// A square matrix of numbers or of formulas.
+    FormulaMatrix,
 }
 
 #[derive(Clone, Copy)]
@@ -72,6 +90,7 @@ impl Range {
     }
 
     fn accepts(self) -> String {
+        // A limit that is not round, as the largest seed is not, is given in full.
         let show = |value: f64| if value >= 1e15 { number::count(value) } else { number::rounded(value, 6) };
         format!("a {}number from {} to {}", if self.whole { "whole " } else { "" }, show(self.min), show(self.max))
     }
@@ -80,6 +99,7 @@ impl Range {
         match value {
             _ if !(self.min..=self.max).contains(&value) => Err(format!("{} is out of range", number::exact(value))),
             _ if self.whole && value.fract() != 0.0 => Err(format!("{} is not whole", number::exact(value))),
+            // Adding zero turns −0 into 0.
             _ => Ok(value + 0.0),
         }
     }
@@ -104,6 +124,7 @@ impl Range {
         let list = match Array::read(json, true) {
             Ok(list) if is_bracketed || list.data.len() > 1 => list,
             Err(_) if words > MOST_VALUES => return Err(too_long()),
+            // Two words may be one number with a decimal comma.
             Err(cause) if is_bracketed || words > 2 => return Err(cause),
             _ => return Err(as_one),
         };
@@ -116,40 +137,22 @@ impl Range {
 }
 
 const STEPS: Range = Range::whole(0.0, 1e9, Slider::None);
+/// Up to 2⁵³ − 1, beyond which JavaScript cannot tell whole numbers apart.
+const SEEDS: Range = Range::whole(0.0, 9_007_199_254_740_991.0, Slider::None);
+const MOMENTS: Range = Range::linear(0.0, 1.0, 0.002);
 const PERCENT: Range = Range::real(0.0, 100.0, Slider::None);
+
+fn coordinates(most: usize) -> Range {
+    Range::whole(1.0, most as f64, Slider::None)
+}
+
+/// The words of the kind `Choices` for every option and for no option.
+pub const ALL: &str = "all";
+pub const NONE: &str = "none";
 
 /// The most numbers in a list of values for one setting.
 const MOST_VALUES: usize = 1000;
 const MOST_FORMULA_BYTES: usize = 1 << 20;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Value {
-    Number(f64),
-    Text(String),
-    Array(Array),
-    /// A percentage of the horizon.
-    Share(f64),
-}
-
-impl Value {
-    /// As it stands in a link or an attribute.
-    pub fn to_text(&self) -> String {
-        match self {
-            Self::Number(value) => number::exact(*value),
-            Self::Text(text) => text.clone(),
-            Self::Array(array) => array.to_json(),
-            Self::Share(percent) => format!("{}%", number::exact(*percent)),
-        }
-    }
-
-    pub fn to_json(&self) -> String {
-        match self {
-            Self::Text(text) => Json::from(text.as_str()).to_string(),
-            Self::Share(_) => format!("\"{}\"", self.to_text()),
-            _ => self.to_text(),
-        }
-    }
-}
 
 /// A JSON value as a person would have typed it.
 pub fn text_of(json: &Json) -> String {
@@ -165,6 +168,18 @@ fn option(options: Options, text: &str) -> Result<&'static str, String> {
     let spelled = plain(text).trim().replace(['_', ' '], "-");
     let found = options().into_iter().find(|(id, _)| id.replace('_', "-").eq_ignore_ascii_case(&spelled));
     found.map(|(id, _)| id).ok_or_else(|| format!("“{}” is not known", excerpt(text)))
+}
+
+fn several_options(options: Options, text: &str) -> Result<String, String> {
+    let words = text.split([',', ' ', ';']).filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case(NONE));
+    let mut ids = Vec::new();
+    for word in words.take(MOST_VALUES) {
+        let id = if word.eq_ignore_ascii_case(ALL) { ALL } else { option(options, word)? };
+        if !ids.contains(&id) {
+            ids.push(id);
+        }
+    }
+    Ok(if ids.is_empty() { NONE.into() } else { ids.join(",") })
 }
 
 fn matrix_or_word(json: &Json, words: &[&str]) -> Result<Value, String> {
@@ -183,7 +198,32 @@ fn matrix_or_word(json: &Json, words: &[&str]) -> Result<Value, String> {
 impl Param {
     /// Whether it is written out as an array or as formulas, rather than chosen.
     pub fn is_written(&self) -> bool {
-        matches!(self.kind, Kind::Vector | Kind::Matrix | Kind::MatrixOr(_) | Kind::Formulas)
+        matches!(self.kind, Kind::Vector | Kind::Point | Kind::Matrix | Kind::MatrixOr(_)) || self.holds_formulas()
+    }
+
+    pub fn holds_formulas(&self) -> bool {
+        matches!(self.kind, Kind::Formulas | Kind::FormulaMatrix)
+    }
+
+    /// The numbers that it takes, if it takes plain numbers.
+    pub fn range(&self) -> Option<Range> {
+        match self.kind {
+            Kind::Number(range) | Kind::Numbers(range) => Some(range),
+            Kind::Seed => Some(SEEDS),
+            Kind::Moment => Some(MOMENTS),
+            Kind::Coordinate(most) => Some(coordinates(most)),
+            _ => None,
+        }
+    }
+
+    /// Its label and symbol, with the symbol between dollar signs.
+    pub fn title(&self) -> String {
+        if self.symbol.is_empty() { self.label.into() } else { format!("{} ${}$", self.label, self.symbol) }
+    }
+
+    /// Bad input in this setting.
+    pub fn error(&self, cause: impl Into<String>) -> InputError {
+        InputError::new(self.key, cause)
     }
 
     /// An entry that gives this setting a value, as yet unchecked.
@@ -201,6 +241,9 @@ impl Param {
         let ids = |options: Options| options().iter().map(|(id, _)| *id).collect::<Vec<_>>().join(", ");
         match self.kind {
             Kind::Number(range) => range.accepts(),
+            Kind::Seed => SEEDS.accepts(),
+            Kind::Moment => MOMENTS.accepts(),
+            Kind::Coordinate(most) => coordinates(most).accepts(),
             Kind::Numbers(range) => {
                 format!("{}, or a list of them, {} at most", range.accepts(), number::count(MOST_VALUES as f64))
             }
@@ -208,137 +251,44 @@ impl Param {
             Kind::Choice(options) => format!("one of {}", ids(options)),
             Kind::Choices(options) => format!("all, none, or any of {}", ids(options)),
             Kind::Text(most) => format!("text of up to {} characters", number::count(most as f64)),
-            Kind::Vector => "a list of numbers".into(),
+            Kind::Vector | Kind::Point => "a list of numbers".into(),
             Kind::Matrix => "a matrix".into(),
             Kind::MatrixOr(words) => format!("a matrix, or “{}”", words[0]),
-            Kind::Formulas => "formulas".into(),
+            Kind::Formulas | Kind::FormulaMatrix => "formulas".into(),
         }
     }
 
     pub fn read(&self, json: &Json) -> Checked<Value> {
         let explained = |cause| if self.is_written() { cause } else { format!("{cause}; it takes {}", self.accepts()) };
-        self.read_kind(json).map_err(|cause| InputError::new(self.key, explained(cause)))
+        self.read_kind(json).map_err(|cause| self.error(explained(cause)))
     }
 
     fn read_kind(&self, json: &Json) -> Result<Value, String> {
         Ok(match self.kind {
             Kind::Number(range) => Value::Number(range.read(json)?),
+            Kind::Seed => Value::Number(SEEDS.read(json)?),
+            Kind::Moment => Value::Number(MOMENTS.read(json)?),
+            Kind::Coordinate(most) => Value::Number(coordinates(most).read(json)?),
             Kind::Numbers(range) => range.read_one_or_more(json)?,
             Kind::Steps => match plain(&text_of(json)).trim().strip_suffix('%') {
                 Some(percent) => Value::Share(PERCENT.read(&percent.into())?),
                 None => Value::Number(STEPS.read(json)?),
             },
             Kind::Choice(options) => Value::Text(option(options, &text_of(json))?.into()),
-            Kind::Choices(options) => {
-                let text = joined(json, ",", text_of);
-                let mut ids = Vec::new();
-                for word in text
-                    .split([',', ' ', ';'])
-                    .filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("none"))
-                    .take(MOST_VALUES)
-                {
-                    let id = if word.eq_ignore_ascii_case("all") { "all" } else { option(options, word)? };
-                    if !ids.contains(&id) {
-                        ids.push(id);
-                    }
-                }
-                Value::Text(if ids.is_empty() { "none".into() } else { ids.join(",") })
-            }
+            Kind::Choices(options) => Value::Text(several_options(options, &joined(json, ",", text_of))?),
             Kind::Text(most) => match text_of(json) {
                 text if text.chars().count() > most => return Err("this is too long".into()),
                 text => Value::Text(text),
             },
-            Kind::Vector => Value::Array(Array::read(json, true)?),
+            Kind::Vector | Kind::Point => Value::Array(Array::read(json, true)?),
             Kind::Matrix => Value::Array(Array::read(json, false)?),
             Kind::MatrixOr(words) => matrix_or_word(json, words)?,
-            Kind::Formulas => match joined(json, "\n", |row| joined(row, ", ", text_of)) {
+            Kind::Formulas | Kind::FormulaMatrix => match joined(json, "\n", |row| joined(row, ", ", text_of)) {
                 text if text.len() > MOST_FORMULA_BYTES => {
                     return Err("is longer than the limit of 1 MB for formulas".into());
                 }
                 text => Value::Text(text),
             },
         })
-    }
-}
-
-/// Checked settings by key.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Values(pub Vec<(String, std::rc::Rc<Value>)>);
-
-impl Values {
-    pub fn get(&self, key: &str) -> Option<&Value> {
-        self.0.iter().find(|(known, _)| known == key).map(|(_, value)| &**value)
-    }
-
-    pub fn set(&mut self, key: &str, value: impl Into<std::rc::Rc<Value>>) {
-        self.remove(key);
-        self.0.push((key.into(), value.into()));
-    }
-
-    pub fn remove(&mut self, key: &str) {
-        self.0.retain(|(known, _)| known != key);
-    }
-
-    /// Whether both have the same value under `key`. A large array that they share is not gone through.
-    pub fn agree(&self, other: &Self, key: &str) -> bool {
-        match (self.get(key), other.get(key)) {
-            (Some(own), Some(other)) => std::ptr::eq(own, other) || own == other,
-            (own, other) => own.is_none() && other.is_none(),
-        }
-    }
-
-    /// Just these settings, in this order.
-    pub fn only<'a>(&self, params: impl Iterator<Item = &'a Param>) -> Self {
-        Self(params.filter_map(|param| self.0.iter().find(|(key, _)| key == param.key)).cloned().collect())
-    }
-
-    /// Changes a value and keeps its place, or else adds it.
-    pub fn replace(&mut self, key: &str, value: Value) {
-        match self.0.iter_mut().find(|(known, _)| known == key) {
-            Some((_, known)) => *known = value.into(),
-            None => self.set(key, value),
-        }
-    }
-
-    /// The number under `key`, or all of a list.
-    pub fn numbers(&self, key: impl AsRef<str>) -> &[f64] {
-        match self.get(key.as_ref()) {
-            Some(Value::Number(value)) => std::slice::from_ref(value),
-            Some(Value::Array(array)) => &array.data,
-            _ => &[],
-        }
-    }
-
-    /// The number under `key`, or the first of a list; NaN if there is none.
-    pub fn number(&self, key: impl AsRef<str>) -> f64 {
-        self.numbers(key).first().copied().unwrap_or(f64::NAN)
-    }
-
-    pub fn optional_number(&self, param: &Param) -> Option<f64> {
-        self.numbers(param).first().copied()
-    }
-
-    /// A setting of the kind `Steps`. A share is rounded to the nearest step.
-    pub fn steps(&self, param: &Param, horizon: u64) -> Option<u64> {
-        match self.get(param.key)? {
-            Value::Share(percent) => Some((percent * horizon as f64 / 100.0).round() as u64),
-            _ => self.optional_number(param).map(|steps| steps as u64),
-        }
-    }
-
-    /// Empty if there is none.
-    pub fn text(&self, key: impl AsRef<str>) -> &str {
-        if let Some(Value::Text(text)) = self.get(key.as_ref()) { text } else { "" }
-    }
-
-    pub fn array(&self, key: impl AsRef<str>) -> Checked<&Array> {
-        let key = key.as_ref();
-        if let Some(Value::Array(array)) = self.get(key) { Ok(array) } else { Err(InputError::new(key, "is missing")) }
-    }
-}
-
-impl AsRef<str> for Param {
-    fn as_ref(&self) -> &str {
-        self.key
     }
 }

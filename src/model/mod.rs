@@ -7,8 +7,8 @@ mod list;
 
 pub use list::MODELS;
 
-use crate::input::param::{Param, Value, Values};
-use crate::input::{Checked, InputError};
+use crate::input::Checked;
+use crate::input::param::{Kind, Param, Value, Values};
 use crate::math::jet::{Jet, Line};
 use crate::math::{Matrix, chain::Chain};
 use family::{batch::Batched, temporal::Temporal};
@@ -16,6 +16,15 @@ use std::rc::Rc;
 
 pub const MOST_STATES: usize = 256;
 pub const MOST_DIMENSIONS: usize = 32;
+
+pub const MODEL: Param = Param {
+    key: "model",
+    symbol: "",
+    label: "Model",
+    help: "The problem being solved, and the noise that drives it.",
+    kind: Kind::Choice(|| MODELS.iter().map(|spec| (spec.id, spec.title)).collect()),
+    default: "paper",
+};
 
 /// What is known of a model before its settings are.
 pub struct Spec {
@@ -37,6 +46,11 @@ impl Spec {
     /// Whether the user writes its matrices or formulas.
     pub fn is_editable(&self) -> bool {
         self.params.iter().any(Param::is_written)
+    }
+
+    /// Whether one of its settings has no effect, given the others.
+    pub fn ignores(&self, param: &Param, values: &Values) -> bool {
+        self.only_with.iter().any(|&(own, other, choice)| own == param.key && values.text(other) != choice)
     }
 }
 
@@ -147,12 +161,12 @@ impl PartialEq for Source {
 
 impl Source {
     pub fn new(spec: &Spec, values: &Values) -> Self {
-        let own = spec.params.iter().filter_map(|param| values.0.iter().find(|(key, _)| key == param.key));
-        Self(postcard::to_allocvec(&(spec.id, Values(own.cloned().collect()))).unwrap_or_default().into())
+        let own = values.only(spec.params.iter());
+        Self(postcard::to_allocvec(&(spec.id, own)).unwrap_or_default().into())
     }
 
     pub fn build(&self) -> Checked<Box<dyn Model>> {
-        let unreadable = || InputError::new("model", "could not be read");
+        let unreadable = || MODEL.error("could not be read");
         let (id, values): (String, Values) = postcard::from_bytes(&self.0).map_err(|_| unreadable())?;
         (spec(&id).ok_or_else(unreadable)?.build)(&values)
     }

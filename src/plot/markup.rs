@@ -13,10 +13,13 @@ pub enum Node {
     Element(&'static str, Vec<Node>),
 }
 
+/// Deeper groups are set flat, so that a user's formula cannot exhaust the stack.
 const DEEPEST: usize = 12;
 
 /// Runs of letters that are names, rather than products of variables.
-const WORDS: [&str; 10] = ["tr", "max", "min", "log", "exp", "Cov", "MSE", "PR", "paper", "crit"];
+const WORDS: [&str; 10] = ["tr", "max", "min", "log", "exp", "cos", "sin", "Cov", "MSE", "PR"];
+/// So is any run of this many small letters, such as a setting's key.
+const SHORTEST_NAME: usize = 4;
 
 pub fn parse(text: &str) -> Vec<Node> {
     let parts: Vec<&str> = text.split('$').collect();
@@ -31,6 +34,7 @@ pub fn parse(text: &str) -> Vec<Node> {
 fn row(rest: &mut &str, depth: usize) -> Vec<Node> {
     let mut nodes = Vec::new();
     while let Some(mut node) = atom(rest, depth) {
+        // A subscript and a superscript.
         for _ in 0..2 {
             let Some(mark) = rest.chars().next().filter(|mark| "_^".contains(*mark)) else { break };
             *rest = &rest[1..];
@@ -53,7 +57,10 @@ fn atom(rest: &mut &str, depth: usize) -> Option<Node> {
     *rest = rest.trim_start();
     let first = rest.chars().next()?;
     let numeral = rest.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(rest.len());
-    let command = ["\\sqrt", "\\frac", "\\,", "\\;"].into_iter().chain(WORDS).find(|word| rest.starts_with(word));
+    let letters = rest.find(|c: char| !c.is_ascii_lowercase()).unwrap_or(rest.len());
+    let name = (letters >= SHORTEST_NAME).then(|| &rest[..letters]);
+    let mut known = ["\\sqrt", "\\frac", "\\,", "\\;"].into_iter().chain(WORDS);
+    let command = name.or_else(|| known.find(|word| rest.starts_with(word)));
     let (token, after) = rest.split_at(command.map_or(numeral.max(first.len_utf8()), str::len));
     *rest = after;
     let mut argument = || atom(rest, depth + 1).unwrap_or(Node::Element("mrow", Vec::new()));

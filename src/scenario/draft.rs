@@ -4,7 +4,7 @@
 use super::{
     Entries, Scenario, all_params, general::MODEL, is_blank, is_shared, last_given, migration, same_key, unknown_key,
 };
-use crate::input::param::{Kind, Param, text_of};
+use crate::input::param::{Param, text_of};
 use crate::input::{Checked, InputError, excerpt};
 use crate::model::{MODELS, Spec};
 use serde_json::Value as Json;
@@ -13,7 +13,7 @@ use std::rc::Rc;
 /// What the user wrote in a field. It stays there until something else changes the setting.
 #[derive(Clone, PartialEq)]
 pub struct Typed {
-    pub key: &'static str,
+    pub param: &'static Param,
     pub text: Rc<str>,
     /// Text is not checked while it is still being typed.
     pub is_entered: bool,
@@ -40,15 +40,14 @@ impl Draft {
 
     /// Applies as much as it can of the changes and of what was refused before. They replace their fields' text.
     pub fn change(&mut self, changes: Entries) {
-        self.typed.retain(|typed| last_given(&changes, typed.key).is_none());
+        self.typed.retain(|typed| last_given(&changes, typed.param.key).is_none());
         self.apply(changes);
     }
 
     /// Notes the text of a field, without checking it yet.
-    pub fn type_text(&mut self, key: &str, text: &str) {
-        let Some(Param { key, .. }) = self.scenario.param(key) else { return };
-        self.typed.retain(|typed| typed.key != *key);
-        self.typed.push(Typed { key, text: text.into(), is_entered: false });
+    pub fn type_text(&mut self, param: &'static Param, text: &str) {
+        self.typed.retain(|typed| typed.param != param);
+        self.typed.push(Typed { param, text: text.into(), is_entered: false });
     }
 
     pub fn is_typing(&self) -> bool {
@@ -60,13 +59,13 @@ impl Draft {
         let mut changes = Entries::new();
         for typed in std::mem::take(&mut self.typed) {
             let text = Json::from(&*typed.text);
-            if !typed.is_entered && is_blank(&text) && self.is_withheld(typed.key) {
+            if !typed.is_entered && is_blank(&text) && self.is_withheld(typed.param) {
                 // The field was empty to begin with, so this takes back whatever was typed.
-                self.refused.retain(|(key, _)| !same_key(key, typed.key));
+                self.refused.retain(|(key, _)| !same_key(key, typed.param.key));
                 continue;
             }
             if !typed.is_entered {
-                changes.push((typed.key.into(), text));
+                changes.push(typed.param.set_to(text));
             }
             self.typed.push(Typed { is_entered: true, ..typed });
         }
@@ -74,12 +73,13 @@ impl Draft {
     }
 
     pub fn typed(&self, key: &str) -> Option<&Typed> {
-        self.typed.iter().find(|typed| same_key(typed.key, key))
+        self.typed.iter().find(|typed| same_key(typed.param.key, key))
     }
 
     /// Whether both have the same value, text and verdict for a setting.
-    pub fn agrees(&self, other: &Self, key: &str) -> bool {
-        self.scenario.given.agree(&other.scenario.given, key)
+    pub fn agrees(&self, other: &Self, param: &Param) -> bool {
+        let key = param.key;
+        self.scenario.given.agree(&other.scenario.given, param)
             && self.typed(key) == other.typed(key)
             && last_given(&self.refused, key) == last_given(&other.refused, key)
     }
@@ -92,11 +92,29 @@ impl Draft {
 
     /// Refuses a setting that was accepted, but has proved unusable.
     pub fn withdraw(&mut self, error: InputError) {
-        self.refused.extend(self.scenario.given_entries(|key| key == error.key));
-        if let Ok(scenario) = self.scenario.with(&vec![(error.key.clone(), Json::Null)]) {
-            self.scenario = scenario;
-        }
+        let taken = self.take_given(&error.key);
+        self.refused.extend(taken);
         self.report(error);
+    }
+
+    /// Puts a setting back to its default, and gives what it was.
+    fn take_given(&mut self, key: &str) -> Entries {
+        let given = self.scenario.given_entries(|param| param.key == key);
+        let Ok(scenario) = self.scenario.with(&vec![(key.into(), Json::Null)]) else { return Entries::new() };
+        self.scenario = scenario;
+        given
+    }
+
+    /// The keys of the refused settings that the results would depend on.
+    pub fn unapplied(&self) -> Vec<&str> {
+        let keys = self.refused.iter().map(|(key, _)| key.as_str());
+        keys.filter(|key| !self.is_dormant(&self.scenario, key)).collect()
+    }
+
+    /// Whether a field has left the page with text in it, as a formula's does when another schedule is chosen. If that
+    /// text was refused, it waits without a message until the field is back.
+    fn is_dormant(&self, scenario: &Scenario, key: &str) -> bool {
+        self.typed(key).is_some_and(|typed| !scenario.reads(typed.param))
     }
 
     /// Silences the errors. A refused setting is dropped only if nobody typed it and it has no field to be mended in.
@@ -133,21 +151,33 @@ impl Draft {
             // Another model has other settings.
             let display = self.scenario.display;
             waiting.retain(|(key, _)| is_shared(display, key));
-            self.typed.retain(|typed| is_shared(display, typed.key));
+            self.typed.retain(|typed| is_shared(display, typed.param.key));
         }
         waiting.extend(changes);
         let (mut waiting, version) = self.screen(waiting, spec);
         while !waiting.is_empty() {
-            match self.attempt(&waiting, version) {
-                Ok(scenario) => {
-                    self.scenario = scenario;
-                    break;
-                }
-                Err(error) => waiting = self.refuse(waiting, version, error),
+            waiting = match self.attempt(&waiting, version) {
+                Ok(scenario) => self.accept(waiting, scenario),
+                Err(error) => self.refuse(waiting, version, error),
             }
         }
         self.explain_unread();
+        let errors = std::mem::take(&mut self.errors);
+        self.errors = errors.into_iter().filter(|error| !self.is_dormant(&self.scenario, &error.key)).collect();
         self.dismissed.retain(|error| self.errors.contains(error));
+    }
+
+    /// Takes up the scenario that the settings gave. If some passed only because it does not read them, those are set
+    /// aside instead, and the rest are given back to be tried again.
+    fn accept(&mut self, settings: Entries, scenario: Scenario) -> Entries {
+        let (dormant, rest): (Entries, Entries) =
+            settings.into_iter().partition(|(key, _)| self.is_dormant(&scenario, key));
+        if dormant.is_empty() {
+            self.scenario = scenario;
+            return Entries::new();
+        }
+        self.refused.extend(dormant);
+        rest
     }
 
     /// Sets aside whatever is wrong in itself and quick to check. Gives back at most one entry for each setting, and
@@ -174,7 +204,7 @@ impl Draft {
         for (param, json) in known {
             let verdict = if param.is_written() { Ok(()) } else { self.check_alone(param, &json) };
             match verdict {
-                Ok(()) => passed.push((param.key.into(), json)),
+                Ok(()) => passed.push(param.set_to(json)),
                 Err(error) => {
                     self.report(error);
                     self.set_aside(param, &json);
@@ -182,22 +212,22 @@ impl Draft {
             }
         }
         // A matrix that the user has typed is in today's format, whatever it is combined with.
-        let has_typed_matrix = self.typed.iter().any(|typed| self.is_matrix(typed.key));
+        let has_typed_matrix = self.typed.iter().any(|typed| self.is_matrix(typed.param.key));
         (passed, if has_typed_matrix { migration::CURRENT } else { version })
     }
 
     /// What is refused is kept as the text for its field.
     fn set_aside(&mut self, param: &Param, json: &Json) {
         // A JSON list of formulas is not how formulas are typed.
-        let formulas = matches!(param.kind, Kind::Formulas).then(|| param.read(json).ok()).flatten();
-        self.refused.push((param.key.into(), formulas.map_or_else(|| text_of(json), |value| value.to_text()).into()));
+        let formulas = param.holds_formulas().then(|| param.read(json).ok()).flatten();
+        self.refused.push(param.set_to(formulas.map_or_else(|| text_of(json), |value| value.to_text())));
     }
 
     /// In a link or a script a blank asks for the default. In a field that needs a value, it is a gap.
     fn check_filled(&self, param: &Param, json: &Json) -> Checked<()> {
         let is_needed = !param.default.is_empty();
         if is_needed && is_blank(json) && self.typed(param.key).is_some() {
-            return Err(InputError::new(param.key, format!("is empty; it takes {}", param.accepts())));
+            return Err(param.error(format!("is empty; it takes {}", param.accepts())));
         }
         Ok(())
     }
@@ -221,7 +251,11 @@ impl Draft {
         let falls_too = |key: &str| is_about_matrix(&error) && matrix_keys().any(|matrix| same_key(matrix, key));
         let (mut blamed, mut rest): (Entries, Entries) =
             settings.into_iter().partition(|(key, _)| same_key(&excerpt(key), &error.key) || falls_too(key));
-        // An error in a setting that was not touched is blamed on the latest change that it depends on.
+        // A setting that is only now being read is to blame itself, or its field could never be reached to mend it.
+        if blamed.is_empty() && self.scenario.param(&error.key).is_some_and(|param| !self.scenario.reads(param)) {
+            blamed = self.take_given(&error.key);
+        }
+        // An error in any other setting that was not touched is blamed on the latest change that it depends on.
         if blamed.is_empty() {
             let causes_it = |&index: &usize| {
                 let others = [&rest[..index], &rest[index + 1..]].concat();

@@ -8,13 +8,14 @@ use crate::input::param::{Kind, Param, Value, text_of};
 /// A field with more numbers than this takes the browser seconds to lay out.
 const MOST_SHOWN: usize = 20_000;
 
-/// A whole number that may be larger than this is a name, as a seed is, and its digits are not grouped.
-const LARGEST_COUNT: f64 = 1e12;
-
 impl Draft {
     /// Whether the accepted value is too large to be written out in its field.
-    pub fn is_withheld(&self, key: &str) -> bool {
-        self.scenario.values.numbers(key).len() > MOST_SHOWN
+    pub fn is_withheld(&self, param: &Param) -> bool {
+        self.scenario.values.numbers(param).len() > MOST_SHOWN
+    }
+
+    fn is_left_empty(&self, param: &Param) -> bool {
+        param.default.is_empty() && self.scenario.given.get(param).is_none()
     }
 
     /// Whether the field's text is the value in use.
@@ -30,28 +31,26 @@ impl Draft {
         if let Some(json) = last_given(&self.refused, param.key) {
             return text_of(json);
         }
-        let is_left_empty = param.default.is_empty() && self.scenario.given.get(param.key).is_none();
-        if is_left_empty || self.is_withheld(param.key) { String::new() } else { self.value_text(param) }
+        if self.is_left_empty(param) || self.is_withheld(param) { String::new() } else { self.value_text(param) }
     }
 
     /// What the field says while it is empty, so that no value is in use unseen.
     pub fn hint(&self, param: &Param) -> String {
-        match self.scenario.values.get(param.key) {
-            Some(Value::Array(array)) if self.is_withheld(param.key) => format!(
+        match self.scenario.values.get(param) {
+            Some(Value::Array(array)) if self.is_withheld(param) => format!(
                 "{} numbers: too many to show. Paste others here, or save the model as a file to read it.",
                 array.size()
             ),
-            _ if param.default.is_empty() && self.scenario.given.get(param.key).is_none() => self.value_text(param),
+            None if matches!(param.kind, Kind::Point) => "θ*".into(),
+            _ if self.is_left_empty(param) => self.value_text(param),
             _ => String::new(),
         }
     }
 
     /// The value in use, written for editing.
     pub fn value_text(&self, param: &Param) -> String {
-        match (self.scenario.values.get(param.key), param.kind) {
-            (Some(Value::Number(value)), Kind::Number(range)) if range.whole && range.max <= LARGEST_COUNT => {
-                count(*value)
-            }
+        match (self.scenario.values.get(param), param.kind) {
+            (Some(Value::Number(value)), Kind::Number(range)) if range.whole => count(*value),
             (Some(Value::Number(value)), _) => exact(*value),
             (Some(Value::Array(array)), _) => array.to_table(),
             (value, _) => value.map(Value::to_text).unwrap_or_default(),
@@ -66,12 +65,14 @@ impl Draft {
         let refused = last_given(&self.refused, param.key).map(|json| param.read(json));
         let value = match &refused {
             Some(read) => read.as_ref().ok()?,
-            None => self.scenario.values.get(param.key)?,
+            None => self.scenario.values.get(param)?,
         };
         match value {
             Value::Array(array) => Some(Reading::of(array)),
             Value::Text(word) if matches!(param.kind, Kind::MatrixOr(_)) => Some(Reading::of_word(word)),
-            Value::Text(text) if param.key == "P" => numeric_table(text).as_ref().map(Reading::of),
+            Value::Text(text) if matches!(param.kind, Kind::FormulaMatrix) => {
+                numeric_table(text).as_ref().map(Reading::of)
+            }
             _ => None,
         }
     }

@@ -3,18 +3,9 @@
 use crate::input::param::{Kind, Param, Range, Slider};
 use crate::method::average::BURN_IN;
 use crate::method::schedule::{ALPHA0, RHO};
-use crate::model::MODELS;
+pub use crate::model::MODEL;
 
 pub const GENERAL: [&Param; 9] = [&MODEL, &RHO, &HORIZON, &ALPHA0, &BURN_IN, &RUNS, &SPREAD, &THETA0, &SEED];
-
-pub const MODEL: Param = Param {
-    key: "model",
-    symbol: "",
-    label: "Model",
-    help: "The problem being solved, and the noise that drives it.",
-    kind: Kind::Choice(|| MODELS.iter().map(|spec| (spec.id, spec.title)).collect()),
-    default: "paper",
-};
 
 pub const HORIZON: Param = Param {
     key: "horizon",
@@ -48,7 +39,7 @@ pub const THETA0: Param = Param {
     symbol: "θ_0",
     label: "Centre of the start",
     help: "The mean of the starting point. Left empty, it is θ*.",
-    kind: Kind::Vector,
+    kind: Kind::Point,
     default: "",
 };
 
@@ -57,6 +48,6 @@ pub const SEED: Param = Param {
     symbol: "",
     label: "Seed",
     help: "Fixes every random draw: the same seed gives the same runs on any device.",
-    kind: Kind::Number(Range::whole(0.0, 9_007_199_254_740_991.0, Slider::None)),
+    kind: Kind::Seed,
     default: "1",
 };

@@ -10,6 +10,15 @@ pub(super) const PACKED: &str = "z";
 /// Longer links are packed.
 const LONGEST_PLAIN: usize = 1500;
 
+/// Several times as many as any model has.
+const MOST_SETTINGS: usize = 200;
+
+/// Of 10. The address is packed again after every change, so speed counts for more than the last few per cent.
+const COMPRESSION_LEVEL: u8 = 3;
+
+/// In bytes. Base64 makes four characters of every three, and arbitrary numbers hardly compress.
+const LARGEST_LINKED_MODEL: usize = 600_000;
+
 /// The keys and values in a query or a fragment, with or without its leading mark.
 pub(super) fn pairs(part: &str) -> impl Iterator<Item = (String, String)> {
     // A link copied out of HTML source keeps “&amp;”.
@@ -31,8 +40,8 @@ pub fn read(query: &str, fragment: &str) -> Checked<Entries> {
                 PACKED => entries.extend(file::read(PACKED, &unpack(&value)?)?),
                 _ => entries.push((key, value.into())),
             }
-            if entries.len() > 200 {
-                return Err(InputError::new("link", "has more than the limit of 200 settings"));
+            if entries.len() > MOST_SETTINGS {
+                return Err(InputError::new("link", format!("has more than the limit of {MOST_SETTINGS} settings")));
             }
         }
     }
@@ -40,7 +49,7 @@ pub fn read(query: &str, fragment: &str) -> Checked<Entries> {
 }
 
 pub(super) fn pack(text: &str) -> String {
-    BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec(text.as_bytes(), 3))
+    BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec(text.as_bytes(), COMPRESSION_LEVEL))
 }
 
 pub(super) fn unpack(text: &str) -> Checked<String> {
@@ -59,7 +68,7 @@ pub(super) fn unpack(text: &str) -> Checked<String> {
 
 /// Whether a link to the scenario stays under the million or so characters that browsers open.
 pub fn fits(scenario: &Scenario) -> bool {
-    scenario.source.0.len() <= 600_000
+    scenario.source.0.len() <= LARGEST_LINKED_MODEL
 }
 
 pub const TOO_LARGE: &str = "This model is too large for a link, so the address does not hold it. Keep it with “Save as a file”, or share it as one HTML file.";

@@ -4,11 +4,16 @@
 //! normalised, a square matrix of rewards paid for ending from the restart state's column, and no state was an end state.
 
 use super::{Entries, Scenario, last_given};
-use crate::input::param::{Value, Values};
+use crate::input::param::{Param, Value, Values};
 use crate::input::{Checked, InputError, array::Array};
 use crate::model::Spec;
 use crate::model::family::checks;
-use crate::model::family::episodes::{self, NO_ENDS, Table, rewards::Rewards, shortfall::Shortfall};
+use crate::model::family::episodes::{
+    self, Table,
+    rewards::Rewards,
+    shortfall::{SHORTFALL, Shortfall},
+};
+use crate::model::family::settings::{CUSTOM_TD_ID, ENDS, FEATURES, NO_ENDS, RESTART, REWARDS, TRANSITIONS};
 use serde_json::Value as Json;
 
 pub const KEY: &str = "version";
@@ -20,10 +25,10 @@ pub const CURRENT: u64 = 2;
 pub const FIRST: u64 = 1;
 
 /// The settings whose meaning depends on the version.
-const AFFECTED: [&str; 4] = ["P", "features", "rewards", "restart"];
+const AFFECTED: [&Param; 4] = [&TRANSITIONS, &FEATURES, &REWARDS, &RESTART];
 
 pub fn depends_on_version(entries: &Entries) -> bool {
-    AFFECTED.iter().any(|key| last_given(entries, key).is_some())
+    AFFECTED.iter().any(|param| last_given(entries, param.key).is_some())
 }
 
 /// Marks settings as being in `version`, unless they state their own or read alike in all.
@@ -55,18 +60,18 @@ pub fn lowest_version(scenario: &Scenario) -> u64 {
 
 /// The changes that keep what the settings meant in version 1. `None` if that version refused them: then they can only
 /// have been meant for a later one.
-pub fn from_first(spec: &Spec, values: &Values, given: &Values) -> Option<Vec<(&'static str, Value)>> {
-    if spec.id != "custom-td" {
+pub fn from_first(spec: &Spec, values: &Values, given: &Values) -> Option<Vec<(&'static Param, Value)>> {
+    if spec.id != CUSTOM_TD_ID {
         return Some(Vec::new());
     }
-    if given.get("shortfall").is_some() || given.get("ends").is_some() {
+    if given.get(&SHORTFALL).is_some() || given.get(&ENDS).is_some() {
         return None;
     }
-    let typed = values.array("P").ok()?;
+    let typed = values.array(&TRANSITIONS).ok()?;
     let states = typed.shape[0];
-    let features = values.array("features").ok()?;
+    let features = values.array(&FEATURES).ok()?;
     let rewards =
-        Rewards::new(values.array("rewards").ok()?, states).ok().filter(|rewards| !rewards.has_ending_column())?;
+        Rewards::new(values.array(&REWARDS).ok()?, states).ok().filter(|rewards| !rewards.has_ending_column())?;
     let Some(restart) = episodes::restart_state(values) else { return Some(Vec::new()) };
     let (p, _) = checks::transition_rows(typed, true).ok().filter(|_| restart < states)?;
     let table = Table { p, rewards, features: Some(features), restart: Some(restart) };
@@ -75,17 +80,17 @@ pub fn from_first(spec: &Spec, values: &Values, given: &Values) -> Option<Vec<(&
     }
 
     let mut changes = Vec::new();
-    let choose = |choice: Shortfall| ("shortfall", Value::Text(choice.id().into()));
+    let choose = |choice: Shortfall| (&SHORTFALL, Value::Text(choice.id().into()));
     match Shortfall::ALL.into_iter().find(|choice| choice.rows(typed).is_ok_and(|(rows, _)| rows == table.p)) {
         Some(Shortfall::Ask) => {}
         Some(choice) => changes.push(choose(choice)),
-        None => changes.extend([("P", Value::Array(Array::matrix(&table.p))), choose(Shortfall::Ending)]),
+        None => changes.extend([(&TRANSITIONS, Value::Array(Array::matrix(&table.p))), choose(Shortfall::Ending)]),
     }
     if (0..states).any(|state| table.rewards.leaves_ending_open(&table.p, state)) {
-        changes.push(("rewards", Value::Array(table.rewards.with_endings_paid_as(restart))));
+        changes.push((&REWARDS, Value::Array(table.rewards.with_endings_paid_as(restart))));
     }
     if !table.evident_ends().is_empty() {
-        changes.push(("ends", Value::Text(NO_ENDS.into())));
+        changes.push((&ENDS, Value::Text(NO_ENDS.into())));
     }
     Some(changes)
 }

@@ -10,11 +10,12 @@ pub mod migration;
 pub mod reading;
 pub mod site;
 
-use crate::input::param::{Param, Value, Values};
-use crate::input::{Checked, InputError, number, plain};
+use crate::input::param::{ALL, Param, Value, Values};
+use crate::input::{Checked, InputError, excerpt, number, plain};
 use crate::method::schedule::RHO;
 use crate::method::{self, Method, Schedule, average};
 use crate::model::{self, MODELS, Model, Source, Spec};
+use general::{HORIZON, RUNS, THETA0};
 use serde_json::Value as Json;
 use std::rc::Rc;
 
@@ -66,20 +67,20 @@ impl Scenario {
             }
             let param =
                 params().find(|param| same_key(param.key, key)).ok_or_else(|| unknown_key(key, spec, params()))?;
-            if is_blank(json) { given.remove(param.key) } else { given.set(param.key, param.read(json)?) }
+            if is_blank(json) { given.remove(param) } else { given.set(param, param.read(json)?) }
         }
         let mut values = given.clone();
-        for param in params().filter(|param| given.get(param.key).is_none() && !default_of(spec, param).is_empty()) {
-            values.set(param.key, param.read(&default_of(spec, param).into())?);
+        for param in params().filter(|param| given.get(param).is_none() && !default_of(spec, param).is_empty()) {
+            values.set(param, param.read(&default_of(spec, param).into())?);
         }
-        let horizon = values.number(&general::HORIZON) as u64;
-        if given.get(average::BURN_IN.key).is_none() {
-            values.set(average::BURN_IN.key, Value::Number(average::usual_burn_in(horizon) as f64));
+        let horizon = values.number(&HORIZON) as u64;
+        if given.get(&average::BURN_IN).is_none() {
+            values.set(&average::BURN_IN, Value::Number(average::usual_burn_in(horizon) as f64));
         }
         if version == migration::FIRST && migration::depends_on_version(entries) {
-            for (key, value) in migration::from_first(spec, &values, &given).unwrap_or_default() {
-                given.set(key, value.clone());
-                values.set(key, value);
+            for (param, value) in migration::from_first(spec, &values, &given).unwrap_or_default() {
+                given.set(param, value.clone());
+                values.set(param, value);
             }
         }
         let (model, source) = match base.filter(|base| base.has_model(spec, &values)) {
@@ -95,26 +96,21 @@ impl Scenario {
     }
 
     fn has_model(&self, spec: &Spec, values: &Values) -> bool {
-        self.spec.id == spec.id && spec.params.iter().all(|param| self.values.agree(values, param.key))
+        self.spec.id == spec.id && spec.params.iter().all(|param| self.values.agree(values, param))
     }
 
     fn consistent(self) -> Checked<Self> {
         let dim = self.model.dim();
         self.schedules()?;
-        if let Some(given) =
-            self.values.array("theta0").ok().filter(|given| given.as_vector().is_none_or(|given| given.len() != dim))
+        if let Ok(start) = self.values.array(&THETA0)
+            && start.as_vector().is_none_or(|start| start.len() != dim)
         {
-            return Err(InputError::new(
-                "theta0",
-                format!("is {}; it takes a list of {dim}, the dimension of this model", given.size()),
-            ));
+            let size = start.size();
+            return Err(THETA0.error(format!("is {size}; it takes a list of {dim}, the dimension of this model")));
         }
         if self.runs() * dim > MOST_COORDINATES {
             let most = number::count((MOST_COORDINATES / dim) as f64);
-            return Err(InputError::new(
-                "runs",
-                format!("in dimension {dim} it takes a whole number from 1 to {most}"),
-            ));
+            return Err(RUNS.error(format!("in dimension {dim} it takes a whole number from 1 to {most}")));
         }
         Ok(self)
     }
@@ -129,7 +125,7 @@ impl Scenario {
 
     /// The given settings, in the order of their declarations.
     pub fn given_in_order(&self) -> impl Iterator<Item = (&'static str, &Value)> {
-        self.params().filter_map(|param| Some((param.key, self.given.get(param.key)?)))
+        self.params().filter_map(|param| Some((param.key, self.given.get(param)?)))
     }
 
     /// The given settings as text for a link or attributes, after the version unless that goes without saying.
@@ -139,47 +135,47 @@ impl Scenario {
         version.into_iter().chain(self.given_in_order().map(|(key, value)| (key, value.to_text())))
     }
 
-    /// The given settings whose keys pass `keep`, ready to be given again.
-    pub fn given_entries(&self, keep: impl Fn(&str) -> bool) -> Entries {
-        self.given_in_order()
-            .filter(|(key, _)| keep(key))
-            .map(|(key, value)| (key.into(), value.to_text().into()))
-            .collect()
+    /// The given settings that pass `keep`, ready to be given again.
+    pub fn given_entries(&self, keep: impl Fn(&Param) -> bool) -> Entries {
+        let kept = self.params().filter(|param| keep(param));
+        kept.filter_map(|param| Some(param.set_to(self.given.get(param)?.to_text()))).collect()
     }
 
     /// The same scenario with every setting of the experiment given, so that no default is needed to reproduce it.
     pub fn spelled_out(&self) -> Self {
         let mut given = self.values.clone();
-        self.display
-            .iter()
-            .filter(|param| self.given.get(param.key).is_none())
-            .for_each(|param| given.remove(param.key));
-        method::params().filter(|param| !self.reads(param)).for_each(|param| given.remove(param.key));
+        self.display.iter().filter(|param| self.given.get(param).is_none()).for_each(|param| given.remove(param));
+        method::params().filter(|param| !self.reads(param)).for_each(|param| given.remove(param));
         Self { given, ..self.clone() }
     }
 
     /// Whether a setting of the kind `Choices` includes `id`.
     pub fn includes(&self, key: impl AsRef<str>, id: &str) -> bool {
-        self.values.text(key).split(',').any(|chosen| chosen == id || chosen == "all")
+        self.values.text(key).split(',').any(|chosen| chosen == id || chosen == ALL)
     }
 
     /// The schedule for each value of ρ; or just the one, if it has no ρ.
     pub fn schedules(&self) -> Checked<Vec<Schedule>> {
-        let (schedule, rhos) = (&self.method.schedule, self.values.numbers(&RHO));
+        let schedule = &self.method.schedule;
+        let rhos = self.values.numbers(&RHO);
         if rhos.len() == 1 || !schedule.reads(&RHO) {
             return Ok(vec![schedule.clone()]);
         }
         rhos.iter().map(|&rho| schedule.with(&RHO, rho)).collect()
     }
 
-    /// Whether a setting has any effect, given the kinds of schedule, rule and average that are chosen.
+    /// Whether a setting has any effect, given the kinds of schedule, rule and average and the model's own choices.
     pub fn reads(&self, param: &Param) -> bool {
         let mut of_methods = method::params().chain([&RHO, &method::schedule::ALPHA0]);
-        self.method.reads(param) || of_methods.all(|other| other.key != param.key)
+        if of_methods.any(|other| other == param) {
+            self.method.reads(param)
+        } else {
+            !self.spec.ignores(param, &self.values)
+        }
     }
 
     pub fn horizon(&self) -> u64 {
-        self.values.number("horizon") as u64
+        self.values.number(&HORIZON) as u64
     }
 
     pub fn burn_in(&self) -> u64 {
@@ -187,17 +183,25 @@ impl Scenario {
     }
 
     pub fn runs(&self) -> usize {
-        self.values.number("runs") as usize
+        self.values.number(&RUNS) as usize
     }
 
     /// The numbers and choices that define the experiment, on one line.
     pub fn caption(&self) -> String {
         let shown = all_params(self.spec, &[]).filter(|param| self.reads(param));
-        let shown = shown.filter(|param| !self.spec.params.iter().any(|own| own.is_written() && own.key == param.key));
-        let settings =
-            shown.filter_map(|param| Some(format!("{}={}", param.key, self.values.get(param.key)?.to_text())));
+        let shown = shown.filter(|param| !(param.is_written() && self.spec.params.contains(param)));
+        let settings = shown.filter_map(|param| Some(format!("{}={}", param.key, brief(self.values.get(param)?))));
         settings.collect::<Vec<_>>().join(", ")
     }
+}
+
+/// A value on one line, without a formula's comments. One that would crowd out its figure is cut short.
+fn brief(value: &Value) -> String {
+    const LONGEST: usize = 400;
+    let text = value.to_text();
+    let lines = text.lines().filter_map(|line| line.split('#').next());
+    let text = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    if text.len() > LONGEST { excerpt(&text) } else { text }
 }
 
 /// The model that the entries choose, if they choose one.
@@ -237,7 +241,9 @@ pub fn last_given<'a>(entries: &'a Entries, key: &str) -> Option<&'a Json> {
 }
 
 fn is_blank(json: &Json) -> bool {
-    json.is_null() || json.as_str().is_some_and(|text| text.len() < 100 && plain(text).trim().is_empty())
+    /// Longer text is not gone through, since it may be megabytes of a matrix.
+    const LONGEST_BLANK: usize = 100;
+    json.is_null() || json.as_str().is_some_and(|text| text.len() < LONGEST_BLANK && plain(text).trim().is_empty())
 }
 
 fn unknown_key(key: &str, spec: &Spec, params: impl Iterator<Item = &'static Param>) -> InputError {

@@ -2,8 +2,10 @@
 
 use super::VIEWS;
 use crate::input::param::{Kind, Param, Range, Slider};
+use crate::method;
 use crate::model::{MODELS, MOST_DIMENSIONS};
-use crate::scenario::{Display, general::GENERAL};
+use crate::plot::markup;
+use crate::scenario::{Display, Scenario, general::GENERAL};
 use crate::theory::series::HIGHEST_ORDER;
 
 pub static DISPLAY: Display = &[
@@ -34,18 +36,39 @@ fn views() -> Vec<(&'static str, &'static str)> {
 
 /// Every setting that has a control beside the plots.
 fn controls() -> Vec<(&'static str, &'static str)> {
-    let own = MODELS.iter().flat_map(|spec| spec.params).filter(|param| !param.is_written());
-    let of_views = DISPLAY
-        .iter()
-        .copied()
-        .filter(|param| param.key == "forms" || VIEWS.iter().any(|view| view.controls.contains(&param.key)));
+    let of_method = method::params().filter(|param| offers_a_choice(param));
+    let of_models = MODELS.iter().flat_map(|spec| spec.params).filter(|param| !param.is_written());
+    let is_of_a_view = |param: &&Param| VIEWS.iter().any(|view| view.controls.contains(&param.key));
+    let of_views = DISPLAY.iter().copied().filter(is_of_a_view);
     let mut controls: Vec<(&str, &str)> = Vec::new();
-    for param in GENERAL.into_iter().chain(own).chain(of_views) {
+    for param in GENERAL.into_iter().chain(of_method).chain(of_models).chain([&FORMS]).chain(of_views) {
         if controls.iter().all(|(key, _)| *key != param.key) {
             controls.push((param.key, param.label));
         }
     }
     controls
+}
+
+/// The options of a setting of the kind `Choices`, with their labels. Other models' controls are left out.
+pub fn options_for(scenario: &Scenario, param: &Param) -> Vec<(&'static str, String)> {
+    let Kind::Choices(options) = param.kind else { return Vec::new() };
+    let label = |id, label: &str| {
+        if *param == CONTROLS { Some(markup::plain(&scenario.param(id)?.title())) } else { Some(label.into()) }
+    };
+    options().into_iter().filter_map(|(id, text)| Some((id, label(id, text)?))).collect()
+}
+
+/// A menu with one entry is no control.
+fn offers_a_choice(param: &Param) -> bool {
+    !matches!(param.kind, Kind::Choice(options) if options().len() == 1)
+}
+
+/// The options of the setting `parts`.
+pub mod part {
+    pub const HEADER: &str = "header";
+    pub const STORY: &str = "story";
+    pub const NOTES: &str = "notes";
+    pub const EXPORT: &str = "export";
 }
 
 pub const VIEW: Param = param("view", "View", "The view that is open.", Kind::Choice(views), "overview");
@@ -65,10 +88,10 @@ pub const PARTS: Param = param(
     "The parts of the page that are shown besides tabs, controls and plots.",
     Kind::Choices(|| {
         vec![
-            ("header", "Title bar"),
-            ("story", "Explanation"),
-            ("notes", "Notes on the plots"),
-            ("export", "Export buttons"),
+            (part::HEADER, "Title bar"),
+            (part::STORY, "Explanation"),
+            (part::NOTES, "Notes on the plots"),
+            (part::EXPORT, "Export buttons"),
         ]
     }),
     "all",
@@ -105,14 +128,14 @@ pub const COORDINATE: Param = param(
     "coordinate",
     "Coordinate",
     "The coordinate of θ that is plotted. A plane shows it and the next.",
-    Kind::Number(Range::whole(1.0, MOST_DIMENSIONS as f64, Slider::None)),
+    Kind::Coordinate(MOST_DIMENSIONS),
     "1",
 );
 pub const TIME: Param = param(
     "time",
     "Time",
     "How far along the paths to show, on the logarithmic axis: 0 is the start and 1 the horizon.",
-    Kind::Number(Range::linear(0.0, 1.0, 0.002)),
+    Kind::Moment,
     "1",
 );
 pub const POWER: Param = Param {

@@ -1,7 +1,9 @@
 //! Lessons: a question, a prediction to make first, prepared settings, and what to notice.
 
-use super::display::DISPLAY;
-use crate::input::{Checked, InputError, excerpt, param::text_of};
+use super::display::{DISPLAY, LESSON};
+use crate::input::param::text_of;
+use crate::input::{Checked, excerpt};
+use crate::model::MODEL;
 use crate::scenario::{Entries, Scenario, declares, file, last_given, migration};
 use serde_json::Value as Json;
 
@@ -13,6 +15,9 @@ macro_rules! lessons {
 pub const LESSONS: &[(&str, &str)] = lessons!("square-summable" "averaging" "markov-bias" "slow-mixing" "constant-step" "one-over-n" "curvature" "rare-paths" "intervals" "exploration");
 
 const KEYS: [&str; 8] = ["version", "title", "question", "options", "answer", "scenario", "notice", "try"];
+
+/// Of predictions, and of settings to try.
+const MOST_BUTTONS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lesson {
@@ -32,7 +37,7 @@ pub struct Lesson {
 impl Lesson {
     /// From the setting `lesson`: a built-in one's name, or JSON.
     pub fn read(text: &str) -> Checked<Self> {
-        let fail = |cause: String| InputError::new("lesson", cause);
+        let fail = |cause: String| LESSON.error(cause);
         let text = LESSONS.iter().find(|(id, _)| *id == text.trim()).map_or(text, |(_, text)| text);
         if !text.contains('{') {
             let ids: Vec<_> = LESSONS.iter().map(|(id, _)| *id).collect();
@@ -42,9 +47,9 @@ impl Lesson {
                 ids.join(", ")
             )));
         }
-        let json = file::json("lesson", text)?;
+        let json = file::json(LESSON.key, text)?;
         if let Some((key, _)) =
-            file::entries("lesson", json.clone())?.iter().find(|(key, _)| !KEYS.contains(&key.as_str()))
+            file::entries(LESSON.key, json.clone())?.iter().find(|(key, _)| !KEYS.contains(&key.as_str()))
         {
             return Err(fail(format!("“{}” is not part of a lesson, which has {}", excerpt(key), KEYS.join(", "))));
         }
@@ -56,8 +61,8 @@ impl Lesson {
             other => other
                 .as_array()
                 .map(Vec::as_slice)
-                .filter(|items| items.len() <= 8)
-                .ok_or_else(|| fail(format!("“{name}” must be a list of at most 8"))),
+                .filter(|items| items.len() <= MOST_BUTTONS)
+                .ok_or_else(|| fail(format!("“{name}” must be a list of at most {MOST_BUTTONS}"))),
         };
         let settings =
             |json: &Json, name: &str| file::entries(name, json.clone()).map_err(|error| fail(error.to_string()));
@@ -66,16 +71,14 @@ impl Lesson {
             .as_u64()
             .filter(|number| (1..=options.len() as u64).contains(number))
             .or(options.is_empty().then_some(1));
+        let no_answer = || fail("“answer” must be the number of the right option, counted from 1".into());
         let version = json.get(migration::KEY).map_or(Ok(migration::FIRST), migration::read_version);
         let version = version.map_err(|error| fail(error.to_string()))?;
         let lesson = Self {
             version,
             title: text(&json["title"], "title")?,
             question: text(&json["question"], "question")?,
-            answer: answer
-                .ok_or_else(|| fail("“answer” must be the number of the right option, counted from 1".into()))?
-                as usize
-                - 1,
+            answer: answer.ok_or_else(no_answer)? as usize - 1,
             options,
             scenario: settings(&json["scenario"], "scenario")?,
             notice: text(&json["notice"], "notice")?,
@@ -95,7 +98,7 @@ impl Lesson {
     }
 
     pub fn of(scenario: &Scenario) -> Option<Checked<Self>> {
-        Some(scenario.values.text("lesson")).filter(|text| !text.is_empty()).map(Self::read)
+        Some(scenario.values.text(&LESSON)).filter(|text| !text.is_empty()).map(Self::read)
     }
 }
 
@@ -103,11 +106,12 @@ impl Lesson {
 /// display settings apply.
 pub fn expand(entries: Entries) -> Entries {
     let find = |entries: &Entries, key: &str| last_given(entries, key).map(text_of);
-    let Some(Ok(Lesson { mut scenario, version, .. })) = find(&entries, "lesson").map(|text| Lesson::read(&text))
+    let Some(Ok(Lesson { mut scenario, version, .. })) = find(&entries, LESSON.key).map(|text| Lesson::read(&text))
     else {
         return entries;
     };
-    if find(&entries, "model").is_some_and(|model| model != find(&scenario, "model").unwrap_or("paper".into())) {
+    let lessons_model = find(&scenario, MODEL.key).unwrap_or(MODEL.default.into());
+    if find(&entries, MODEL.key).is_some_and(|model| model != lessons_model) {
         scenario.retain(|(key, _)| declares(DISPLAY, key));
     }
     scenario.retain(|(key, _)| find(&entries, key).is_none());

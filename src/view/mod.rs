@@ -4,6 +4,7 @@
 //! any more is cancelled, and an answer for other settings is never found.
 
 mod claims;
+pub mod controls;
 mod coverage;
 pub mod display;
 pub mod embed;

@@ -34,11 +34,8 @@ pub enum Action {
     /// Applies the lesson's further settings with this index.
     Try(usize),
     Share,
-    /// Ticks or clears all the boxes for a setting, in the Share dialog.
-    Tick {
-        key: String,
-        on: bool,
-    },
+    /// Ticks or clears all the boxes beside the button, in the Share dialog.
+    TickAll(bool),
     SavePage,
     SaveFile,
     OpenFile,

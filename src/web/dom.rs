@@ -113,6 +113,24 @@ impl El {
         }
     }
 
+    /// Makes these the children. Those that stay in order are not touched, so typing or a drag in them goes on.
+    pub fn set_children(&self, children: &[&Self]) {
+        let present: Vec<Self> = self.children().collect();
+        present.iter().filter(|child| !children.contains(child)).for_each(|child| child.0.remove());
+        let mut next = self.0.first_element_child();
+        for child in children {
+            if next.as_ref() == Some(&child.0) {
+                next = child.0.next_element_sibling();
+            } else {
+                let _ = self.0.insert_before(&child.0, next.as_deref());
+            }
+        }
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(self.0.first_element_child(), Element::next_element_sibling).map(Self)
+    }
+
     pub fn focus(&self) {
         let _ = self.html().focus();
     }

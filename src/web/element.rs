@@ -1,10 +1,12 @@
 //! Ties a `Lab` to its `<stepsize-lab>` element: listeners, observers, frames and events.
 
 use super::dom::{El, window};
-use super::lab::Lab;
 use super::lab::events::{EVENTS, handle, press_anywhere, release};
+use super::lab::{Lab, Origin, Request, files};
 use super::listener::Listener;
+use crate::model::MODEL;
 use crate::scenario::{Entries, file, last_given, migration};
+use crate::view::display::LESSON;
 use gloo_timers::callback::Timeout;
 use std::cell::{Cell, RefCell};
 use std::mem::take;
@@ -13,16 +15,12 @@ use std::task::{Poll, Waker};
 use wasm_bindgen::prelude::*;
 use web_sys::{CssStyleSheet, CustomEvent, CustomEventInit, EventTarget, ResizeObserver, ShadowRoot};
 
-/// Where this copy of the app came from, and its source.
-pub struct Origin {
-    pub address: String,
-    pub script: JsValue,
-}
+/// The milliseconds after the last key before a matrix or a formula is checked.
+const TYPING: u32 = 200;
 
-pub struct Mount {
+struct Mount {
     lab: RefCell<Lab>,
-    pub origin: Origin,
-    pub typing: Cell<Option<Timeout>>,
+    typing: Cell<Option<Timeout>>,
     /// Wakes the task that runs the queries.
     waker: Cell<Option<Waker>>,
     frame: Cell<Option<i32>>,
@@ -36,23 +34,42 @@ pub struct Mount {
 impl Mount {
     /// Changes the lab, then tells the host and asks for a frame. Does nothing for an event that the lab's own change
     /// to the page has raised.
-    pub fn with<T>(&self, change: impl FnOnce(&mut Lab) -> T) -> Option<T> {
+    fn with<T>(self: &Rc<Self>, change: impl FnOnce(&mut Lab) -> T) -> Option<T> {
         let result = change(&mut *self.lab.try_borrow_mut().ok()?);
         self.request_frame();
         self.follow_up();
         Some(result)
     }
 
-    fn follow_up(&self) {
+    fn follow_up(self: &Rc<Self>) {
         self.wake();
-        let Ok((host, outbox)) = self.lab.try_borrow_mut().map(|mut lab| (lab.host.clone(), take(&mut lab.outbox)))
-        else {
-            return;
-        };
+        let Ok(mut lab) = self.lab.try_borrow_mut() else { return };
+        take(&mut lab.requests).into_iter().for_each(|request| self.grant(request));
+        let host = lab.host.clone();
+        let outbox = take(&mut lab.outbox);
+        // The host's listeners may change the lab.
+        drop(lab);
         for (name, detail) in outbox {
             let init = CustomEventInit::new();
             init.set_detail(&detail);
             let _ = CustomEvent::new_with_event_init_dict(name, &init).and_then(|event| host.0.dispatch_event(&event));
+        }
+    }
+
+    fn grant(self: &Rc<Self>, request: Request) {
+        let weak = Rc::downgrade(self);
+        match request {
+            Request::Observe(element) => self.observe(&element),
+            Request::EnterAfterPause => {
+                let enter = move || _ = weak.upgrade().map(|mount| mount.with(Lab::enter));
+                self.typing.set(Some(Timeout::new(TYPING, enter)));
+            }
+            Request::Read(file) => wasm_bindgen_futures::spawn_local(async move {
+                let text = files::read(&file).await;
+                if let Some(mount) = weak.upgrade() {
+                    mount.with(|lab| files::open(lab, &file.name(), text));
+                }
+            }),
         }
     }
 
@@ -81,26 +98,21 @@ impl Mount {
     }
 
     fn on_media(self: &Rc<Self>, query: &str) -> Option<Listener> {
-        Some(self.on(window().match_media(query).ok()??.as_ref(), "change", |_, lab, _| lab.outdate()))
+        Some(self.on(window().match_media(query).ok()??.as_ref(), "change", |lab, _| lab.outdate()))
     }
 
-    fn on(
-        self: &Rc<Self>,
-        target: &EventTarget,
-        name: &'static str,
-        react: fn(&Rc<Self>, &mut Lab, &web_sys::Event),
-    ) -> Listener {
+    fn on(self: &Rc<Self>, target: &EventTarget, name: &'static str, react: fn(&mut Lab, &web_sys::Event)) -> Listener {
         let weak = Rc::downgrade(self);
         // Capturing sees the events that do not bubble, too.
         let captures = name != "keydown";
         Listener::new(target, name, captures, move |event| {
             if let Some(mount) = weak.upgrade() {
-                mount.with(|lab| react(&mount, lab, &event));
+                mount.with(|lab| react(lab, &event));
             }
         })
     }
 
-    pub fn observe(&self, element: &El) {
+    fn observe(&self, element: &El) {
         self.resizes.0.observe(&element.0);
     }
 }
@@ -150,8 +162,9 @@ impl Mounted {
         let sheet = CssStyleSheet::new()?;
         sheet.replace_sync(include_str!("../../static/style.css"))?;
         js_sys::Reflect::set(shadow, &"adoptedStyleSheets".into(), &js_sys::Array::of1(&sheet))?;
-        let lab = Lab::new(El(shadow.host()), is_page);
-        let (root, panels) = (lab.shell.root.clone(), lab.panels.root.clone());
+        let lab = Lab::new(El(shadow.host()), Origin { address, script }, is_page);
+        let root = lab.shell.root.clone();
+        let panels = lab.panels.root.clone();
         shadow.append_child(&root.0)?;
         let mount = Rc::new_cyclic(|weak: &Weak<Mount>| {
             let callback = |react: fn(Rc<Mount>)| {
@@ -161,7 +174,6 @@ impl Mounted {
             let on_resize = callback(|mount| mount.request_frame());
             Mount {
                 lab: lab.into(),
-                origin: Origin { address, script },
                 typing: Cell::default(),
                 waker: Cell::default(),
                 frame: Cell::default(),
@@ -171,17 +183,15 @@ impl Mounted {
                 zoom: RefCell::default(),
             }
         });
-        let mut listeners: Vec<_> = EVENTS
-            .into_iter()
-            .map(|name| mount.on(&root.0, name, |mount, lab, event| _ = handle(mount, lab, event)))
-            .collect();
+        let mut listeners: Vec<_> =
+            EVENTS.into_iter().map(|name| mount.on(&root.0, name, |lab, event| _ = handle(lab, event))).collect();
         listeners.extend(mount.on_media("(prefers-color-scheme: dark)"));
-        listeners.push(mount.on(&window(), "keydown", |_, lab, event| _ = press_anywhere(lab, event)));
-        listeners.extend(["mouseup", "keyup"].map(|name| mount.on(&window(), name, |_, lab, _| release(lab))));
-        listeners.push(mount.on(&window(), "resize", |_, lab, _| lab.outdate()));
+        listeners.push(mount.on(&window(), "keydown", |lab, event| _ = press_anywhere(lab, event)));
+        listeners.extend(["mouseup", "keyup"].map(|name| mount.on(&window(), name, |lab, _| release(lab))));
+        listeners.push(mount.on(&window(), "resize", |lab, _| lab.outdate()));
         if is_page {
-            listeners.push(mount.on(&window(), "popstate", |_, lab, _| lab.follow_address()));
-            listeners.push(mount.on(&window(), "pagehide", |_, lab, _| lab.hurry()));
+            listeners.push(mount.on(&window(), "popstate", |lab, _| lab.follow_address()));
+            listeners.push(mount.on(&window(), "pagehide", |lab, _| lab.hurry()));
         }
         mount.listeners.replace(listeners);
         [root, panels].iter().for_each(|element| mount.observe(element));
@@ -194,7 +204,7 @@ impl Mounted {
     /// Applies the attributes that `changed`, given `all` of them. A new model, lesson or version starts afresh from `all`.
     pub fn update(&self, changed: &str, all: &str) {
         let starts_afresh = |changes: &Entries| {
-            ["model", "lesson", migration::KEY].iter().any(|key| last_given(changes, key).is_some())
+            [MODEL.key, LESSON.key, migration::KEY].iter().any(|key| last_given(changes, key).is_some())
         };
         let all = file::read("scenario", all).map(migration::saved);
         let version = all.as_ref().ok().and_then(|all| migration::read_version(last_given(all, migration::KEY)?).ok());

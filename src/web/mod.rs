@@ -2,6 +2,7 @@
 
 mod action;
 mod canvas;
+mod choices;
 mod dialog;
 mod dom;
 mod element;

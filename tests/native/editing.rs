@@ -5,14 +5,14 @@ use stepsize_lab::input::array::Array;
 use stepsize_lab::model;
 use stepsize_lab::scenario::editor::{Direction, Editor, Extent, Saved};
 use stepsize_lab::scenario::{Entries, Scenario, file, reading::Reading};
-use stepsize_lab::view::display::DISPLAY;
+use stepsize_lab::view::display::{DISPLAY, VIEW};
 
 pub fn entries(settings: Json) -> Entries {
     file::entries("scenario", settings).unwrap()
 }
 
 pub fn editor(settings: Json) -> Editor {
-    let mut editor = Editor::new(Scenario::new(&Entries::new(), DISPLAY).unwrap(), &["view"]);
+    let mut editor = Editor::new(Scenario::new(&Entries::new(), DISPLAY).unwrap(), &[&VIEW]);
     editor.replace(entries(settings));
     editor.forget_steps();
     editor
@@ -98,7 +98,10 @@ fn the_history_is_bounded_in_steps_and_in_bytes() {
 fn an_emptied_field_is_called_empty_unless_it_is_optional() {
     for spec in model::MODELS {
         let fresh = || editor(json!({"model": spec.id}));
-        for param in fresh().scenario().params().filter(|param| param.key != "model" && param.key != "view") {
+        let scenario = fresh().scenario().clone();
+        for param in
+            scenario.params().filter(|&param| scenario.reads(param) && ![&model::MODEL, &VIEW].contains(&param))
+        {
             let mut editor = fresh();
             fill(&mut editor, param.key, " \n");
             for editor in [&editor, &reloaded(&editor)] {
@@ -155,6 +158,50 @@ fn dismiss_keeps_matrices_that_are_not_on_show() {
     assert!(editor.draft().errors.iter().all(|error| editor.draft().is_dismissed(error)));
     fill(&mut editor, "A", "-1");
     assert_eq!((errors(&editor).len(), editor.scenario().model.dim()), (0, 1));
+}
+
+#[test]
+fn a_refused_schedule_waits_quietly_while_another_is_chosen() {
+    for (kind, key, good, bad, fault) in [
+        ("formula", "alpha", "0.1/n", "1 - n/50 # mine", "negative at n = 51"),
+        ("formula", "alpha", "0.1/n", "0.1/(n", ""),
+        ("points", "points", "1 .1", "1 0.1\n70 -1", "negative at n = 70"),
+        ("points", "points", "1 .1", "1 0.1\n70 oops", "oops"),
+        ("wsd", "cooldown", "1/2", "2", "out of range"),
+    ] {
+        let mut editor = editor(json!({"schedule": kind, "horizon": 100}));
+        fill(&mut editor, key, good);
+        let accepted = editor.scenario().method.clone();
+        fill(&mut editor, key, bad);
+        let refusal = errors(&editor);
+        assert!(refusal.len() == 1 && refusal[0].starts_with(key) && refusal[0].contains(fault), "{refusal:?}");
+
+        editor.change(entries(json!({"schedule": "cosine"})));
+        for mut editor in [reloaded(&editor), editor] {
+            assert!(errors(&editor).is_empty() && editor.draft().unapplied().is_empty());
+            editor.change(entries(json!({"schedule": kind})));
+            assert_eq!(text(&editor, key), bad);
+            assert_eq!(errors(&editor), refusal);
+            assert_eq!(editor.scenario().method, accepted);
+        }
+    }
+}
+
+#[test]
+fn a_formula_that_went_bad_out_of_sight_can_be_reached_and_mended() {
+    let mut typed = editor(json!({"schedule": "formula", "horizon": 100}));
+    fill(&mut typed, "alpha", "1 - n/200");
+    typed.change(entries(json!({"schedule": "linear"})));
+    fill(&mut typed, "horizon", "1000");
+    for mut editor in [typed, editor(json!({"alpha": "1 - n/200", "horizon": 1000}))] {
+        assert!(errors(&editor).is_empty());
+        editor.change(entries(json!({"schedule": "formula"})));
+        assert_eq!([text(&editor, "schedule"), text(&editor, "alpha")], ["formula", "1 - n/200"]);
+        assert!(errors(&editor)[0].starts_with("alpha: the step is negative at n = 201"));
+        fill(&mut editor, "horizon", "100");
+        assert!(errors(&editor).is_empty());
+        assert_eq!(editor.scenario().method.schedule.at(100.0), 0.5);
+    }
 }
 
 #[test]

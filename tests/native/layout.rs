@@ -44,8 +44,7 @@ pub fn check_texts(plot: &Plot, place: &str) {
 }
 
 fn read(label: &str) -> f64 {
-    let sign = if label.starts_with('−') { -1.0 } else { 1.0 };
-    sign * parse(&label.replace([',', '−'], ""), Expect::Any).unwrap()
+    parse(&label.replace(',', ""), Expect::Any).unwrap()
 }
 
 #[test]

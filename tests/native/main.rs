@@ -5,6 +5,7 @@ mod support;
 
 mod all_paths;
 mod cases;
+mod controls;
 mod critical;
 mod editing;
 mod episodes;
@@ -25,6 +26,7 @@ mod reference;
 mod released;
 mod roots;
 mod scenarios;
+mod settings;
 mod simulation;
 mod theory;
 mod units;

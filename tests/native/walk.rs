@@ -15,13 +15,17 @@ type Fields = BTreeMap<&'static str, String>;
 const MODELS: [&str; 6] = ["paper", "td", "baird", "linear", "custom-td", "formula"];
 
 /// Good text, text that only fits other neighbours, typos and blanks.
-const TEXTS: [(&str, &[&str]); 14] = [
+const TEXTS: [(&str, &[&str]); 18] = [
     ("rho", &["0,4", "1/2", "7", "", "0.3 0.6"]),
     ("alpha0", &["1e-2", "1e", ""]),
     ("horizon", &["1,000", "3e4", "1.500"]),
     ("burn_in", &["5000", "10", ""]),
     ("seed", &["42", "forty-two"]),
     ("theta0", &["[1, 2]", "1", "", "(("]),
+    ("offset", &["1e2", "-1", ""]),
+    ("alpha", &["alpha0/n^rho # mine", "1 - n/5000", "1/(n", ""]),
+    ("points", &["100 .01; 1 .1", "1 -1", "1 ?"]),
+    ("decay", &["99%", "2"]),
     ("gamma", &[".5", "2"]),
     ("P", &["[.6 .4; .4 .6] # mine", "1", "[.5 .5 0; 0 .5 .5; .5 0 .5]", "[[0.5, 0.5], [1", ""]),
     ("A", &["-1", "-1\n-2", "-1 0\n0 -1\n\n-2 0\n0 -2", "-1 O"]),
@@ -66,11 +70,12 @@ struct Walk {
 impl Walk {
     fn act(&mut self) -> &'static str {
         let before = fields(&self.editor);
-        let actions: [(&str, Action); 11] = [
+        let actions: [(&str, Action); 12] = [
             ("type", Self::type_text),
             ("type", Self::type_text),
             ("type", Self::type_text),
             ("drag", Self::drag),
+            ("choose a method", Self::choose_method),
             ("dismiss", Self::dismiss),
             ("switch", Self::switch),
             ("switch", Self::switch),
@@ -108,6 +113,16 @@ impl Walk {
             self.editor.slide("rho", expected["rho"].clone());
         }
         self.editor.end_step();
+        assert_eq!(fields(&self.editor), expected);
+    }
+
+    fn choose_method(&mut self) {
+        let schedules = ["power", "formula", "points"].map(|id| ("schedule", id));
+        let averages = ["uniform", "exponential"].map(|id| ("average", id));
+        let (key, id) = self.dice.pick(&[&schedules[..], &averages].concat());
+        let mut expected = fields(&self.editor);
+        expected.insert(key, id.into());
+        self.editor.change(entries(json!({key: id})));
         assert_eq!(fields(&self.editor), expected);
     }
 

@@ -1,10 +1,11 @@
 //! Linear models (16): f = A(x)θ − b(x).
 
+use super::settings::{LINEAR_ID, OFFSETS, SLOPES, TRANSITIONS};
 use crate::input::{array::Array, param::Value};
 use crate::math::inexact::{self, Inexact};
 use crate::math::jet::{Jet, Line};
 use crate::math::{Matrix, Rows, chain::Chain, column, to_rows};
-use crate::model::{Form, MOST_STATES, Model};
+use crate::model::{Form, MODEL, MOST_STATES, Model};
 
 pub struct Affine {
     pub chain: Chain,
@@ -33,7 +34,8 @@ impl Model for Affine {
     }
 
     fn field_along(&self, line: &Line, state: usize) -> Vec<Jet> {
-        let (a, dim) = (&self.a[state], self.dim());
+        let a = &self.a[state];
+        let dim = self.dim();
         let coordinate = |(i, &b): (usize, &f64)| {
             let product = |vector| inexact::dot((0..dim).map(|j| a[(i, j)]), vector);
             Jet::straight(product(&line.point) - Inexact::rounded(b), product(&line.direction))
@@ -64,6 +66,7 @@ pub fn as_linear(model: &dyn Model) -> Option<Vec<(&'static str, Value)>> {
     let slopes = (0..chain.states())
         .map(|state| Some(to_rows(&model.form().slope(state)?).concat()))
         .collect::<Option<Rows>>()?;
+    // Subtracting from zero, like adding it below, keeps −0 out of the fields.
     let b = (0..chain.states()).map(|state| model.field(&origin, state).iter().map(|f| 0.0 - f).collect()).collect();
     // Fifteen digits hide the rounding in entries such as 1 − 0.7.
     let tidy = |mut array: Array| {
@@ -71,9 +74,9 @@ pub fn as_linear(model: &dyn Model) -> Option<Vec<(&'static str, Value)>> {
         Value::Array(array)
     };
     Some(vec![
-        ("model", Value::Text("linear".into())),
-        ("P", tidy(Array::matrix(&chain.class_of.iter().map(|&class| chain.dense_row(class)).collect()))),
-        ("A", tidy(Array { shape: vec![chain.states(), origin.len(), origin.len()], data: slopes.concat() })),
-        ("b", tidy(Array::matrix(&b))),
+        (MODEL.key, Value::Text(LINEAR_ID.into())),
+        (TRANSITIONS.key, tidy(Array::matrix(&chain.class_of.iter().map(|&class| chain.dense_row(class)).collect()))),
+        (SLOPES.key, tidy(Array { shape: vec![chain.states(), origin.len(), origin.len()], data: slopes.concat() })),
+        (OFFSETS.key, tidy(Array::matrix(&b))),
     ])
 }

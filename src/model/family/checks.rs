@@ -1,32 +1,35 @@
 //! Checks on a user's transition matrix and dimensions. States are numbered from 1 in messages.
 
-use crate::input::array::Array;
-use crate::input::{Checked, InputError, number};
+use super::settings::TRANSITIONS;
+use crate::input::{Checked, array::Array, number, param::Param};
 use crate::math::{Rows, chain::Chain};
 use crate::model::{MOST_DIMENSIONS, MOST_STATES};
 
-pub fn dimension(key: &str, dim: usize) -> Checked<usize> {
+pub fn dimension(param: &Param, dim: usize) -> Checked<usize> {
     if dim > MOST_DIMENSIONS {
-        return Err(InputError::new(key, format!("gives θ dimension {dim}; the limit is {MOST_DIMENSIONS}")));
+        return Err(param.error(format!("gives θ dimension {dim}; the limit is {MOST_DIMENSIONS}")));
     }
     Ok(dim)
 }
 
 pub fn states(count: usize) -> Checked<usize> {
     if count > MOST_STATES {
-        return Err(InputError::new("P", format!("has {count} states; the limit is {MOST_STATES}")));
+        return Err(TRANSITIONS.error(format!("has {count} states; the limit is {MOST_STATES}")));
     }
     Ok(count)
 }
 
 /// One row for each of `states` states.
-pub fn by_state(key: &str, array: &Array, states: usize) -> Checked<Rows> {
+pub fn by_state(param: &Param, array: &Array, states: usize) -> Checked<Rows> {
     let cause = || format!("is {}, but P has {states} states and it needs a row for each", array.size());
-    array.rows(states).ok_or_else(|| InputError::new(key, cause()))
+    array.rows(states).ok_or_else(|| param.error(cause()))
 }
 
 /// A sum that is this near to 1 misses it only by the error of floating point.
 pub const SUM_TOLERANCE: f64 = 1e-12;
+
+/// Near enough to 1 for a hint.
+const ROUGHLY: f64 = 1e-3;
 
 /// The rows of P, each scaled to sum to 1 if it does so up to its printed digits, with a notice if any needed that.
 /// With `may_end`, a row may also lack more than rounding to a fixed number of decimals explains.
@@ -40,13 +43,14 @@ pub fn transition_rows(p: &Array, may_end: bool) -> Checked<(Rows, Vec<String>)>
 
 /// The same, where `is_ending` says which of the rows that sum to less than 1 stay as they are.
 pub fn rows_with_endings(p: &Array, is_ending: &dyn Fn(&[f64]) -> bool) -> Checked<(Rows, Vec<String>)> {
-    let fail = |cause: String| InputError::new("P", cause);
+    let fail = |cause: String| TRANSITIONS.error(cause);
     let count = states(p.shape[0])?;
     let mut rows = p
         .rows(count)
         .filter(|rows| rows[0].len() == count)
         .ok_or_else(|| fail(format!("must be square, but is {}", p.size())))?;
-    let columns_sum_to_one = (0..count).all(|j| (rows.iter().map(|row| row[j]).sum::<f64>() - 1.0).abs() < 1e-3);
+    let column_sum = |j: usize| rows.iter().map(|row| row[j]).sum::<f64>();
+    let columns_sum_to_one = (0..count).all(|j| (column_sum(j) - 1.0).abs() < ROUGHLY);
     let mut scaled = Vec::new();
     for (index, row) in rows.iter_mut().enumerate() {
         if let Some(column) = row.iter().position(|&chance| chance < 0.0) {
@@ -117,6 +121,6 @@ pub fn irreducible(chain: &Chain, advice: &str) -> Checked<()> {
     chain.unreachable().map_or(Ok(()), |(from, to)| {
         let cause =
             format!("the chain is reducible: state {} cannot be reached from state {}{advice}", to + 1, from + 1);
-        Err(InputError::new("P", cause))
+        Err(TRANSITIONS.error(cause))
     })
 }

@@ -4,8 +4,7 @@ pub mod affine;
 pub mod batch;
 pub mod checks;
 pub mod definition;
-
 pub mod episodes;
 pub mod formulas;
-
+pub mod settings;
 pub mod temporal;

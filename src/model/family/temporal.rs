@@ -1,22 +1,25 @@
 //! TD learning (4) with linear features. The chain's state is a transition (s, s′).
 
-use super::episodes::TABULAR;
+use super::settings::{CUSTOM_TD_ID, FEATURES, RESTART, REWARDS, TABULAR, TRANSITIONS};
 use crate::input::param::{Kind, Param, Range, Value, Values};
-use crate::input::{Checked, InputError, array::Array};
+use crate::input::{Checked, array::Array};
 use crate::math::inexact::{self, Inexact};
 use crate::math::jet::{Jet, Line};
 use crate::math::{Matrix, Rows, add_scaled, chain::Chain, dot, from_rows, significant, solver::inverse, to_rows};
-use crate::model::{Form, Model};
+use crate::model::{Form, MODEL, Model};
 
 pub const EQUATION: &str = "f = φ(s)(r + γφ(s′)^⊤θ − φ(s)^⊤θ)";
+
+const TRAJECTORY: &str = "trajectory";
+const INDEPENDENT: &str = "iid";
 
 pub const SAMPLING: Param = Param {
     key: "sampling",
     symbol: "",
     label: "Sampling",
     help: "Whether transitions follow one trajectory, or are drawn independently from the stationary law.",
-    kind: Kind::Choice(|| vec![("trajectory", "One trajectory"), ("iid", "Independent draws")]),
-    default: "trajectory",
+    kind: Kind::Choice(|| vec![(TRAJECTORY, "One trajectory"), (INDEPENDENT, "Independent draws")]),
+    default: TRAJECTORY,
 };
 
 pub const LAMBDA: Param = Param {
@@ -69,9 +72,10 @@ pub struct Temporal {
 impl Temporal {
     /// Takes `sampling` and `lambda` from the settings, where the model has them.
     pub fn new(mut transitions: Vec<Transition>, features: Rows, values: &Values) -> Checked<Self> {
-        let (lambda, independent) = (values.number("lambda").max(0.0), values.text("sampling") == "iid");
+        let lambda = values.optional_number(&LAMBDA).unwrap_or(0.0);
+        let independent = values.text(&SAMPLING) == INDEPENDENT;
         if independent && lambda > 0.0 {
-            return Err(InputError::new("lambda", "must be 0 when sampling is iid, since a trace needs a trajectory"));
+            return Err(LAMBDA.error("must be 0 when sampling is iid, since a trace needs a trajectory"));
         }
         transitions.retain(|transition| transition.chance > 0.0);
         let mut chain =
@@ -85,8 +89,7 @@ impl Temporal {
                 system[(t.to, t.from)] -= lambda * t.discount * weight / law.of_class[t.to];
             }
             let fades = transitions.iter().any(|t| lambda * t.discount < 1.0);
-            let unbounded =
-                || InputError::new("lambda", "must be below 1 when gamma is 1, or the trace grows without bound");
+            let unbounded = || LAMBDA.error("must be below 1 when gamma is 1, or the trace grows without bound");
             mean_traces = to_rows(&(inverse(&system).filter(|_| fades).ok_or_else(unbounded)? * from_rows(&features)));
         }
         if independent {
@@ -112,7 +115,8 @@ impl Temporal {
     }
 
     pub fn slope(&self, state: usize) -> Matrix {
-        let (trace, gradient) = (&self.mean_traces[self.transitions[state].from], self.gradient(state));
+        let trace = &self.mean_traces[self.transitions[state].from];
+        let gradient = self.gradient(state);
         Matrix::from_fn(self.dim(), self.dim(), |i, j| trace[i] * gradient[j])
     }
 
@@ -138,25 +142,21 @@ impl Temporal {
         let by_transition = || {
             Array::matrix(&rewards.iter().map(|row| row.iter().map(|reward| reward.unwrap_or(0.0)).collect()).collect())
         };
+        let rewards = rewards.iter().map(by_state).collect::<Option<_>>().map_or_else(by_transition, Array::vector);
         let features = if self.features == to_rows(&Matrix::identity(states, states)) {
             Value::Text(TABULAR.into())
         } else {
             Value::Array(Array::matrix(&self.features))
         };
         Some(vec![
-            ("model", Value::Text("custom-td".into())),
-            ("P", Value::Array(Array::matrix(&p))),
-            ("features", features),
-            (
-                "rewards",
-                Value::Array(
-                    rewards.iter().map(by_state).collect::<Option<_>>().map_or_else(by_transition, Array::vector),
-                ),
-            ),
-            ("gamma", Value::Number(gamma)),
-            ("restart", Value::Number(restart.map_or(0.0, |state| state as f64 + 1.0))),
-            ("lambda", Value::Number(self.lambda)),
-            ("sampling", Value::Text(if self.independent { "iid" } else { "trajectory" }.into())),
+            (MODEL.key, Value::Text(CUSTOM_TD_ID.into())),
+            (TRANSITIONS.key, Value::Array(Array::matrix(&p))),
+            (FEATURES.key, features),
+            (REWARDS.key, Value::Array(rewards)),
+            (GAMMA.key, Value::Number(gamma)),
+            (RESTART.key, Value::Number(restart.map_or(0.0, |state| state as f64 + 1.0))),
+            (LAMBDA.key, Value::Number(self.lambda)),
+            (SAMPLING.key, Value::Text(if self.independent { INDEPENDENT } else { TRAJECTORY }.into())),
         ])
     }
 }
@@ -188,7 +188,8 @@ impl Model for Temporal {
     }
 
     fn traced_field(&self, theta: &[f64], state: usize, trace: &mut [f64]) -> Vec<f64> {
-        let (t, difference) = (&self.transitions[state], self.difference(theta, state));
+        let t = &self.transitions[state];
+        let difference = self.difference(theta, state);
         add_scaled(trace, 1.0, &self.features[t.from]);
         let field = trace.iter().map(|z| z * difference).collect();
         trace.iter_mut().for_each(|z| *z *= self.lambda * t.discount);

@@ -17,8 +17,9 @@ pub static SPEC: Spec = Spec {
 };
 
 fn build(values: &Values) -> Checked<Box<dyn Model>> {
-    let paper = paper::model(values.number("a"));
-    let (a_star, theta_star) = ((&paper.a[0] + &paper.a[1]) / 2.0, [1.0, 1.0]);
+    let paper = paper::model(values.number(&paper::STAY));
+    let a_star = (&paper.a[0] + &paper.a[1]) / 2.0;
+    let theta_star = [1.0, 1.0];
     let b = |state| (&a_star * column(&theta_star) - column(&paper.field(&theta_star, state))).as_slice().to_vec();
     Ok(Box::new(Affine::new(paper.chain.clone(), vec![a_star.clone(); 2], vec![b(0), b(1)])))
 }

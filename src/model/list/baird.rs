@@ -5,6 +5,9 @@ use crate::input::param::{Param, Values};
 use crate::model::family::temporal::{GAMMA, SAMPLING, Temporal, Transition};
 use crate::model::{Model, Spec};
 
+const STATES: usize = 7;
+const LAST: usize = STATES - 1;
+
 pub static SPEC: Spec = Spec {
     id: "baird",
     title: "TD: Baird’s example",
@@ -17,13 +20,17 @@ pub static SPEC: Spec = Spec {
 };
 
 fn build(values: &Values) -> Checked<Box<dyn Model>> {
-    let transitions = (0..49).map(|pair| Transition {
-        weight: if pair % 7 == 6 { 7.0 } else { 0.0 },
-        ..Transition::new(pair / 7, pair % 7, 1.0 / 7.0, 0.0, values.number("gamma"))
+    let chance = 1.0 / STATES as f64;
+    let pairs = (0..STATES).flat_map(|from| (0..STATES).map(move |to| (from, to)));
+    let transitions = pairs.map(|(from, to)| Transition {
+        // The move's chance under the policy that is evaluated, over its chance under the one that is followed.
+        weight: if to == LAST { STATES as f64 } else { 0.0 },
+        ..Transition::new(from, to, chance, 0.0, values.number(&GAMMA))
     });
-    let features = (0..7).map(|state| {
-        let mut row = vec![0.0; 8];
-        (row[state], row[7]) = if state < 6 { (2.0, 1.0) } else { (1.0, 2.0) };
+    // Each state has a feature of its own, and all share one more.
+    let features = (0..STATES).map(|state| {
+        let mut row = vec![0.0; STATES + 1];
+        (row[state], row[STATES]) = if state == LAST { (1.0, 2.0) } else { (2.0, 1.0) };
         row
     });
     Ok(Box::new(Temporal::new(transitions.collect(), features.collect(), values)?))

@@ -21,7 +21,7 @@ pub static SPEC: Spec = Spec {
     params: &[STAY],
     only_with: &[],
     defaults: &[],
-    build: |values| Ok(Box::new(model(values.number("a")))),
+    build: |values| Ok(Box::new(model(values.number(&STAY)))),
 };
 
 pub fn model(stay: f64) -> Affine {

@@ -23,11 +23,11 @@ pub static SPEC: Spec = Spec {
 };
 
 fn build(values: &Values) -> Checked<Box<dyn Model>> {
-    let stay = values.number("a");
+    let stay = values.number(&STAY);
     let transitions = (0..9).map(|pair| {
         let (from, to) = (pair / 3, pair % 3);
         let chance = if from == to { stay } else { (1.0 - stay) / 2.0 };
-        Transition::new(from, to, chance, f64::from(from == 2), values.number("gamma"))
+        Transition::new(from, to, chance, f64::from(from == 2), values.number(&GAMMA))
     });
     let features = vec![vec![1.0, -1.0], vec![1.0, 0.0], vec![1.0, 1.0]];
     Ok(Box::new(Temporal::new(transitions.collect(), features, values)?))

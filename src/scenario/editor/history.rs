@@ -68,7 +68,10 @@ impl History {
     }
 
     pub fn can_go(&self, direction: Direction) -> bool {
-        !if direction == Direction::Undo { &self.past } else { &self.future }.is_empty()
+        match direction {
+            Direction::Undo => !self.past.is_empty(),
+            Direction::Redo => !self.future.is_empty(),
+        }
     }
 
     /// Takes a step from `present`, which the opposite direction then leads back to.

@@ -9,8 +9,8 @@ pub use sheet::Sheet;
 pub use state::{Extent, Saved, State};
 
 use super::{Entries, Scenario, draft::Draft};
-use crate::input::InputError;
-use crate::model::Spec;
+use crate::input::{InputError, param::Param};
+use crate::model::{MODEL, Spec};
 use history::{Cause, History};
 use std::rc::Rc;
 
@@ -19,12 +19,12 @@ pub struct Editor {
     history: History,
     defaults: Scenario,
     /// The settings that only say where the user is looking. Changing them is no step, and Undo leaves them alone.
-    viewpoint: &'static [&'static str],
+    viewpoint: &'static [&'static Param],
 }
 
 impl Editor {
     /// `defaults` is the scenario with nothing given.
-    pub fn new(defaults: Scenario, viewpoint: &'static [&'static str]) -> Self {
+    pub fn new(defaults: Scenario, viewpoint: &'static [&'static Param]) -> Self {
         let state = State { draft: Draft::new(defaults.clone()).into(), is_copy: false, kept: Vec::new() };
         Self { state, history: History::default(), defaults, viewpoint }
     }
@@ -44,7 +44,7 @@ impl Editor {
     /// Notes what a field holds after a key at the time `now`, in milliseconds. It takes effect when it is entered.
     pub fn type_text(&mut self, key: &str, text: &str, now: f64) {
         if let Some(param) = self.scenario().param(key) {
-            self.step(Cause::Typing(param.key, now), |state| state.draft_mut().type_text(key, text));
+            self.step(Cause::Typing(param.key, now), |state| state.draft_mut().type_text(param, text));
         }
     }
 
@@ -83,7 +83,12 @@ impl Editor {
     }
 
     pub fn changes_model(&self, changes: &Entries) -> bool {
-        self.scenario().spec_after(changes).is_ok_and(|spec| spec.id != self.scenario().spec.id)
+        self.other_model(changes).is_some()
+    }
+
+    /// The model that the changes choose, unless it is the one on the page.
+    pub fn other_model(&self, changes: &Entries) -> Option<&'static Spec> {
+        self.scenario().spec_after(changes).ok().filter(|spec| spec.id != self.scenario().spec.id)
     }
 
     /// Changes the layout of the page, so that Undo brings back the present view too.
@@ -94,7 +99,7 @@ impl Editor {
     /// Turns to a model as it was left, or with its defaults.
     pub fn choose_model(&mut self, spec: &'static Spec) {
         if spec.id == self.scenario().spec.id {
-            return self.change(vec![("model".into(), spec.id.into())]);
+            return self.change(vec![MODEL.set_to(spec.id)]);
         }
         let latest = self.state.kept.iter().rfind(|sheet| sheet.spec.id == spec.id);
         self.bring_back(&latest.cloned().unwrap_or_else(|| Sheet::blank(spec).into()));
@@ -170,8 +175,8 @@ impl Editor {
         self.enter();
         if step.cause != Cause::Replacement {
             let given = &left.scenario.given;
-            let moved = self.viewpoint.iter().filter(|key| !given.agree(&self.scenario().given, key));
-            let setting = |key: &&str| (key.to_string(), given.get(key).map(|value| value.to_text()).into());
+            let moved = self.viewpoint.iter().filter(|&&param| !given.agree(&self.scenario().given, param));
+            let setting = |&param: &&Param| param.set_to(given.get(param).map(|value| value.to_text()));
             let changes: Entries = moved.map(setting).collect();
             if !changes.is_empty() {
                 self.state.draft_mut().change(changes);
@@ -197,8 +202,8 @@ impl Editor {
     fn step(&mut self, cause: Cause, change: impl FnOnce(&mut State)) {
         let before = self.state.clone();
         change(&mut self.state);
-        let is_unchanged = |key: &str| self.viewpoint.contains(&key) || self.draft().agrees(&before.draft, key);
-        if !self.scenario().params().all(|param| is_unchanged(param.key)) {
+        let is_unchanged = |param| self.viewpoint.contains(&param) || self.draft().agrees(&before.draft, param);
+        if !self.scenario().params().all(is_unchanged) {
             self.state.is_copy = false;
             self.history.record(before, &self.state, cause);
         }

@@ -1,7 +1,7 @@
 //! A draft as plain text, which is how it waits off the page and outlives a reload.
 
-use crate::input::param::text_of;
-use crate::model::{self, Spec};
+use crate::input::param::{Param, text_of};
+use crate::model::{self, MODEL, Spec};
 use crate::scenario::draft::{Draft, Typed};
 use crate::scenario::{Display, Entries, Scenario, is_shared, last_given};
 use serde_json::{Value as Json, json};
@@ -33,16 +33,17 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn of(draft: &Draft, is_copy: bool) -> Self {
-        let line = |key: &str| {
+        let line = |param: &Param| {
+            let key = param.key;
             let typed = draft.typed(key).map(|typed| typed.text.to_string());
             let refused = || last_given(&draft.refused, key).map(text_of);
-            let value = || draft.scenario.given.get(key).map(|value| value.to_text());
+            let value = || draft.scenario.given.get(param).map(|value| value.to_text());
             let is_typed = typed.is_some();
             let (accepted, unapplied) =
                 if draft.is_applied(key) { (typed.or_else(value), None) } else { (value(), typed.or_else(refused)) };
             Line { key: key.into(), accepted, unapplied, is_typed }
         };
-        let lines = draft.scenario.params().map(|param| line(param.key)).filter(|line| line.text().is_some());
+        let lines = draft.scenario.params().map(line).filter(|line| line.text().is_some());
         Self { spec: draft.scenario.spec, is_copy, lines: lines.collect() }
     }
 
@@ -60,7 +61,7 @@ impl Sheet {
         draft.change(entries(|line| line.accepted.as_deref()));
         for line in self.lines.iter().filter(|line| line.is_typed) {
             if let (Some(param), Some(text)) = (draft.scenario.param(&line.key), line.text()) {
-                draft.typed.push(Typed { key: param.key, text: text.into(), is_entered: true });
+                draft.typed.push(Typed { param, text: text.into(), is_entered: true });
             }
         }
         draft.apply(entries(|line| line.unapplied.as_deref()));
@@ -70,7 +71,8 @@ impl Sheet {
     /// This sheet's experiment, with the settings of `page` that belong to no one model.
     pub fn placed_in(&self, page: &Self, defaults: &Scenario) -> Self {
         let is_shared = |line: &&Line| is_shared(defaults.display, &line.key);
-        let model = Line { key: "model".into(), accepted: Some(self.spec.id.into()), unapplied: None, is_typed: false };
+        let model =
+            Line { key: MODEL.key.into(), accepted: Some(self.spec.id.into()), unapplied: None, is_typed: false };
         let own = self.lines.iter().filter(|line| !is_shared(line) && line.key != model.key);
         let lines = [&model].into_iter().chain(own).chain(page.lines.iter().filter(is_shared));
         Self { lines: lines.cloned().collect(), ..*self }
@@ -78,7 +80,7 @@ impl Sheet {
 
     /// Whether it holds anything that the model's defaults would not bring back.
     pub fn has_experiment(&self, display: Display) -> bool {
-        self.lines.iter().any(|line| line.key != "model" && !is_shared(display, &line.key))
+        self.lines.iter().any(|line| line.key != MODEL.key && !is_shared(display, &line.key))
     }
 
     /// Whether it has matrices or formulas that are neither the example's nor a mere copy.

@@ -4,6 +4,7 @@ use super::{Dialog, copyable, download, download_text};
 use crate::plot::figure::{Figure, WIDTH};
 use crate::plot::{Plot, markup};
 use crate::scenario::{Scenario, file};
+use crate::view;
 use crate::web::action::{Action, Format, button};
 use crate::web::canvas::paint;
 use crate::web::dom::el;
@@ -26,7 +27,8 @@ impl Export {
         let export = Self { plot: plot.clone(), scenario: scenario.clone(), is_complete };
         let buttons = [("PNG", Format::Png), ("SVG", Format::Svg), ("CSV", Format::Csv)]
             .map(|(name, format)| button(".primary", &format!("Download {name}"), Action::Download(format)));
-        let (table, rows) = (el("table"), plot.table());
+        let rows = plot.table();
+        let table = el("table");
         for (index, row) in rows.iter().enumerate().take(MOST_ROWS) {
             let line = el("tr");
             row.iter().for_each(|cell| line.add(&el(if index == 0 { "th" } else { "td" }).with_text(cell)));
@@ -68,14 +70,16 @@ impl Export {
     }
 
     pub fn download(&self, format: Format) {
-        let (model, view) = (self.scenario.spec.id, self.scenario.values.text("view"));
+        let model = self.scenario.spec.id;
+        let view = view::chosen(&self.scenario).id;
         let name = |extension: &str| format!("{model}-{view}-{}.{extension}", self.plot.id);
         match format {
             Format::Svg => download_text(&name("svg"), "image/svg+xml", &self.figure().svg()),
             // The byte-order mark makes spreadsheets read the Greek letters.
             Format::Csv => download_text(&name("csv"), "text/csv", &format!("\u{feff}{}", self.csv())),
             Format::Png => {
-                let (canvas, figure) = (el("canvas"), self.figure());
+                let canvas = el("canvas");
+                let figure = self.figure();
                 paint(&canvas, (WIDTH, figure.height()), PNG_DENSITY, &mut |pen| figure.draw(pen));
                 if let Ok(url) = canvas.0.unchecked_ref::<web_sys::HtmlCanvasElement>().to_data_url() {
                     download(&name("png"), &url);

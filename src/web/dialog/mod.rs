@@ -2,6 +2,7 @@
 
 pub mod earlier;
 pub mod export;
+pub mod lessons;
 pub mod share;
 
 use crate::web::action::{Action, button};
@@ -10,6 +11,9 @@ use gloo_timers::callback::Timeout;
 use js_sys::Array;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, BlobPropertyBag, HtmlDialogElement, HtmlTextAreaElement, Url};
+
+/// The milliseconds for which a file stays available, since a browser may ask where to save it first.
+const DOWNLOAD_TIME: u32 = 60_000;
 
 pub struct Dialog {
     pub root: El,
@@ -84,6 +88,6 @@ pub fn download_text(name: &str, media_type: &str, text: &str) {
         .and_then(|blob| Url::create_object_url_with_blob(&blob))
     {
         download(name, &url);
-        Timeout::new(60_000, move || drop(Url::revoke_object_url(&url))).forget();
+        Timeout::new(DOWNLOAD_TIME, move || drop(Url::revoke_object_url(&url))).forget();
     }
 }

@@ -1,13 +1,14 @@
 //! The Share dialog: choose what to show, see it, and take it away in one of four forms.
 
 use super::{Dialog, copyable, download_text};
-use crate::input::param::Kind;
+use crate::input::param::{ALL, NONE, Param};
 use crate::plot::markup;
 use crate::scenario::{Scenario, link};
+use crate::view::display::{self, CONTROLS, PARTS, PLOTS, VIEWS_SHOWN};
 use crate::view::{self, Page, embed};
 use crate::web::action::{Action, button};
+use crate::web::choices::{checkboxes, tick, ticked};
 use crate::web::dom::{El, el};
-use crate::web::page::widget::{checkboxes, tick, ticked};
 
 /// The width of a typical course page's column, at which the frame's height is measured.
 const PREVIEW_WIDTH: f64 = 900.0;
@@ -23,13 +24,17 @@ pub struct Share {
     window: El,
 }
 
-/// A titled group of checkboxes for the setting `key`.
-fn group(key: &str, legend: &str, options: &[(&str, &str)], is_ticked: &dyn Fn(&str) -> bool) -> El {
-    let boxes = checkboxes(key, options);
+/// The settings that the author ticks options of, each with its heading.
+const TICKED: [(&Param, &str); 3] =
+    [(&VIEWS_SHOWN, "Views with a tab"), (&CONTROLS, "Controls"), (&PARTS, "Other parts")];
+
+/// A titled group of checkboxes for a setting.
+fn group(param: &Param, legend: &str, options: &[(&str, String)], is_ticked: &dyn Fn(&str) -> bool) -> El {
+    let boxes = checkboxes(param.key, options);
     tick(&boxes, is_ticked);
     let shortcuts = [("All", true), ("None", false)].map(|(label, on)| {
         let name = format!("{legend}: {}", label.to_ascii_lowercase());
-        button(".quiet", label, Action::Tick { key: key.into(), on }).with("aria-label", &name)
+        button(".quiet", label, Action::TickAll(on)).with("aria-label", &name)
     });
     el("fieldset").holding(&[
         &el("legend").with_text(legend),
@@ -40,16 +45,12 @@ fn group(key: &str, legend: &str, options: &[(&str, &str)], is_ticked: &dyn Fn(&
 
 fn choices(scenario: &Scenario, page: &Page) -> El {
     let choices = el("div.share-choices");
-    for (key, legend) in [("views", "Views with a tab"), ("controls", "Controls"), ("parts", "Other parts")] {
-        let Some(Kind::Choices(options)) = scenario.param(key).map(|param| param.kind) else { continue };
-        let mut options = options();
-        options.retain(|(id, _)| key != "controls" || scenario.param(id).is_some());
-        choices.add(&group(key, legend, &options, &|id| scenario.includes(key, id)));
+    for (param, legend) in TICKED {
+        choices.add(&group(param, legend, &display::options_for(scenario, param), &|id| scenario.includes(param, id)));
     }
-    let titles: Vec<_> = page.plots().map(|plot| markup::plain(&plot.title)).collect();
-    if titles.len() > 1 {
-        let plots: Vec<_> = page.plots().zip(&titles).map(|(plot, title)| (plot.id.as_str(), title.as_str())).collect();
-        choices.add(&group("plots", &format!("Plots of “{}”", view::chosen(scenario).title), &plots, &|_| true));
+    let plots: Vec<_> = page.plots().map(|plot| (plot.id.as_str(), markup::plain(&plot.title))).collect();
+    if plots.len() > 1 {
+        choices.add(&group(&PLOTS, &format!("Plots of “{}”", view::chosen(scenario).title), &plots, &|_| true));
     }
     choices
 }
@@ -88,20 +89,23 @@ impl Share {
         share
     }
 
-    fn tailored(&self) -> Scenario {
-        let choice = |key: &str| {
-            let chosen = ticked(&self.root.find(&format!("[data-choices={key}]"))?);
-            let is_default = chosen == "all" || key == "plots" && chosen == "none";
-            (!is_default || key != "plots")
-                .then(|| (key.into(), if is_default { serde_json::Value::Null } else { chosen.into() }))
-        };
-        self.scenario
-            .with(&["views", "controls", "parts", "plots"].into_iter().filter_map(choice).collect())
-            .unwrap_or_else(|_| self.scenario.clone())
+    /// What is ticked for a setting, if the dialog asks about it.
+    fn chosen(&self, param: &Param) -> Option<String> {
+        Some(ticked(&self.root.find(&format!("[data-choices={}]", param.key))?))
     }
 
-    pub fn tick_all(&self, key: &str, on: bool) {
-        if let Some(group) = self.root.find(&format!("[data-choices={key}]")) {
+    fn tailored(&self) -> Scenario {
+        let unless_all = |param: &Param| Some(param.set_to(Some(self.chosen(param)?).filter(|chosen| chosen != ALL)));
+        let changes = TICKED.into_iter().filter_map(|(param, _)| unless_all(param));
+        // The boxes are only for the plots on show, so ticking all or none of them leaves the setting as it is.
+        let plots = self.chosen(&PLOTS).filter(|chosen| chosen != ALL && chosen != NONE);
+        let changes = changes.chain(plots.map(|plots| PLOTS.set_to(plots)));
+        self.scenario.with(&changes.collect()).unwrap_or_else(|_| self.scenario.clone())
+    }
+
+    /// Ticks or clears the boxes that stand with a button.
+    pub fn tick_all(&self, button: &El, on: bool) {
+        if let Some(group) = button.closest("fieldset").and_then(|fieldset| fieldset.find("[data-choices]")) {
             tick(&group, &|_| on);
         }
         self.refresh();
@@ -109,9 +113,11 @@ impl Share {
 
     /// Brings the preview and the snippets into line with the choices.
     pub fn refresh(&self) {
-        let (scenario, address, height) = (self.tailored(), self.address.value(), self.preview.html().offset_height());
+        let scenario = self.tailored();
+        let address = self.address.value();
+        let height = self.preview.html().offset_height();
         for param in scenario.params() {
-            match scenario.given.get(param.key).map(|value| value.to_text()) {
+            match scenario.given.get(param).map(|value| value.to_text()) {
                 text if text == self.preview.get(param.key) => {}
                 Some(text) => self.preview.set(param.key, &text),
                 None => self.preview.flag(param.key, false),
@@ -120,13 +126,13 @@ impl Share {
         let scale = (f64::from(self.window.0.client_width()) / PREVIEW_WIDTH).clamp(0.1, 1.0);
         self.preview.style("transform", &format!("scale({scale})"));
         self.window.style("height", &format!("{:.0}px", f64::from(height) * scale));
+        let if_it_fits = |text: String| if link::fits(&scenario) { text } else { link::TOO_LARGE.into() };
         let snippets = [
-            ("#share-link", embed::link(&scenario, &address)),
-            ("#share-iframe", embed::iframe(&scenario, &address, height as u32)),
+            ("#share-link", if_it_fits(embed::link(&scenario, &address))),
+            ("#share-iframe", if_it_fits(embed::iframe(&scenario, &address, height as u32))),
             ("#share-element", embed::element(&scenario, &address)),
         ];
         for (id, text) in snippets {
-            let text = if !link::fits(&scenario) && id != "#share-element" { link::TOO_LARGE.into() } else { text };
             if let Some(field) = self.root.find(id).filter(|field| field.value() != text) {
                 field.set_property("value", text);
             }

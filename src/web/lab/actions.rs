@@ -1,22 +1,25 @@
 //! What each button does.
 
-use super::Lab;
-use crate::input::InputError;
+use super::{Lab, Request};
+use crate::input::{InputError, param::Param};
+use crate::scenario::general::SEED;
 use crate::scenario::{Entries, file};
-use crate::view::{self, display::DISPLAY};
-use crate::web::dialog::{copy, download_text, earlier, export::Export, share::Share};
-use crate::web::{action::Action, dom::El, element::Mount, page::lessons::open_list};
+use crate::view;
+use crate::view::display::{CONTROLS, DISPLAY, LESSON, PARTS, THEME, TIME, TOGGLE, VIEW, VIEWS_SHOWN};
+use crate::web::dialog::{copy, download_text, earlier, export::Export, lessons, share::Share};
+use crate::web::{action::Action, dom::El};
 use gloo_timers::callback::Timeout;
 
 /// The settings that say how the page is laid out, which a reset keeps.
-const LAYOUT: [&str; 5] = ["view", "views", "controls", "parts", "theme"];
+const LAYOUT: [&Param; 5] = [&VIEW, &VIEWS_SHOWN, &CONTROLS, &PARTS, &THEME];
 
 pub fn close(lab: &mut Lab) {
-    (lab.share, lab.export) = (None, None);
+    lab.share = None;
+    lab.export = None;
     lab.dialog.close();
 }
 
-pub fn act(mount: &Mount, lab: &mut Lab, action: Action, source: &El) -> Option<()> {
+pub fn act(lab: &mut Lab, action: Action, source: &El) -> Option<()> {
     // A browser may leave the focus in a field when a button is pressed.
     lab.end_step();
     let draft = lab.editor.draft().clone();
@@ -26,16 +29,16 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: Action, source: &El) -> Option<
     match action {
         Action::View(id) => {
             // A tab keeps its place even after another has been opened.
-            let mut changes = vec![("view".into(), id.into())];
+            let mut changes = vec![VIEW.set_to(id)];
             let current = view::chosen(scenario).id;
-            if !scenario.includes("views", current) {
-                changes.push(("views".into(), format!("{},{current}", scenario.values.text("views")).into()));
+            if !scenario.includes(&VIEWS_SHOWN, current) {
+                changes.push(VIEWS_SHOWN.set_to(format!("{},{current}", scenario.values.text(&VIEWS_SHOWN))));
             }
             lab.change(changes);
         }
         Action::Toggle(series) => {
             let plot = lab.panels.around(source)?.plot.id.clone();
-            lab.set("toggle", view::toggled(scenario, &plot, &series));
+            lab.set(&TOGGLE, view::toggled(scenario, &plot, &series));
         }
         Action::Offer(index) => {
             let changes = lab.page.actions.get(index)?.changes.clone();
@@ -50,9 +53,9 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: Action, source: &El) -> Option<
             lab.mark_busy();
             lab.outdate();
         }
-        Action::NewSeed => lab.set("seed", getrandom::u32().ok()?),
-        Action::Play => lab.player.toggle(scenario.values.number("time")),
-        Action::Reset => lab.navigate(scenario.given_entries(|key| LAYOUT.contains(&key))),
+        Action::NewSeed => lab.set(&SEED, getrandom::u32().ok()?),
+        Action::Play => lab.player.toggle(scenario.values.number(&TIME)),
+        Action::Reset => lab.navigate(scenario.given_entries(|param| LAYOUT.contains(&param))),
         Action::Dismiss => {
             let on_show = lab.controls.keys();
             lab.edit(false, |editor| editor.dismiss(|key| on_show.contains(&key)));
@@ -66,7 +69,7 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: Action, source: &El) -> Option<
             lab.controls.editor.find("textarea")?.focus();
         }
         Action::Introduce => lab.shell.toggle_introduction(),
-        Action::ListLessons => open_list(&lab.dialog),
+        Action::ListLessons => lessons::open(&lab.dialog),
         Action::StartLesson(name) => start_lesson(lab, &name),
         Action::LeaveLesson => leave_lesson(lab),
         Action::Predict(index) => {
@@ -75,15 +78,15 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: Action, source: &El) -> Option<
             lab.shell.lesson.find(".outcome")?.focus();
         }
         Action::Try(index) => lab.change(lab.lesson.as_ref()?.lesson.tries.get(index)?.1.clone()),
-        Action::Share if !draft.refused.is_empty() => lab.refuse(unapplied("share")),
+        Action::Share if !draft.unapplied().is_empty() => lab.refuse(unapplied("share")),
         Action::Share => {
-            let share = Share::open(&lab.dialog, scenario, &lab.page, &mount.origin.address);
-            mount.observe(&share.preview);
+            let share = Share::open(&lab.dialog, scenario, &lab.page, &lab.origin.address);
+            lab.requests.push(Request::Observe(share.preview.clone()));
             lab.share = Some(share);
         }
-        Action::Tick { key, on } => lab.share.as_ref()?.tick_all(&key, on),
-        Action::SavePage => lab.share.as_ref()?.save_page(&mount.origin.script.as_string()?),
-        Action::SaveFile if !draft.refused.is_empty() => lab.refuse(unapplied("save")),
+        Action::TickAll(on) => lab.share.as_ref()?.tick_all(source, on),
+        Action::SavePage => lab.share.as_ref()?.save_page(&lab.origin.script.as_string()?),
+        Action::SaveFile if !draft.unapplied().is_empty() => lab.refuse(unapplied("save")),
         Action::SaveFile => {
             download_text(&format!("{}.json", scenario.spec.id), "application/json", &file::write(scenario));
         }
@@ -94,7 +97,8 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: Action, source: &El) -> Option<
             Timeout::new(0, move || input.html().click()).forget();
         }
         Action::Export => {
-            let (status, plot) = (lab.results.status(), &lab.panels.around(source)?.plot);
+            let status = lab.results.status();
+            let plot = &lab.panels.around(source)?.plot;
             lab.export = Some(Export::open(&lab.dialog, plot, scenario, !status.busy && !status.paused));
         }
         Action::Download(format) => lab.export.as_ref()?.download(format),
@@ -107,8 +111,8 @@ pub fn act(mount: &Mount, lab: &mut Lab, action: Action, source: &El) -> Option<
 /// `source` is a built-in lesson's name, or a lesson as JSON.
 pub fn start_lesson(lab: &mut Lab, source: &str) {
     close(lab);
-    let mut entries = lab.editor.scenario().given_entries(|key| key == "theme");
-    entries.push(("lesson".into(), source.into()));
+    let mut entries = lab.editor.scenario().given_entries(|param| *param == THEME);
+    entries.push(LESSON.set_to(source));
     lab.lesson = None;
     lab.navigate(entries);
     lab.shell.root.find(".lesson .option").iter().for_each(El::focus);
@@ -116,8 +120,8 @@ pub fn start_lesson(lab: &mut Lab, source: &str) {
 
 /// The experiment stays, and the page gets its whole layout back.
 fn leave_lesson(lab: &mut Lab) {
-    let layout = DISPLAY.iter().filter(|param| !["theme", "view"].contains(&param.key));
-    let defaults: Entries = layout.map(|param| (param.key.into(), serde_json::Value::Null)).collect();
+    let layout = DISPLAY.iter().filter(|param| ![&THEME, &VIEW].contains(param));
+    let defaults: Entries = layout.map(|param| param.cleared()).collect();
     lab.edit(true, |editor| editor.rearrange(defaults));
     lab.shell.root.find("#lessons").iter().for_each(El::focus);
 }

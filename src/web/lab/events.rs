@@ -1,11 +1,10 @@
 //! What the user's clicks, keys and pointer do. Every listener sits on the app's root, so rebuilt parts need none.
 
-use super::Lab;
 use super::actions::{act, close};
+use super::{Lab, Request};
+use crate::input::param::Kind;
 use crate::scenario::editor::Direction;
-use crate::web::{action::Action, dom::El, element::Mount};
-use gloo_timers::callback::Timeout;
-use std::rc::Rc;
+use crate::web::{action::Action, dom::El};
 use wasm_bindgen::JsCast;
 use web_sys::{Event, KeyboardEvent, MouseEvent};
 
@@ -23,11 +22,9 @@ pub const EVENTS: [&str; 11] = [
     "close",
 ];
 
-/// The milliseconds after the last key before a model is checked.
-const TYPING: u32 = 200;
-
-pub fn handle(mount: &Rc<Mount>, lab: &mut Lab, event: &Event) -> Option<()> {
-    let (target, kind) = (El(event.target()?.dyn_into().ok()?), event.type_());
+pub fn handle(lab: &mut Lab, event: &Event) -> Option<()> {
+    let target = El(event.target()?.dyn_into().ok()?);
+    let kind = event.type_();
     let on_stage = target.closest(".stage").is_some();
     let client =
         || event.dyn_ref::<MouseEvent>().map(|mouse| (f64::from(mouse.client_x()), f64::from(mouse.client_y())));
@@ -54,44 +51,46 @@ pub fn handle(mount: &Rc<Mount>, lab: &mut Lab, event: &Event) -> Option<()> {
             lab.tooltip.follow(&target, &lab.shell.root);
             let button = target.closest("button")?;
             lab.tooltip.hide();
-            act(mount, lab, Action::of(&button)?, &button)?;
+            act(lab, Action::of(&button)?, &button)?;
         }
         "keydown" => press(lab, event.dyn_ref()?, &target, on_stage)?,
         "close" if target.get("open").is_none() => close(lab),
-        "change" if target == lab.shell.file => super::files::open(mount, target.0.unchecked_ref())?,
-        "change" if target.closest(".tabs").is_some() => act(mount, lab, Action::View(target.value()), &target)?,
+        "change" if target == lab.shell.file => {
+            lab.requests.push(Request::Read(super::files::take_chosen(target.0.unchecked_ref())?))
+        }
+        "change" if target.closest(".tabs").is_some() => act(lab, Action::View(target.value()), &target)?,
         "input" | "change" if target.closest(".share").is_some() => lab.share.as_ref()?.refresh(),
-        "input" | "change" => edit(mount, lab, &target, kind == "change")?,
+        "input" | "change" => edit(lab, &target, kind == "change")?,
         _ => {}
     }
     Some(())
 }
 
-/// Sliders act at once, typed values when they are entered, and a model's text after a pause in the typing.
-fn edit(mount: &Rc<Mount>, lab: &mut Lab, target: &El, is_final: bool) -> Option<()> {
+/// Sliders act at once, typed values when they are entered, and matrices and formulas after a pause in the typing.
+fn edit(lab: &mut Lab, target: &El, is_final: bool) -> Option<()> {
     let widget = lab.controls.widget(&target.closest("[data-key]")?.get("data-key")?)?;
-    let (param, text) = (widget.param, widget.read(target));
+    let param = widget.param;
+    let text = widget.read(target);
     if is_text_field(target) {
         // A script may change a field without the event that a key sends.
         if !is_final || text != lab.editor.draft().text(param) {
-            lab.type_text(param.key, &text);
+            lab.type_text(param, &text);
         }
         if !is_final && target.0.local_name() == "textarea" {
-            enter_after_pause(mount, lab);
+            lab.mark_busy();
+            lab.requests.push(Request::EnterAfterPause);
         }
     } else if is_slider(target) {
         if !is_final {
-            if param.key == "time" {
+            if matches!(param.kind, Kind::Moment) {
                 lab.player.pause();
             } else {
                 lab.pace.note_slide();
             }
-            lab.slide(param.key, text);
+            lab.slide(param, text);
         }
-    } else if is_final && param.key == "model" {
-        lab.choose_model(crate::model::spec(&text)?);
     } else if is_final {
-        lab.set(param.key, text);
+        lab.choose(param, text);
     }
     if is_final {
         finish(lab);
@@ -120,16 +119,6 @@ fn is_slider(target: &El) -> bool {
 
 fn is_text_field(target: &El) -> bool {
     target.0.matches("textarea, [type=text]").unwrap_or(false)
-}
-
-fn enter_after_pause(mount: &Rc<Mount>, lab: &Lab) {
-    let weak = Rc::downgrade(mount);
-    lab.mark_busy();
-    mount.typing.set(Some(Timeout::new(TYPING, move || {
-        if let Some(mount) = weak.upgrade() {
-            mount.with(Lab::enter);
-        }
-    })));
 }
 
 /// Undoes or redoes, if these are the keys for it.

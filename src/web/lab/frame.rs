@@ -1,12 +1,11 @@
 //! The frame loop, which keeps the page in step with its settings and results.
 
 use super::Lab;
-use crate::planner::results::Status;
-use crate::planner::results::Urgency;
+use crate::planner::results::{Status, Urgency};
 use crate::plot::palette::{DARK, LIGHT};
-use crate::view::{self};
+use crate::view::{self, display::THEME, display::TIME};
 use crate::web::dom::{media_matches, now, window};
-use crate::web::{page::panel::Look, values::object};
+use crate::web::{page::look::Look, values::object};
 use wasm_bindgen::JsValue;
 
 /// After a change, the page waits this many milliseconds for the quick layers before it fades the old ones.
@@ -17,6 +16,10 @@ const STREAM: f64 = 70.0;
 /// Slider moves within this many milliseconds of each other are a drag.
 const DRAG: f64 = 90.0;
 
+/// The host's scaling is followed in twentieths, up to a size at which canvases stay affordable.
+const SCALE_STOPS: f64 = 20.0;
+const LARGEST_SCALE: f64 = 4.0;
+
 /// When the plots were last made, and what has happened since.
 #[derive(Default)]
 pub struct Pace {
@@ -24,8 +27,10 @@ pub struct Pace {
     is_outdated: bool,
     changed_at: f64,
     painted_at: f64,
-    /// When a slider last moved, and whether that was part of a drag.
-    slid: (f64, bool),
+    /// When a slider last moved.
+    slid_at: f64,
+    /// That move was part of a drag.
+    was_dragged: bool,
     /// The host has been told that the results are complete.
     has_announced: bool,
     /// The view has had its theory, and so has asked for the rest.
@@ -35,12 +40,13 @@ pub struct Pace {
 
 impl Pace {
     pub fn note_slide(&mut self) {
-        self.slid = (now(), now() - self.slid.0 < DRAG);
+        self.was_dragged = now() - self.slid_at < DRAG;
+        self.slid_at = now();
     }
 
     /// During a drag the slow layers wait: they would be cancelled unseen, and take the processor from the page.
     fn is_dragging(&self) -> bool {
-        self.slid.1 && now() - self.slid.0 < DRAG
+        self.was_dragged && now() - self.slid_at < DRAG
     }
 
     pub fn has_painted_change(&self) -> bool {
@@ -76,15 +82,16 @@ impl Lab {
         if !self.pace.is_visible {
             return false;
         }
-        let (time, status, Pace { changed_at, painted_at, .. }) = (now(), self.results.status(), &self.pace);
-        let may_proceed = !status.immediate || time - changed_at > GRACE;
-        let is_due = !self.pace.has_painted_change() || !status.busy || time - painted_at > STREAM;
-        let (look, repaint) = (self.look(), self.pace.is_outdated && may_proceed && is_due);
-        if repaint {
+        let time = now();
+        let status = self.results.status();
+        let may_proceed = !status.immediate || time - self.pace.changed_at > GRACE;
+        let is_due = !self.pace.has_painted_change() || !status.busy || time - self.pace.painted_at > STREAM;
+        let look = self.look();
+        if self.pace.is_outdated && may_proceed && is_due {
             self.paint(time, look);
         }
         let status = self.results.status();
-        self.shell.show_status(status, self.editor.scenario().horizon(), &self.editor.draft().refused);
+        self.shell.show_status(status, self.editor.scenario().horizon(), &self.editor.draft().unapplied());
         let is_moving = self.panels.draw(look, time);
         if !is_moving {
             self.announce(status);
@@ -96,7 +103,7 @@ impl Lab {
             address.report_height(self.shell.root.html().offset_height());
         }
         if let Some(share) = self.player.advance(&self.shell.root, time) {
-            self.slide("time", format!("{share:.3}"));
+            self.slide(&TIME, format!("{share:.3}"));
         }
         if may_proceed {
             self.flush();
@@ -110,7 +117,8 @@ impl Lab {
             Some(page) => {
                 self.panels.show(&page, [view::chosen(self.editor.scenario()).id, self.editor.scenario().spec.id]);
                 self.shell.show_page(&page);
-                (self.page, self.pace.painted_at) = (page, time);
+                self.page = page;
+                self.pace.painted_at = time;
             }
             None => self.panels.outdate(),
         }
@@ -131,13 +139,16 @@ impl Lab {
     }
 
     fn look(&self) -> Look {
-        let (theme, root) = (self.editor.scenario().values.text("theme"), &self.shell.root);
+        let root = &self.shell.root;
+        let theme = self.editor.scenario().values.text(&THEME);
         let is_dark = theme == "dark" || theme == "auto" && media_matches("(prefers-color-scheme: dark)");
         root.flag("data-dark", is_dark);
         let scale = root.0.get_bounding_client_rect().width() / f64::from(root.html().offset_width());
+        // A slide show scales its slides. Rounding keeps the jitter of that ratio from redrawing every plot.
+        let scale = ((scale * SCALE_STOPS).round() / SCALE_STOPS).clamp(1.0, LARGEST_SCALE);
         Look {
             palette: if is_dark { &DARK } else { &LIGHT },
-            density: window().device_pixel_ratio() * ((scale * 20.0).round() / 20.0).clamp(1.0, 4.0),
+            density: window().device_pixel_ratio() * scale,
             animated: !media_matches("(prefers-reduced-motion: reduce)"),
         }
     }

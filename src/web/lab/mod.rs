@@ -4,14 +4,16 @@ mod actions;
 pub mod address;
 mod entry;
 pub mod events;
-mod files;
+pub mod files;
 mod frame;
 mod player;
 mod settings;
 
+use crate::input::param::Param;
 use crate::planner::results::Results;
 use crate::scenario::{Entries, Scenario, editor::Editor};
-use crate::view::{self, Page, display::DISPLAY, lesson};
+use crate::view::display::{DISPLAY, LESSON, PARTS, TIME, TOGGLE, VIEW, VIEWS_SHOWN, part};
+use crate::view::{self, Page, lesson};
 use crate::web::dialog::{Dialog, export::Export, share::Share};
 use crate::web::dom::El;
 use crate::web::page::{controls::Controls, lessons::Progress, panels::Panels, shell::Shell, tooltip::Tooltip};
@@ -23,11 +25,28 @@ use player::Player;
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
 
+/// Where this copy of the app came from, and its source.
+pub struct Origin {
+    pub address: String,
+    pub script: JsValue,
+}
+
+/// What the lab asks of its element, which owns the timers, tasks and observers.
+pub enum Request {
+    /// A frame whenever this changes its size.
+    Observe(El),
+    /// A call of `Lab::enter` once the typing pauses.
+    EnterAfterPause,
+    /// A call of `files::open` with this file's text.
+    Read(web_sys::File),
+}
+
 pub struct Lab {
     pub host: El,
+    origin: Origin,
     editor: Editor,
     /// Moves of sliders that wait for the next frame.
-    moves: Vec<(&'static str, String)>,
+    moves: Vec<(&'static Param, String)>,
     /// The mouse is down on a button, or a key on a slider.
     is_pressing: bool,
     is_page: bool,
@@ -47,20 +66,25 @@ pub struct Lab {
     lesson: Option<Progress>,
     /// Events for the host, sent once the lab is no longer borrowed.
     pub outbox: Vec<(&'static str, JsValue)>,
+    pub requests: Vec<Request>,
 }
 
 /// The settings that only say where the user is looking.
-const VIEWPOINT: [&str; 4] = ["view", "views", "toggle", "time"];
+const VIEWPOINT: [&Param; 4] = [&VIEW, &VIEWS_SHOWN, &TOGGLE, &TIME];
 
 fn defaults() -> Scenario {
     Scenario::new(&Entries::new(), DISPLAY).unwrap_or_else(|_| wasm_bindgen::throw_str("the defaults are valid"))
 }
 
 impl Lab {
-    pub fn new(host: El, is_page: bool) -> Self {
-        let (controls, panels, tooltip, dialog) = (Controls::new(), Panels::new(), Tooltip::new(), Dialog::new());
+    pub fn new(host: El, origin: Origin, is_page: bool) -> Self {
+        let controls = Controls::new();
+        let panels = Panels::new();
+        let tooltip = Tooltip::new();
+        let dialog = Dialog::new();
         Self {
             host,
+            origin,
             editor: Editor::new(defaults(), &VIEWPOINT),
             moves: Vec::new(),
             is_pressing: false,
@@ -79,6 +103,7 @@ impl Lab {
             export: None,
             lesson: None,
             outbox: Vec::new(),
+            requests: Vec::new(),
         }
     }
 
@@ -99,9 +124,10 @@ impl Lab {
 
     fn show_settings(&mut self) {
         self.show_fields();
-        let (draft, scenario) = (self.editor.draft(), self.editor.scenario());
+        let draft = self.editor.draft();
+        let scenario = &draft.scenario;
         self.shell.show_scenario(scenario, &self.controls.homeless_messages(draft));
-        self.shell.show_lesson(self.lesson.as_ref(), scenario.includes("parts", "header"));
+        self.shell.show_lesson(self.lesson.as_ref(), scenario.includes(&PARTS, part::HEADER));
         for error in &draft.errors {
             let detail = [("key", error.key.as_str().into()), ("message", error.to_string().into())];
             self.outbox.push(("invalid", object(&detail)));
@@ -114,7 +140,7 @@ impl Lab {
     }
 
     fn follow_lesson(&mut self) {
-        let source = self.editor.scenario().values.text("lesson");
+        let source = self.editor.scenario().values.text(&LESSON);
         if self.lesson.as_ref().is_none_or(|progress| progress.source != source) {
             self.lesson = None;
             match lesson::Lesson::of(self.editor.scenario()) {

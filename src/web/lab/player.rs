@@ -11,6 +11,7 @@ pub struct Player(Option<f64>);
 
 impl Player {
     pub fn toggle(&mut self, time: f64) {
+        // It goes on from the present time, or from the start if that is the end.
         self.0 = self.0.xor(Some(now() - DURATION * (time % 1.0)));
     }
 
@@ -20,8 +21,8 @@ impl Player {
 
     /// The time to show at this `moment`, if playing. Playing ends when its button leaves the page.
     pub fn advance(&mut self, page: &El, moment: f64) -> Option<f64> {
-        let (button, start) = (page.find("#play"), self.0.take());
-        let button = button?;
+        let start = self.0.take();
+        let button = page.find("#play")?;
         let time = start.map(|start| ((moment - start) / DURATION).min(1.0));
         self.0 = start.filter(|_| time < Some(1.0));
         button.set_text(if self.0.is_some() { "Pause" } else { "Play" });

@@ -1,11 +1,12 @@
 //! The ways in which the settings change. Each goes to the editor, and then to the page and its address.
 
 use super::{Lab, address::Address};
-use crate::input::{Checked, InputError};
+use crate::input::{Checked, InputError, param::Param};
 use crate::model::Spec;
 use crate::scenario::Entries;
 use crate::scenario::editor::{Direction, Editor};
-use crate::view::lesson;
+use crate::view::display::{VIEW, VIEWS_SHOWN};
+use crate::view::{controls::EDITOR_VIEW, lesson};
 use crate::web::dom::now;
 
 impl Lab {
@@ -51,9 +52,9 @@ impl Lab {
     }
 
     /// A key in a field. The text is safe from now on, but takes effect only when it is entered.
-    pub fn type_text(&mut self, key: &str, text: &str) {
+    pub fn type_text(&mut self, param: &Param, text: &str) {
         self.flush();
-        self.editor.type_text(key, text, now());
+        self.editor.type_text(param.key, text, now());
         if let Some(address) = &mut self.address {
             address.write_typing(self.editor.state());
         }
@@ -67,9 +68,9 @@ impl Lab {
     }
 
     /// A drag makes many moves, and while one waits to be painted only the latest of the rest is kept.
-    pub fn slide(&mut self, key: &'static str, text: String) {
-        self.moves.retain(|(waiting, _)| *waiting != key);
-        self.moves.push((key, text));
+    pub fn slide(&mut self, param: &'static Param, text: String) {
+        self.moves.retain(|(waiting, _)| *waiting != param);
+        self.moves.push((param, text));
         self.mark_busy();
         if self.pace.has_painted_change() {
             self.flush();
@@ -78,7 +79,7 @@ impl Lab {
 
     pub fn flush(&mut self) {
         if !self.moves.is_empty() {
-            self.moves.drain(..).for_each(|(key, text)| self.editor.slide(key, text));
+            self.moves.drain(..).for_each(|(param, text)| self.editor.slide(param.key, text));
             self.edited();
         }
     }
@@ -95,16 +96,25 @@ impl Lab {
         self.edit(self.editor.changes_model(&changes), |editor| editor.change(changes));
     }
 
-    pub fn set(&mut self, key: &str, value: impl Into<serde_json::Value>) {
-        self.change(vec![(key.into(), value.into())]);
+    pub fn set(&mut self, param: &Param, value: impl Into<serde_json::Value>) {
+        self.change(vec![param.set_to(value)]);
     }
 
-    pub fn choose_model(&mut self, spec: &'static Spec) {
-        let shows_editor = spec.is_editable() && self.editor.scenario().includes("views", "model");
-        self.edit(spec.id != self.editor.scenario().spec.id, |editor| {
+    /// A choice in a menu or of checkboxes. A model that is chosen so comes back as it was left.
+    pub fn choose(&mut self, param: &Param, choice: String) {
+        let changes = vec![param.set_to(choice)];
+        match self.editor.other_model(&changes) {
+            Some(spec) => self.choose_model(spec),
+            None => self.change(changes),
+        }
+    }
+
+    fn choose_model(&mut self, spec: &'static Spec) {
+        let shows_editor = spec.is_editable() && self.editor.scenario().includes(&VIEWS_SHOWN, EDITOR_VIEW);
+        self.edit(true, |editor| {
             editor.choose_model(spec);
             if shows_editor {
-                editor.change(vec![("view".into(), "model".into())]);
+                editor.change(vec![VIEW.set_to(EDITOR_VIEW)]);
             }
         });
     }

@@ -1,61 +1,77 @@
-//! Which controls are shown, and where: beside the plots, behind the fold, or in the model's editor.
+//! The controls on the page: beside the plots, behind the folds, and in the model's editor.
 
 use super::widget::Widget;
 use crate::input::param::Param;
-use crate::model::Spec;
 use crate::scenario::{Scenario, draft::Draft, editor::Editor};
-use crate::view;
+use crate::view::controls::Layout;
 use crate::web::action::{Action, button};
 use crate::web::dom::{El, el};
 
-const FOLDED: [&str; 8] = ["alpha0", "burn_in", "runs", "spread", "theta0", "seed", "forms", "theme"];
+const PASTING: &str = "Paste from NumPy, pandas, R, MATLAB, LaTeX or a spreadsheet.";
+
+/// Controls that are shown on request.
+struct Fold {
+    root: El,
+    title: El,
+    list: El,
+}
+
+impl Fold {
+    fn new(title: &str) -> Self {
+        let title = el("summary").with_text(title);
+        let list = el("div.group");
+        Self { root: el("details").holding(&[&title, &list]), title, list }
+    }
+}
 
 pub struct Controls {
     pub main: El,
-    pub fold: El,
     pub editor: El,
+    problem: El,
+    step: El,
+    run: El,
+    step_details: Fold,
+    minor: Fold,
+    /// Whether any of the step's details was given when they were last shown.
+    had_details: bool,
+    editor_title: El,
+    editor_heading: El,
+    editor_advice: El,
     /// Leads to the models that a copy or a file has taken the place of.
     earlier: El,
-    folded: El,
     notices: El,
     widgets: Vec<Widget>,
 }
 
-/// The keys of the controls beside the plots, behind the fold, and in the editor.
-fn places(scenario: &Scenario) -> [Vec<&'static str>; 3] {
-    let (spec, view, is_chosen) =
-        (scenario.spec, view::chosen(scenario), |key: &&str| scenario.includes("controls", key));
-    let own =
-        |written: bool| spec.params.iter().filter(move |param| param.is_written() == written).map(|param| param.key);
-    let matters = |key: &&str| {
-        spec.only_with.iter().all(|(own, other, value)| own != key || scenario.values.text(other) == *value)
-    };
-    let mut main = vec!["model", "rho"];
-    main.extend(own(false).filter(matters).chain(["horizon"]));
-    main.extend(view.controls.iter().filter(|key| **key != "coordinate" || scenario.model.dim() > 1));
-    let mut folded: Vec<_> = FOLDED.into_iter().filter(|key| !main.contains(key)).collect();
-    if !is_chosen(&"all") {
-        main.append(&mut folded);
-        main.retain(is_chosen);
-    }
-    [main, folded, own(true).filter(|_| view.id == "model" && is_chosen(&"model")).collect()]
-}
-
 impl Controls {
     pub fn new() -> Self {
-        let folded = el("div.controls");
-        let buttons = el("div.buttons").holding(&[&button("", "Reset to the paper’s settings", Action::Reset)]);
-        let fold = el("details").holding(&[&el("summary").with_text("More settings"), &folded, &buttons]);
-        let (main, editor) = (el("div.controls"), el("section.card.editor").with("aria-label", "Model editor"));
+        let minor = Fold::new("More settings");
+        minor.list.set("class", "controls");
+        minor.root.add(&el("div.buttons").holding(&[&button("", "Reset to the paper’s settings", Action::Reset)]));
+        let earlier = button("", "", Action::ListEarlier).with("aria-haspopup", "dialog");
+        let files = el("div.buttons").holding(&[&earlier, &button("", "Save as a file", Action::SaveFile)]);
+        let editor_title = el("h2");
         Self {
-            main,
-            fold,
-            editor,
-            earlier: button("", "", Action::ListEarlier).with("aria-haspopup", "dialog"),
-            folded,
+            main: el("div.controls"),
+            editor: el("section.card.editor").with("aria-label", "Model editor"),
+            problem: el("div.group"),
+            step: el("div.group"),
+            run: el("div.group"),
+            step_details: Fold::new(""),
+            minor,
+            had_details: false,
+            editor_heading: el("div.heading").holding(&[&editor_title, &files]),
+            editor_title,
+            editor_advice: el("p"),
+            earlier,
             notices: el("p.notice").with("role", "status"),
             widgets: Vec::new(),
         }
+    }
+
+    /// The fold with the minor settings.
+    pub fn fold(&self) -> &El {
+        &self.minor.root
     }
 
     pub fn widget(&self, key: &str) -> Option<&Widget> {
@@ -67,49 +83,57 @@ impl Controls {
         self.widgets.iter().map(|widget| widget.param.key).collect()
     }
 
-    /// The widget for a setting, made if need be.
-    fn widget_for(&mut self, param: &'static Param, is_large: bool) -> &Widget {
-        let index = self.widgets.iter().position(|widget| widget.param.key == param.key).unwrap_or_else(|| {
-            self.widgets.push(Widget::new(param, is_large));
-            self.widgets.len() - 1
-        });
-        &self.widgets[index]
+    fn roots(&self, params: &[&Param]) -> Vec<&El> {
+        params.iter().filter_map(|param| Some(&self.widget(param.key)?.root)).collect()
     }
 
-    fn arrange(&mut self, scenario: &Scenario) {
-        let (spec, places) = (scenario.spec, places(scenario));
-        self.fold.show(scenario.includes("controls", "all"));
-        self.editor.show(!places[2].is_empty());
-        // Models that share a key may declare it differently.
-        let is_current = |widget: &Widget| {
-            places.concat().contains(&widget.param.key)
-                && scenario.param(widget.param.key).is_some_and(|param| std::ptr::eq(param, widget.param))
-        };
-        self.widgets.retain(is_current);
-        for (parent, keys) in [self.main.clone(), self.folded.clone(), self.editor.clone()].iter().zip(&places) {
-            parent.rebuild(&format!("{} {}", spec.id, keys.join(" ")), |parent| {
-                if *parent == self.editor {
-                    self.head_editor(spec);
-                }
-                for param in keys.iter().filter_map(|key| scenario.param(key)) {
-                    let is_large = *parent == self.editor;
-                    parent.add(&self.widget_for(param, is_large).root);
-                    if param.key == "model" {
-                        parent.add(&el("p.equation").with_markup(&format!("${}$", spec.equation)));
-                    }
-                }
-                if *parent == self.editor {
-                    parent.add(&self.notices);
-                }
-            });
+    /// Keeps the widgets that are still wanted, with their focus and caret, and makes the rest.
+    fn provide(&mut self, layout: &Layout) {
+        // Models that share a key may declare it differently, so it must be the very same declaration.
+        self.widgets.retain(|widget| layout.all().any(|param| std::ptr::eq(param, widget.param)));
+        for param in layout.all() {
+            if self.widget(param.key).is_none() {
+                self.widgets.push(Widget::new(param, layout.editor.contains(&param)));
+            }
         }
     }
 
-    fn head_editor(&self, Spec { title, equation, about, .. }: &Spec) {
-        let files = [&self.earlier, &button("", "Save as a file", Action::SaveFile)];
-        self.editor.add(&el("div.heading").holding(&[&el("h2").with_text(title), &el("div.buttons").holding(&files)]));
-        let advice = format!("${equation}$. {about} Paste from NumPy, MATLAB or a spreadsheet.");
-        self.editor.add(&el("p").with_markup(&advice));
+    fn arrange(&mut self, scenario: &Scenario) {
+        let layout = Layout::of(scenario);
+        self.provide(&layout);
+        let is_whole = !layout.minor.is_empty();
+        self.problem.set_children(&self.roots(&layout.problem));
+        self.step.set_children(&[self.roots(&layout.step), vec![&self.step_details.root]].concat());
+        self.run.set_children(&self.roots(&layout.run));
+        let groups = vec![&self.problem, &self.step, &self.run];
+        self.main.set_children(&if is_whole { groups } else { self.roots(&layout.named) });
+        self.minor.list.set_children(&self.roots(&layout.minor));
+        self.minor.root.show(is_whole);
+        self.arrange_step_details(scenario, &layout);
+        self.arrange_editor(scenario, &layout);
+    }
+
+    fn arrange_step_details(&mut self, scenario: &Scenario, layout: &Layout) {
+        self.step_details.list.set_children(&self.roots(&layout.step_details));
+        self.step_details.title.set_text(layout.step_details_title());
+        // It opens once, so that the user can close it again.
+        let has_details = layout.has_given_details(scenario);
+        if has_details && !self.had_details {
+            self.step_details.root.flag("open", true);
+        }
+        self.had_details = has_details;
+    }
+
+    fn arrange_editor(&self, scenario: &Scenario, layout: &Layout) {
+        let spec = scenario.spec;
+        let is_shown = !layout.editor.is_empty();
+        self.editor.show(is_shown);
+        if is_shown {
+            self.editor_title.set_text(spec.title);
+            self.editor_advice.set_markup(&format!("${}$. {} {PASTING}", spec.equation, spec.about));
+        }
+        let head = vec![&self.editor_heading, &self.editor_advice];
+        self.editor.set_children(&[head, self.roots(&layout.editor), vec![&self.notices]].concat());
     }
 
     pub fn sync(&mut self, editor: &Editor) {
@@ -120,8 +144,9 @@ impl Controls {
         self.earlier.show(earlier_count > 0);
         self.earlier.set_text(&format!("Your earlier models ({earlier_count})"));
         for widget in &mut self.widgets {
-            if widget.sync(draft) && widget.root.closest("details").is_some() {
-                self.fold.flag("open", true);
+            let has_error = widget.sync(draft);
+            if has_error && let Some(fold) = widget.root.closest("details") {
+                fold.flag("open", true);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! A plot's legend: a button for each series, which switches it.
 
-use super::panel::Look;
+use super::look::Look;
 use crate::plot::{Plot, Series, figure::swatch};
 use crate::web::action::{Action, button};
 use crate::web::canvas::paint;

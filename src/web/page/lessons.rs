@@ -1,8 +1,7 @@
-//! The list of lessons, and the lesson in progress.
+//! The lesson in progress.
 
 use crate::view::lesson::{LESSONS, Lesson};
 use crate::web::action::{Action, button};
-use crate::web::dialog::Dialog;
 use crate::web::dom::{El, el};
 
 pub struct Progress {
@@ -11,15 +10,6 @@ pub struct Progress {
     pub lesson: Lesson,
     /// The option that was chosen, or one past the last if the prediction was skipped.
     pub prediction: Option<usize>,
-}
-
-pub fn open_list(dialog: &Dialog) {
-    let list = el("ol.lessons");
-    for (id, lesson) in LESSONS.iter().filter_map(|(id, _)| Some((id, Lesson::read(id).ok()?))) {
-        list.add(&el("li").holding(&[&button("", &lesson.title, Action::StartLesson(id.to_string()))]));
-    }
-    let own = el("div.buttons").holding(&[&button("", "Open your own lesson…", Action::OpenFile)]);
-    dialog.open("Lessons", &[&el("p").with_text("A few minutes each: predict first, then look."), &list, &own]);
 }
 
 impl Progress {
@@ -32,7 +22,8 @@ impl Progress {
         card.rebuild(&format!("{} {:?} {may_leave}", self.source, self.prediction), |card| {
             card.add(&self.heading(may_leave));
             card.add(&el("p").with_markup(&self.lesson.question));
-            let (buttons, Lesson { options, tries, .. }) = (el("div.buttons"), &self.lesson);
+            let Lesson { options, tries, .. } = &self.lesson;
+            let buttons = el("div.buttons");
             if self.is_predicting() {
                 for (index, option) in options.iter().enumerate() {
                     buttons.add(&button(".option", option, Action::Predict(index)));
@@ -49,7 +40,8 @@ impl Progress {
     }
 
     fn heading(&self, may_leave: bool) -> El {
-        let (number, tools) = (LESSONS.iter().position(|(id, _)| *id == self.source), el("div.buttons"));
+        let number = LESSONS.iter().position(|(id, _)| *id == self.source);
+        let tools = el("div.buttons");
         if may_leave {
             if let Some((next, _)) = number.and_then(|index| LESSONS.get(index + 1)) {
                 tools.add(
@@ -63,7 +55,8 @@ impl Progress {
     }
 
     fn outcome(&self) -> El {
-        let (outcome, Lesson { options, answer, notice, .. }) = (el("p.outcome").with("tabindex", "-1"), &self.lesson);
+        let Lesson { options, answer, notice, .. } = &self.lesson;
+        let outcome = el("p.outcome").with("tabindex", "-1");
         let verdict = match self.prediction {
             Some(chosen) if chosen == *answer => "Right",
             Some(chosen) if chosen < options.len() => "Not quite. The answer",

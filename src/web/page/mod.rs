@@ -2,9 +2,10 @@
 
 mod card;
 pub mod controls;
-mod extras;
+mod headings;
 mod legend;
 pub mod lessons;
+pub mod look;
 pub mod panel;
 pub mod panels;
 pub mod shell;

@@ -1,20 +1,11 @@
 //! One plot on the page: its title, legend, canvas and read-out.
 
 use super::legend::Legend;
-use crate::plot::palette::Palette;
+use super::look::Look;
 use crate::plot::{Frame, Plot, markup, readout::Readout};
 use crate::web::action::{Action, button};
 use crate::web::canvas::paint;
 use crate::web::dom::{El, el};
-
-/// How a plot is to look.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Look {
-    pub palette: &'static Palette,
-    /// Device pixels for each CSS pixel, with any scaling by the host page.
-    pub density: f64,
-    pub animated: bool,
-}
 
 pub struct Panel {
     pub root: El,

@@ -1,7 +1,8 @@
 //! The grid of plots and cards.
 
 use super::legend;
-use super::panel::{Look, Panel};
+use super::look::Look;
+use super::panel::Panel;
 use crate::web::dom::{El, el, now};
 
 use crate::view::{Card, Page};

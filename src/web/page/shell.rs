@@ -1,22 +1,21 @@
 //! The page around the plots: title bar, tabs, explanation, progress and notes.
 
 use super::controls::Controls;
+use super::headings;
 use super::lessons::Progress;
 use super::tools::Tools;
-use super::widget::menu;
 use crate::input::number::count;
+use crate::model::MODEL;
 use crate::planner::results::Status;
-use crate::scenario::{Entries, Scenario};
+use crate::scenario::Scenario;
+use crate::view::controls::EDITOR_VIEW;
+use crate::view::display::{CONTROLS, LESSON, PARTS, VIEWS_SHOWN, part};
 use crate::view::{self, Page, VIEWS};
 use crate::web::action::{Action, button};
+use crate::web::choices::menu;
 use crate::web::dom::{El, el, framing_window, window};
 
-const RECURSION: &str = "$θ_n = θ_{n−1} + α_n f(θ_{n−1}, Φ_n)$ with $α_n = α_0 n^{−ρ}$";
-
-const INTRODUCTION: &str = "An estimate $θ$ takes noisy steps towards the answer $θ^*$, and $ρ$ sets how fast the steps shrink. Drag $ρ$ and watch the \
-    error of the last estimate, and of the Polyak-Ruppert average of the estimates. Dashed lines are theory, solid lines the exact \
-    truth, dots and thin lines simulation.";
-
+/// The key in the browser's storage that says that the introduction has been seen.
 const INTRODUCED: &str = "stepsize-lab-introduced";
 
 pub struct Shell {
@@ -25,9 +24,11 @@ pub struct Shell {
     pub file: El,
     pub tools: Tools,
     header: El,
+    recursion: El,
     tabs: El,
     side: El,
     introduction: El,
+    introduction_text: El,
     about: El,
     banner: El,
     actions: El,
@@ -48,27 +49,32 @@ impl Shell {
             button(".quiet", "Lessons", Action::ListLessons).with("id", "lessons"),
             button(".primary", "Share", Action::Share),
         ];
+        let recursion = el("p.recursion");
         let header = tag("header.bar", "div.bar").holding(&[
             &tag("h1.name", "strong.name").with_text("Stepsize Lab"),
-            &el("p.recursion").with_markup(RECURSION),
+            &recursion,
             &el("div.buttons.ways").holding(&buttons.each_ref()),
         ]);
         let tabs = tag("nav.tabs", "div.tabs").with("aria-label", "Views");
         if !is_page {
             tabs.set("role", "group");
         }
-        let [about, actions, story, notes, lesson, status_text] =
-            ["p.about", "div.buttons.actions", "div.story", "ul.notes", "section.card.lesson", "span"].map(el);
-        let (progress, status_button) =
-            (el("progress").with("aria-label", "Work done"), button("", "Stop", Action::Stop));
-        let status =
-            el("div.status").holding(&[&progress, &status_button, &status_text.clone().with("role", "status")]);
-        let introduction = el("div.introduction")
-            .holding(&[&el("p").with_markup(INTRODUCTION), &button("", "Got it", Action::Introduce)]);
+        let about = el("p.about");
+        let actions = el("div.buttons.actions");
+        let story = el("div.story");
+        let notes = el("ul.notes");
+        let lesson = el("section.card.lesson");
+        let progress = el("progress").with("aria-label", "Work done");
+        let status_button = button("", "Stop", Action::Stop);
+        let status_text = el("span").with("role", "status");
+        let status = el("div.status").holding(&[&progress, &status_button, &status_text]);
+        let introduction_text = el("p");
+        let introduction =
+            el("div.introduction").holding(&[&introduction_text, &button("", "Got it", Action::Introduce)]);
         let known =
             window().local_storage().ok().flatten().and_then(|storage| storage.get_item(INTRODUCED).ok()?).is_some();
         let banner = el("div.banner").with("role", "alert");
-        let side = el("div.side").holding(&[&controls.main, &controls.fold, &status]);
+        let side = el("div.side").holding(&[&controls.main, controls.fold(), &status]);
         let content = el("div.content").holding(&[
             &banner,
             &lesson,
@@ -93,9 +99,11 @@ impl Shell {
             file,
             tools: Tools::new(),
             header,
+            recursion,
             tabs,
             side,
             introduction,
+            introduction_text,
             about,
             banner,
             actions,
@@ -118,20 +126,23 @@ impl Shell {
     }
 
     pub fn show_scenario(&self, scenario: &Scenario, messages: &[String]) {
-        let (current, has) = (view::chosen(scenario), |part| scenario.includes("parts", part));
-        let in_lesson = scenario.given.get("lesson").is_some();
-        self.header.show(has("header"));
-        self.introduction.show(has("header") && !in_lesson);
-        self.story.show(has("story") && !in_lesson);
-        self.notes.show(has("notes"));
-        self.about.show(has("story") && !in_lesson);
-        self.about.set_markup(if current.id == "model" && !scenario.spec.is_editable() {
+        let current = view::chosen(scenario);
+        let has = |part| scenario.includes(&PARTS, part);
+        let in_lesson = scenario.given.get(&LESSON).is_some();
+        self.recursion.set_markup(&headings::recursion(&scenario.method));
+        self.introduction_text.set_markup(&headings::introduction(&scenario.method));
+        self.header.show(has(part::HEADER));
+        self.introduction.show(has(part::HEADER) && !in_lesson);
+        self.story.show(has(part::STORY) && !in_lesson);
+        self.notes.show(has(part::NOTES));
+        self.about.show(has(part::STORY) && !in_lesson);
+        self.about.set_markup(if current.id == EDITOR_VIEW && !scenario.spec.is_editable() {
             scenario.spec.about
         } else {
             current.about
         });
-        self.root.flag("data-exports", has("export"));
-        self.root.flag("data-sideless", self.side.find(".control").is_none() && (!has("story") || in_lesson));
+        self.root.flag("data-exports", has(part::EXPORT));
+        self.root.flag("data-sideless", self.side.find(".control").is_none() && (!has(part::STORY) || in_lesson));
         self.place_tools(scenario);
         self.show_tabs(scenario, in_lesson);
         self.show_messages(messages);
@@ -139,24 +150,24 @@ impl Shell {
 
     /// The tools are in the title bar. A page without one has them below the controls, if its model can be changed.
     fn place_tools(&self, scenario: &Scenario) {
-        let has_header = scenario.includes("parts", "header");
+        let has_header = scenario.includes(&PARTS, part::HEADER);
         let (parent, before) =
             if has_header { (&self.header, self.header.0.last_element_child()) } else { (&self.side, None) };
         if self.tools.root.0.parent_element().as_ref() != Some(&parent.0) {
             let _ = parent.0.insert_before(&self.tools.root.0, before.as_deref());
         }
-        self.tools.root.show(has_header || scenario.includes("controls", "model"));
+        self.tools.root.show(has_header || scenario.includes(&CONTROLS, MODEL.key));
     }
 
     fn show_tabs(&self, scenario: &Scenario, in_lesson: bool) {
         let current = view::chosen(scenario);
         let shown: Vec<_> = VIEWS
             .iter()
-            .filter(|view| scenario.includes("views", view.id) || view.id == current.id)
+            .filter(|view| scenario.includes(&VIEWS_SHOWN, view.id) || view.id == current.id)
             .map(|view| (view.id, view.title))
             .collect();
         self.tabs.show(shown.len() > 1 && !in_lesson);
-        self.tabs.rebuild(&format!("{} {}", current.id, scenario.values.text("views")), |tabs| {
+        self.tabs.rebuild(&format!("{} {}", current.id, scenario.values.text(&VIEWS_SHOWN)), |tabs| {
             for (id, title) in &shown {
                 tabs.add(
                     &button("", title, Action::View(id.to_string()))
@@ -207,13 +218,12 @@ impl Shell {
         });
     }
 
-    pub fn show_status(&self, status: Status, horizon: u64, refused: &Entries) {
+    pub fn show_status(&self, status: Status, horizon: u64, unapplied: &[&str]) {
         // A message in the banner says so itself.
-        let is_refused = !refused.is_empty() && self.banner.find("p").is_none();
+        let is_refused = !unapplied.is_empty() && self.banner.find("p").is_none();
         let text = match status.reached {
             _ if is_refused => {
-                let keys: Vec<_> = refused.iter().map(|(key, _)| key.as_str()).collect();
-                format!("Not applied: {}. The plots show the last valid settings.", keys.join(", "))
+                format!("Not applied: {}. The plots show the last valid settings.", unapplied.join(", "))
             }
             _ if status.busy || !status.paused => String::new(),
             Some(n) => format!("Paused at step {} of {}.", count(n as f64), count(horizon as f64)),

@@ -1,12 +1,19 @@
 //! The control for one setting, built from its declaration.
 
-use super::extras::Extras;
-use crate::input::number::exact;
-use crate::input::param::{Kind, Options, Param, Range, Slider};
+use crate::input::number::{count, exact};
+use crate::input::param::{Kind, Param, Range, Slider};
 use crate::math::significant;
+use crate::plot::markup;
 use crate::scenario::{draft::Draft, reading::Reading};
+use crate::view::controls::equation;
+use crate::web::action::{Action, button};
+use crate::web::choices::{checkboxes, menu, tick, ticked};
 use crate::web::dom::{El, el};
 use std::rc::Rc;
+
+/// A logarithmic slider has 40 stops a decade, and gives round numbers of two digits.
+const LOG_STEP: f64 = 0.025;
+const LOG_DIGITS: usize = 2;
 
 pub struct Widget {
     pub param: &'static Param,
@@ -14,65 +21,30 @@ pub struct Widget {
     slider: Option<(El, Range)>,
     field: El,
     message: El,
+    /// The formula of what a menu has chosen.
+    equation: El,
     /// The shape and the numbers that the field's text was read as.
     shape: El,
     numbers: El,
-    extras: Extras,
     /// The draft when it was last filled in.
     shown: Option<Rc<Draft>>,
 }
 
-/// A checkbox for each option, all reporting under `name`.
-pub fn checkboxes(name: &str, options: &[(&str, &str)]) -> El {
-    let group = el("div.choices").with("data-choices", name);
-    for (id, label) in options {
-        group.add(
-            &el("label")
-                .holding(&[&el("input").with("type", "checkbox").with("value", id), &el("span").with_text(label)]),
-        );
-    }
-    group
-}
-
-/// Ticks those boxes of a group for which `is_ticked` holds.
-pub fn tick(group: &El, is_ticked: &dyn Fn(&str) -> bool) {
-    boxes(group).for_each(|input| input.set_property("checked", is_ticked(&input.value())));
-}
-
-/// The ticked boxes of a group, as a setting of the kind `Choices`.
-pub fn ticked(group: &El) -> String {
-    let ids: Vec<String> =
-        boxes(group).filter(|input| input.property("checked").is_truthy()).map(|input| input.value()).collect();
-    match ids.len() {
-        0 => "none".into(),
-        count if count == boxes(group).count() => "all".into(),
-        _ => ids.join(","),
-    }
-}
-
-fn boxes(group: &El) -> impl Iterator<Item = El> {
-    std::iter::successors(group.0.first_element_child(), web_sys::Element::next_element_sibling)
-        .filter_map(|label| label.first_element_child().map(El))
-}
-
-pub fn menu(options: &[(&str, &str)]) -> El {
-    let menu = el("select");
-    options.iter().for_each(|(id, label)| menu.add(&el("option").with("value", id).with_text(label)));
-    menu
-}
-
 /// The value at a slider's position.
 fn slid(range: Range, position: f64) -> f64 {
-    let value = if matches!(range.slider, Slider::Log(..)) { significant(10f64.powf(position), 2) } else { position };
+    let value = match range.slider {
+        Slider::Log(..) => significant(10f64.powf(position), LOG_DIGITS),
+        _ => position,
+    };
     if range.whole { value.round() } else { value }
 }
 
-fn slider(param: &Param, name: &str) -> Option<(El, Range)> {
-    let (Kind::Number(range) | Kind::Numbers(range)) = param.kind else { return None };
+fn slider(param: &Param) -> Option<(El, Range)> {
+    let range = param.range()?;
     let [min, max, step] = match range.slider {
         Slider::None => return None,
         Slider::Linear(step) => [range.min, range.max, step],
-        Slider::Log(low, high) => [low, high, 0.025],
+        Slider::Log(low, high) => [low, high, LOG_STEP],
     };
     let slider = el("input")
         .with("type", "range")
@@ -81,48 +53,61 @@ fn slider(param: &Param, name: &str) -> Option<(El, Range)> {
         .with("step", &exact(step))
         .with("id", &format!("slider-{}", param.key))
         .with("data-key", param.key)
-        .with("aria-label", name)
+        .with("aria-label", &markup::plain(&param.title()))
         .with("aria-describedby", &format!("help-{}", param.key));
     Some((slider, range))
 }
 
+fn field(param: &Param, is_in_editor: bool) -> El {
+    let area = |class: &str, rows| el(&format!("textarea.{class}")).with("rows", rows);
+    match param.kind {
+        Kind::Choice(options) => menu(&options()),
+        Kind::Choices(options) => {
+            checkboxes(param.key, &options()).with("role", "group").with("aria-label", param.label)
+        }
+        // In the editor each line is a formula of its own. Beside the plots there is one, in a narrow column.
+        Kind::Formulas if is_in_editor => area("formulas", "5").with("wrap", "off"),
+        Kind::Formulas => area("formulas", "2"),
+        Kind::Vector | Kind::Matrix | Kind::MatrixOr(_) | Kind::FormulaMatrix => area("array", "4").with("wrap", "off"),
+        _ => el("input").with("type", "text").with("autocomplete", "off"),
+    }
+}
+
+/// The button that comes with a kind of setting.
+fn companion(param: &Param) -> Option<El> {
+    match param.kind {
+        Kind::Seed => Some(button("", "New seed", Action::NewSeed).with("id", "new-seed")),
+        Kind::Moment => Some(button("", "Play", Action::Play).with("id", "play")),
+        _ => None,
+    }
+}
+
 impl Widget {
-    /// With `is_large`, the field has several lines.
-    pub fn new(param: &'static Param, is_large: bool) -> Self {
-        let (key, id) = (param.key, format!("field-{}", param.key));
-        let choices =
-            |options: Options| checkboxes(key, &options()).with("role", "group").with("aria-label", param.label);
-        let field = match param.kind {
-            Kind::Choice(options) => menu(&options()),
-            Kind::Choices(options) => choices(options),
-            _ if is_large => el("textarea").with("rows", "5").with("wrap", "off"),
-            _ => el("input").with("type", "text").with("autocomplete", "off"),
-        };
+    pub fn new(param: &'static Param, is_in_editor: bool) -> Self {
+        let key = param.key;
+        let id = format!("field-{key}");
         let message = el("p.message").with("id", &format!("message-{key}")).with("role", "alert");
         let help = el("p.help").with("id", &format!("help-{key}")).with_text(param.help);
+        let equation = el("p.equation");
         // The shape is part of the field's description. The numbers are there to be read, but are not announced.
         let shape = el("p.shape").with("id", &format!("shape-{key}"));
         let numbers = el("p.numbers").with("id", &format!("numbers-{key}"));
-        let field = field
+        let field = field(param, is_in_editor)
             .with("id", &id)
             .with("data-key", key)
             .with("spellcheck", "false")
+            .with("autocapitalize", "off")
             .with("aria-describedby", &format!("message-{key} shape-{key} help-{key}"));
-        let text =
-            if param.symbol.is_empty() { param.label.into() } else { format!("{} ${}$", param.label, param.symbol) };
-        let label = el("label").with("for", &id).with_markup(&text).with("data-tip", param.help);
+        let label = el("label").with("for", &id).with_markup(&param.title()).with("data-tip", param.help);
         let root = el("div.control")
             .with("data-control", key)
             .with("data-field", &field.0.local_name())
             .holding(&[&label, &field]);
-        let slider = slider(param, &crate::plot::markup::plain(&text));
-        if let Some((slider, _)) = &slider {
-            root.add(slider);
-        }
-        let extras = Extras::of(key);
-        extras.button.iter().for_each(|button| root.add(button));
-        let root = root.holding(&[&message, &shape, &numbers, &help]);
-        Self { param, root, slider, field, message, shape, numbers, extras, shown: None }
+        let slider = slider(param);
+        slider.iter().for_each(|(slider, _)| root.add(slider));
+        companion(param).iter().for_each(|button| root.add(button));
+        let root = root.holding(&[&message, &equation, &shape, &numbers, &help]);
+        Self { param, root, slider, field, message, equation, shape, numbers, shown: None }
     }
 
     /// What the user has just set, through the slider or the field.
@@ -138,16 +123,20 @@ impl Widget {
 
     /// Shows the setting and its error. Says whether it has one.
     pub fn sync(&mut self, draft: &Rc<Draft>) -> bool {
-        let (scenario, key) = (&draft.scenario, self.param.key);
-        let error = draft.errors.iter().find(|error| error.key == key);
+        let scenario = &draft.scenario;
+        let param = self.param;
+        let error = draft.errors.iter().find(|error| error.key == param.key);
         self.message.set_text(&error.map_or(String::new(), ToString::to_string));
         self.field.set("aria-invalid", &error.is_some().to_string());
         let is_current =
-            |shown: Rc<Draft>| shown.agrees(draft, key) && shown.scenario.values.agree(&scenario.values, key);
+            |shown: Rc<Draft>| shown.agrees(draft, param) && shown.scenario.values.agree(&scenario.values, param);
         let is_unchanged = self.shown.replace(draft.clone()).is_some_and(is_current);
-        match self.param.kind {
-            Kind::Choices(_) => tick(&self.field, &|id| scenario.includes(key, id)),
-            Kind::Choice(_) => self.field.set_property("value", scenario.values.text(key)),
+        match param.kind {
+            Kind::Choices(_) => tick(&self.field, &|id| scenario.includes(param, id)),
+            Kind::Choice(_) => {
+                self.field.set_property("value", scenario.values.text(param));
+                self.equation.set_markup(&equation(scenario, param));
+            }
             _ if is_unchanged => {}
             _ => {
                 self.show_text(draft);
@@ -161,12 +150,11 @@ impl Widget {
     fn show_text(&self, draft: &Draft) {
         let is_one_line = self.field.0.local_name() == "input";
         let fitted = |text: String| if is_one_line { text.trim_matches('\n').replace('\n', "; ") } else { text };
-        let hint = fitted(draft.hint(self.param));
-        self.field.set("placeholder", if hint.is_empty() { self.extras.hint } else { &hint });
+        self.field.set("placeholder", &fitted(draft.hint(self.param)));
         // Setting the text again would move the caret, and clear the field's own undo.
         let text = fitted(draft.text(self.param));
         if self.field.value() != text {
-            let is_withheld = draft.is_withheld(self.param.key) && draft.is_applied(self.param.key);
+            let is_withheld = draft.is_withheld(self.param) && draft.is_applied(self.param.key);
             self.field.set_property("value", if is_withheld { "" } else { &text });
         }
     }
@@ -182,11 +170,15 @@ impl Widget {
 
     fn show_slider(&self, draft: &Draft) {
         let Some((slider, range)) = &self.slider else { return };
-        let value = draft.scenario.values.number(self.param.key);
-        if slid(*range, slider.value().parse().unwrap_or(f64::NAN)) != value {
+        let Some(value) = draft.scenario.values.optional_number(self.param) else { return };
+        // A slider that already gives the value is left alone, so that it does not jump under the pointer.
+        if !slider.value().parse().is_ok_and(|position| slid(*range, position) == value) {
             slider.set_property("value", if matches!(range.slider, Slider::Log(..)) { value.log10() } else { value });
         }
-        let spoken = self.extras.spoken.map_or_else(|| draft.value_text(self.param), |say| say(&draft.scenario));
+        let spoken = match self.param.kind {
+            Kind::Moment => format!("step {}", count((draft.scenario.horizon() as f64).powf(value))),
+            _ => draft.value_text(self.param),
+        };
         slider.set("aria-valuetext", &spoken);
     }
 }

@@ -6,17 +6,12 @@
 pub mod rewards;
 pub mod shortfall;
 
-use super::{checks, temporal::Transition};
+use super::settings::{ENDS, FEATURES, NO_ENDS, RESTART, REWARDS, TRANSITIONS};
+use super::{checks, temporal::GAMMA, temporal::Transition};
 use crate::input::{Checked, InputError, array::Array, param::Values};
 use crate::math::{Matrix, Rows, chain::Chain, to_rows};
 use rewards::Rewards;
-use shortfall::Shortfall;
-
-/// The word for features that give each state a value of its own.
-pub const TABULAR: &str = "tabular";
-
-/// The value of `ends` that says that P has no end states.
-pub const NO_ENDS: &str = "none";
+use shortfall::{SHORTFALL, Shortfall};
 
 /// What the user gave, with states counted from 0.
 pub struct Table<'a> {
@@ -35,27 +30,27 @@ pub struct Process {
 }
 
 pub fn restart_state(values: &Values) -> Option<usize> {
-    (values.number("restart") as usize).checked_sub(1)
+    (values.number(&RESTART) as usize).checked_sub(1)
 }
 
 impl Process {
     pub fn read(values: &Values) -> Checked<Self> {
         let restart = restart_state(values);
         let (p, mut notices) = match restart {
-            Some(_) => Shortfall::named(values.text("shortfall")).rows(values.array("P")?)?,
-            None => endless_rows(values.array("P")?)?,
+            Some(_) => Shortfall::named(values.text(&SHORTFALL)).rows(values.array(&TRANSITIONS)?)?,
+            None => endless_rows(values.array(&TRANSITIONS)?)?,
         };
         if restart.is_some_and(|state| state >= p.len()) {
-            return Err(InputError::new("restart", format!("P has only {} states", p.len())));
+            return Err(RESTART.error(format!("P has only {} states", p.len())));
         }
-        let rewards = Rewards::new(values.array("rewards")?, p.len())?;
-        let table = Table { p, rewards, features: values.array("features").ok(), restart };
-        let ends = table.ends(values.text("ends"))?;
+        let rewards = Rewards::new(values.array(&REWARDS)?, p.len())?;
+        let table = Table { p, rewards, features: values.array(&FEATURES).ok(), restart };
+        let ends = table.ends(values.text(&ENDS))?;
         let visited = table.visited(&ends)?;
         notices.extend(table.states_left_out(&ends, &visited));
         let features = table.features_of(&ends, &visited, &mut notices)?;
         notices.extend(table.rewards.check(&table.p, &ends, &visited)?);
-        let transitions = table.transitions(&ends, &visited, values.number("gamma"));
+        let transitions = table.transitions(&ends, &visited, values.number(&GAMMA));
         Ok(Self { transitions, features, notices })
     }
 }
@@ -70,10 +65,7 @@ fn endless_rows(p: &Array) -> Checked<(Rows, Vec<String>)> {
     let (rows, notices) =
         checks::transition_rows(p, false).map_err(|error| if only_falls_short() { advised(error) } else { error })?;
     if let Some(state) = (0..rows.len()).find(|&state| rows.len() > 1 && is_absorbing(&rows, state)) {
-        return Err(advised(InputError::new(
-            "P",
-            format!("the chain is reducible: state {} is never left", state + 1),
-        )));
+        return Err(advised(TRANSITIONS.error(format!("the chain is reducible: state {} is never left", state + 1))));
     }
     checks::irreducible(&Chain::from_matrix(&rows), "")?;
     Ok((rows, notices))
@@ -118,7 +110,7 @@ impl Table<'_> {
 
     /// The evident end states and those that the setting `ends` adds.
     fn ends(&self, named: &str) -> Checked<Vec<usize>> {
-        let fail = |cause: String| InputError::new("ends", cause);
+        let fail = |cause: String| ENDS.error(cause);
         if named.trim().eq_ignore_ascii_case(NO_ENDS) || named.is_empty() && self.restart.is_none() {
             return Ok(Vec::new());
         }
@@ -136,7 +128,7 @@ impl Table<'_> {
         if ends.contains(&restart) {
             let cause =
                 format!("state {} is an end state, so no episode can begin there; states count from 1", restart + 1);
-            return Err(InputError::new("restart", cause));
+            return Err(RESTART.error(cause));
         }
         Ok(ends)
     }
@@ -156,7 +148,7 @@ impl Table<'_> {
                  state to “ends”",
                 trap + 1
             );
-            return Err(InputError::new("P", cause));
+            return Err(TRANSITIONS.error(cause));
         }
         Ok(self.states().filter(|&state| reached[state]).collect())
     }
@@ -174,7 +166,7 @@ impl Table<'_> {
     fn features_of(&self, ends: &[usize], visited: &[usize], notices: &mut Vec<String>) -> Checked<Rows> {
         let leaves_states_out = visited.len() < self.p.len();
         let Some(given) = self.features else {
-            checks::dimension("features", visited.len())?;
+            checks::dimension(&FEATURES, visited.len())?;
             notices.extend(leaves_states_out.then(|| "θ holds the values of the other states, in order.".into()));
             return Ok(to_rows(&Matrix::identity(visited.len(), visited.len())));
         };
@@ -182,14 +174,14 @@ impl Table<'_> {
         if given.shape[0] + ends.len() == self.p.len() {
             described.retain(|state| !ends.contains(state));
         }
-        let rows = described.iter().zip(checks::by_state("features", given, described.len())?);
+        let rows = described.iter().zip(checks::by_state(&FEATURES, given, described.len())?);
         let rows: Rows = rows.filter(|(state, _)| visited.contains(state)).map(|(_, row)| row).collect();
         let (used, unused): (Vec<usize>, Vec<usize>) =
             (0..rows[0].len()).partition(|&column| !leaves_states_out || rows.iter().any(|row| row[column] != 0.0));
         if used.is_empty() {
-            return Err(InputError::new("features", "are 0 in every state that an episode visits"));
+            return Err(FEATURES.error("are 0 in every state that an episode visits"));
         }
-        checks::dimension("features", used.len())?;
+        checks::dimension(&FEATURES, used.len())?;
         let unused = checks::listed("feature", &unused);
         notices.extend(unused.map(|features| format!("θ leaves out {features}, which no visited state has.")));
         Ok(rows.iter().map(|row| used.iter().map(|&column| row[column]).collect()).collect())

@@ -1,9 +1,9 @@
 //! What moves and endings pay.
 
 use super::{is_zero, shortfall};
-use crate::input::{Checked, InputError, array::Array, number};
+use crate::input::{Checked, array::Array, number};
 use crate::math::Rows;
-use crate::model::family::checks;
+use crate::model::family::{checks, settings::REWARDS};
 
 /// A row for each state: one number for leaving it, or one for each next state and perhaps a last one for ending.
 pub struct Rewards<'a> {
@@ -25,7 +25,7 @@ impl<'a> Rewards<'a> {
                 given.size(),
                 states + 1
             );
-            return Err(InputError::new("rewards", cause));
+            return Err(REWARDS.error(cause));
         }
         Ok(Self { rows: given.data.chunks(given.data.len() / states).collect() })
     }
@@ -77,7 +77,7 @@ impl<'a> Rewards<'a> {
 
     /// Asks where the table could mean two things. Gives notices of what was taken for granted.
     pub fn check(&self, p: &Rows, ends: &[usize], visited: &[usize]) -> Checked<Vec<String>> {
-        let ask = |cause: String| Err(InputError::new("rewards", cause));
+        let ask = |cause: String| Err(REWARDS.error(cause));
         let states = p.len();
         if let Some(state) = visited.iter().find(|&&state| self.leaves_ending_open(p, state)) {
             return ask(format!(

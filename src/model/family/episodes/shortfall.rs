@@ -1,8 +1,19 @@
 //! What it means when a row of P sums to less than 1: the chance that the episode ends, or digits lost in printing.
 
-use crate::input::{Checked, InputError, array::Array, number};
+use crate::input::param::{Kind, Param};
+use crate::input::{Checked, array::Array, number};
 use crate::math::Rows;
 use crate::model::family::checks::{self, SUM_TOLERANCE};
+use crate::model::family::settings::TRANSITIONS;
+
+pub const SHORTFALL: Param = Param {
+    key: "shortfall",
+    symbol: "",
+    label: "Small shortfall in P",
+    help: "For episodes: what it means when a row of P lacks no more than rounding could explain, as 0.33 0.33 0.33 does.",
+    kind: Kind::Choice(|| Shortfall::ALL.iter().map(|choice| (choice.id(), choice.label())).collect()),
+    default: "ask",
+};
 
 /// The user's word on the rows that rounding could explain. Any larger shortfall is an ending.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,5 +86,5 @@ fn ask_if_in_doubt(rows: &Rows, is_known_rounded: bool) -> Checked<()> {
         number::rounded(1.0 - of(&rows[example]), 12),
         checks::listed("row", &doubtful).unwrap_or_default()
     );
-    Err(InputError::new("P", cause))
+    Err(TRANSITIONS.error(cause))
 }

@@ -3,8 +3,9 @@
 use super::{Formulas, ROW_TOLERANCE};
 use crate::formula::{grammar, operation::Operand, tape::Tape};
 use crate::input::number::SUBSCRIPTS;
-use crate::input::{Checked, InputError, array::Array, excerpt, number, plain};
+use crate::input::{Checked, array::Array, excerpt, number, plain};
 use crate::math::{all_finite, chain::classify, jet::Line};
+use crate::model::family::settings::{FIELD, NEAR, STATE_VALUES, TRANSITIONS};
 use crate::model::{Model, family::checks};
 
 const MOST_COLUMNS: usize = 64;
@@ -98,14 +99,17 @@ fn compile_field(tape: &mut Tape, lines: &[&str], columns: usize) -> Result<Vec<
 impl Formulas {
     /// Without `x`, a state's value is its number counted from 0. Without `hint`, θ* is sought from 0.
     pub fn new(f: &str, p: &str, x: Option<&Array>, hint: Option<&Array>) -> Checked<Self> {
-        let (f_text, p_text, in_p) = (without_comments(f), without_comments(p), |cause| InputError::new("P", cause));
+        let f_text = without_comments(f);
+        let p_text = without_comments(p);
+        let in_p = |cause: String| TRANSITIONS.error(cause);
         let lines: Vec<&str> = f_text.lines().flat_map(|line| split(line, &[';'])).collect();
-        let dim = checks::dimension("f", lines.len())?;
+        let dim = checks::dimension(&FIELD, lines.len())?;
         if dim == 0 {
-            return Err(InputError::new("f", "needs a formula for each coordinate of θ"));
+            return Err(FIELD.error("needs a formula for each coordinate of θ"));
         }
 
-        let (numeric, feedback) = (Array::read(&p.into(), false), p_text.contains('θ') || p_text.contains("theta"));
+        let numeric = Array::read(&p.into(), false);
+        let feedback = p_text.contains('θ') || p_text.contains("theta");
         let cells = split(&p_text, &['\n', ';', '[', ']']).into_iter().map(|row| split(row, &[',', '\t']));
         let cells: Vec<Vec<&str>> = cells.filter(|row| !row.is_empty()).collect();
         // The reader of numbers takes a row of function calls for a header, which leaves the rest not square.
@@ -120,11 +124,11 @@ impl Formulas {
         let states =
             checks::states(numeric.as_ref().ok().filter(|_| !is_formulas).map_or(cells.len(), |p| p.shape[0]))?;
         let x = match x {
-            Some(x) => checks::by_state("x", x, states.max(1))?,
+            Some(x) => checks::by_state(&STATE_VALUES, x, states.max(1))?,
             None => (0..states.max(1)).map(|state| vec![state as f64]).collect(),
         };
         if x[0].len() > MOST_COLUMNS {
-            return Err(InputError::new("x", format!("may have at most {MOST_COLUMNS} columns")));
+            return Err(STATE_VALUES.error(format!("may have at most {MOST_COLUMNS} columns")));
         }
 
         let mut tape = Tape::new(dim + x[0].len());
@@ -139,11 +143,11 @@ impl Formulas {
         let (class_of, rows) =
             classify(entries.into_iter().map(|row| row.into_iter().enumerate().filter(can_happen).collect()));
         let field_start = tape.end();
-        let field = compile_field(&mut tape, &lines, x[0].len()).map_err(|cause| InputError::new("f", cause))?;
+        let field = compile_field(&mut tape, &lines, x[0].len()).map_err(|cause| FIELD.error(cause))?;
 
-        let (hint, texts) = (hint.map_or(vec![0.0; dim], |hint| hint.data.clone()), [f.into(), p.into()]);
+        let hint = hint.map_or(vec![0.0; dim], |hint| hint.data.clone());
         if hint.len() != dim {
-            return Err(InputError::new("near", format!("has {} entries, but f has {dim} formulas", hint.len())));
+            return Err(NEAR.error(format!("has {} entries, but f has {dim} formulas", hint.len())));
         }
         let mut model = Self {
             tape,
@@ -155,7 +159,7 @@ impl Formulas {
             x,
             hint,
             jump_sizes: Vec::new(),
-            texts,
+            texts: [f.into(), p.into()],
             notices,
             built_in: None,
         };
@@ -170,21 +174,19 @@ impl Formulas {
     }
 
     fn check_at_hint(&self) -> Checked<()> {
-        let (chain, at) = (self.chain(&self.hint), self.hint_in_words());
+        let chain = self.chain(&self.hint);
+        let at = self.hint_in_words();
         for (i, row) in (1..).zip(chain.class_of.iter().map(|&class| &chain.rows[class])) {
             if let Some((column, _)) = row.iter().find(|(_, chance)| *chance < 0.0 || chance.is_nan()) {
-                return Err(InputError::new("P", format!("row {i}, column {} is not a probability {at}", column + 1)));
+                return Err(TRANSITIONS.error(format!("row {i}, column {} is not a probability {at}", column + 1)));
             }
             let total: f64 = row.iter().map(|(_, chance)| chance).sum();
             if (total - 1.0).abs() > ROW_TOLERANCE {
-                return Err(InputError::new(
-                    "P",
-                    format!("row {i} sums to {}, not 1, {at}", number::rounded(total, 8)),
-                ));
+                return Err(TRANSITIONS.error(format!("row {i} sums to {}, not 1, {at}", number::rounded(total, 8))));
             }
             if !all_finite(&self.field(&self.hint, i - 1)) {
                 let cause = format!("has no finite value in state {i} {at}; set “near” to a point where it has");
-                return Err(InputError::new("f", cause));
+                return Err(FIELD.error(cause));
             }
         }
         checks::irreducible(&chain, "")
@@ -201,7 +203,7 @@ impl Formulas {
                 };
                 if changes(1) || changes(2) {
                     let cause = format!("row {i} sums to 1 {}, but not once θ moves", self.hint_in_words());
-                    return Err(InputError::new("P", cause));
+                    return Err(TRANSITIONS.error(cause));
                 }
             }
         }
