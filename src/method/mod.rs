@@ -40,11 +40,12 @@ impl Method {
 /// The settings of every kind, besides ρ, α₀ and the burn-in. All are accepted whichever kinds are chosen, so that
 /// choosing another and coming back loses nothing.
 pub fn params() -> impl Iterator<Item = &'static Param> + Clone {
-    fn own<T: ?Sized>(kinds: &'static [&'static Recipe<T>]) -> impl Iterator<Item = &'static Param> + Clone {
-        kinds.iter().flat_map(|kind| kind.params)
-    }
-    let schedule = [&schedule::KIND].into_iter().chain(own(schedule::KINDS)).chain(schedule::MODIFIERS);
-    schedule.chain([&average::KIND]).chain(own(average::KINDS)).chain([&rule::KIND]).chain(own(rule::KINDS))
+    schedule::params().chain(params_of::<dyn average::Weights>()).chain(params_of::<dyn rule::Update>())
+}
+
+/// A family's menu, and the settings that only one of its kinds has.
+fn params_of<T: Family + ?Sized>() -> impl Iterator<Item = &'static Param> + Clone {
+    [T::CHOICE].into_iter().chain(T::KINDS.iter().flat_map(|kind| kind.params))
 }
 
 /// What is known of a kind of schedule, average or rule before its settings are.

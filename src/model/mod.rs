@@ -5,7 +5,7 @@
 pub mod family;
 mod list;
 
-pub use list::MODELS;
+pub use list::{MODELS, STAY};
 
 use crate::input::Checked;
 use crate::input::param::{Kind, Param, Value, Values};

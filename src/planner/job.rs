@@ -1,5 +1,7 @@
 //! The messages between the page and its workers: a job in, an answer out.
 
+pub use super::cost::SLICE;
+
 use crate::exact::ExactRun;
 use crate::experiment::{Row, Setup};
 use crate::math::Rows;
@@ -9,41 +11,154 @@ use crate::problem::Problem;
 use crate::simulate::paths::{self, Terms};
 use crate::simulate::{Report, Shard};
 use crate::theory::{Theory, series::BiasSeries, tails::Tails};
-use serde::{Deserialize, Serialize};
-use std::rc::Rc;
-
-/// The usual nominal nanoseconds of one job: short enough that new settings never wait long for a worker.
-pub const SLICE: f64 = 12e6;
-
-#[derive(Serialize, Deserialize)]
-pub enum Job {
-    Theory,
-    Tails,
-    Series,
-    Exact(ExactRun),
-    Simulate { shard: Shard, peer_runs: usize, slice: f64 },
-    Flow { setup: Setup, steps: Schedule, seed: u64, run: usize },
-    Noise { setup: Setup, steps: Schedule, seed: u64 },
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Answer {
-    Theory(Rc<Theory>),
-    Tails(Rc<Tails>),
-    Series(BiasSeries),
-    Exact { run: ExactRun, rows: Vec<Row>, spent: f64 },
-    Simulate { shard: Shard, reports: Vec<Vec<Report>>, spent: f64 },
-    Flow(Rows),
-    Noise(Vec<Terms>),
-}
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// An answer, or a sentence on why there is none.
 pub type Outcome<T> = Result<T, String>;
 
-impl Job {
-    pub fn encode(&self) -> Vec<u8> {
-        postcard::to_allocvec(self).unwrap_or_default()
+/// A short piece of work on a problem.
+pub trait Job: Into<AnyJob> {
+    type Answer: Serialize + DeserializeOwned + 'static;
+
+    fn work(self, problem: &Problem) -> Outcome<Self::Answer>;
+}
+
+/// Lists the jobs, so that a worker can tell them apart. Only it sees this enum; answers travel as their own type.
+macro_rules! jobs {
+    ($($job:ident),*) => {
+        #[derive(Serialize, Deserialize)]
+        pub enum AnyJob {
+            $($job($job)),*
+        }
+
+        impl AnyJob {
+            fn answer(self, problem: &Problem) -> Vec<u8> {
+                match self {
+                    $(Self::$job(job) => encode(&job.work(problem))),*
+                }
+            }
+        }
+
+        $(impl From<$job> for AnyJob {
+            fn from(job: $job) -> Self {
+                Self::$job(job)
+            }
+        })*
+    };
+}
+
+jobs!(FindTheory, FindTails, ExpandBias, AdvanceExact, AdvanceShard, FollowFlow, SplitNoise);
+
+#[derive(Serialize, Deserialize)]
+pub struct FindTheory;
+
+impl Job for FindTheory {
+    type Answer = Theory;
+
+    fn work(self, problem: &Problem) -> Outcome<Theory> {
+        Ok(Theory::new(problem))
     }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FindTails;
+
+impl Job for FindTails {
+    type Answer = Tails;
+
+    fn work(self, problem: &Problem) -> Outcome<Tails> {
+        Tails::new(problem)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ExpandBias;
+
+impl Job for ExpandBias {
+    type Answer = BiasSeries;
+
+    fn work(self, problem: &Problem) -> Outcome<BiasSeries> {
+        BiasSeries::new(problem).ok_or("The series in the step size exists for linear models on a finite chain.".into())
+    }
+}
+
+/// The answer to a job that is one slice of a longer one.
+#[derive(Serialize, Deserialize)]
+pub struct Advanced<Rest, Found> {
+    /// What to send with the next job.
+    pub rest: Rest,
+    pub found: Vec<Found>,
+    pub spent: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct AdvanceExact(pub ExactRun);
+
+impl Job for AdvanceExact {
+    type Answer = Advanced<ExactRun, Row>;
+
+    fn work(mut self, problem: &Problem) -> Outcome<Self::Answer> {
+        let (found, spent) = self.0.advance(problem, SLICE)?;
+        Ok(Advanced { rest: self.0, found, spent })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct AdvanceShard {
+    pub shard: Shard,
+    /// The runs in the largest shard of the simulation, so that all of them stop at the same step.
+    pub peer_runs: usize,
+    pub slice: f64,
+}
+
+impl Job for AdvanceShard {
+    type Answer = Advanced<Shard, Vec<Report>>;
+
+    fn work(mut self, problem: &Problem) -> Outcome<Self::Answer> {
+        let (found, spent) = self.shard.advance(problem, self.slice, self.peer_runs);
+        Ok(Advanced { rest: self.shard, found, spent })
+    }
+}
+
+/// The noise-free path from one run's start.
+#[derive(Serialize, Deserialize)]
+pub struct FollowFlow {
+    pub setup: Setup,
+    pub schedule: Schedule,
+    pub seed: u64,
+    pub run: usize,
+}
+
+impl Job for FollowFlow {
+    type Answer = Rows;
+
+    fn work(self, problem: &Problem) -> Outcome<Rows> {
+        Ok(paths::mean_flow(problem, &self.setup, &self.schedule, self.seed, self.run))
+    }
+}
+
+/// The parts of the noise along the first run.
+#[derive(Serialize, Deserialize)]
+pub struct SplitNoise {
+    pub setup: Setup,
+    pub schedule: Schedule,
+    pub seed: u64,
+}
+
+impl Job for SplitNoise {
+    type Answer = Vec<Terms>;
+
+    fn work(self, problem: &Problem) -> Outcome<Vec<Terms>> {
+        Ok(paths::noise_sums(problem, &self.setup, &self.schedule, self.seed)?)
+    }
+}
+
+fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(message).unwrap_or_default()
+}
+
+pub fn encode_job(job: impl Job) -> Vec<u8> {
+    encode(&job.into())
 }
 
 /// What a worker is sent: an encoded job, followed by its model.
@@ -52,7 +167,7 @@ pub fn request(mut job: Vec<u8>, source: &Source) -> Vec<u8> {
     job
 }
 
-pub fn decode(bytes: &[u8]) -> Outcome<Answer> {
+pub fn decode_answer<J: Job>(bytes: &[u8]) -> Outcome<J::Answer> {
     postcard::from_bytes(bytes).map_err(|_| "A worker's answer could not be read.")?
 }
 
@@ -62,38 +177,27 @@ pub struct Workbench(Vec<(Source, Problem)>);
 
 impl Workbench {
     pub fn work(&mut self, request: &[u8]) -> Vec<u8> {
-        let answer = postcard::take_from_bytes(request)
-            .map_err(|_| "A job could not be read.".into())
-            .and_then(|(job, source)| self.answer(source, job));
-        postcard::to_allocvec(&answer).unwrap_or_default()
+        let read = postcard::take_from_bytes::<AnyJob>(request).map_err(|_| "A job could not be read.".into());
+        let answer = read.and_then(|(job, source)| Ok(job.answer(self.problem(source)?)));
+        // A failure is encoded alike whatever the type of the answer would have been.
+        answer.unwrap_or_else(|why: String| encode(&Outcome::<()>::Err(why)))
     }
 
-    fn answer(&mut self, source: &[u8], job: Job) -> Outcome<Answer> {
+    fn problem(&mut self, source: &[u8]) -> Outcome<&Problem> {
+        /// A model that is longer than this to write down is too large to keep others beside.
+        const LARGE_BYTES: usize = 10_000;
+        const MOST_OTHERS: usize = 3;
         let known = self.0.iter().position(|(known, _)| *known.0 == *source).map(|index| self.0.remove(index));
-        let entry = known.map_or_else(
-            || Source(source.into()).build().map(|model| (Source(source.into()), Problem::new(model))),
-            Ok,
-        );
-        self.0.truncate(if source.len() > 10_000 { 0 } else { 3 });
-        self.0.insert(0, entry.map_err(|error| error.to_string())?);
-        let problem = &self.0[0].1;
-        Ok(match job {
-            Job::Theory => Answer::Theory(Theory::new(problem).into()),
-            Job::Tails => Answer::Tails(Tails::new(problem)?.into()),
-            Job::Series => Answer::Series(
-                BiasSeries::new(problem)
-                    .ok_or("The series in the step size exists for linear models on a finite chain.")?,
-            ),
-            Job::Exact(mut run) => {
-                let (rows, spent) = run.advance(problem, SLICE)?;
-                Answer::Exact { run, rows, spent }
+        self.0.truncate(if source.len() > LARGE_BYTES { 0 } else { MOST_OTHERS });
+        let entry = match known {
+            Some(entry) => entry,
+            None => {
+                let source = Source(source.into());
+                let model = source.build().map_err(|error| error.to_string())?;
+                (source, Problem::new(model))
             }
-            Job::Simulate { mut shard, peer_runs, slice } => {
-                let (reports, spent) = shard.advance(problem, slice, peer_runs);
-                Answer::Simulate { shard, reports, spent }
-            }
-            Job::Flow { setup, steps, seed, run } => Answer::Flow(paths::mean_flow(problem, &setup, &steps, seed, run)),
-            Job::Noise { setup, steps, seed } => Answer::Noise(paths::noise_sums(problem, &setup, &steps, seed)?),
-        })
+        };
+        self.0.insert(0, entry);
+        Ok(&self.0[0].1)
     }
 }

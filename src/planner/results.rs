@@ -1,15 +1,14 @@
 //! The queries that are running or answered, kept for as long as something asks for them and a little longer.
 
-use crate::planner::job::Outcome;
+use crate::model::Source;
+use crate::planner::cost::ALLOWANCE;
+use crate::planner::job::{self, Job, Outcome};
 use crate::planner::query::{Executor, Live, Query};
 use crate::theory::intervals::Judge;
 use futures::future::LocalBoxFuture;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::task::{Context, Poll};
-
-/// The nominal nanoseconds that a query may take unasked. Past this it pauses until `go_on`.
-const ALLOWANCE: f64 = 8e9;
 
 /// The most answers, and numbers in them, that are kept in case their settings return.
 const MOST_SPARE: usize = 60;
@@ -41,7 +40,8 @@ struct Entry {
 
 impl Entry {
     fn new(query: Query, urgency: Urgency, executor: Rc<dyn Executor>, allowance: f64) -> Self {
-        let (live, judges) = (query.start(), query.steps().iter().map(|_| OnceCell::new()).collect());
+        let live = query.start();
+        let judges = query.steps().iter().map(|_| OnceCell::new()).collect();
         let running = Some(Box::pin(query.clone().run(executor, live.clone())) as _);
         Self { query, urgency, live, judges, running, error: None, wanted: true, allowance }
     }
@@ -104,12 +104,15 @@ impl Results {
     pub fn track<T>(&self, ask: impl FnOnce() -> T) -> T {
         self.entries.borrow_mut().iter_mut().for_each(|entry| entry.wanted = false);
         let asked = ask();
-        let (mut entries, mut spare, mut values) = (self.entries.borrow_mut(), 0, 0);
+        let mut entries = self.entries.borrow_mut();
+        let mut spare = 0;
+        let mut values = 0;
         entries.reverse();
         entries.retain(|entry| {
             let answered = !entry.wanted && entry.running.is_none() && entry.error.is_none();
             if answered {
-                (spare, values) = (spare + 1, values + entry.size());
+                spare += 1;
+                values += entry.size();
             }
             entry.wanted || answered && spare <= MOST_SPARE && values <= MOST_SPARE_VALUES
         });
@@ -132,6 +135,12 @@ impl Results {
         };
         entries.push(entry);
         found
+    }
+
+    /// The answer to one job; `None` while on its way.
+    pub fn answer<J: Job>(&self, source: &Source, job: J, urgency: Urgency) -> Option<Outcome<Rc<J::Answer>>> {
+        let found = self.get(Query::Single { source: source.clone(), job: job::encode_job(job) }, urgency);
+        found.error.map(Err).or_else(|| found.live.answer::<J>())
     }
 
     /// Lets the queries proceed that are at least as urgent as `least`, and says whether any did. A paused one is simply
@@ -195,12 +204,16 @@ impl Results {
     }
 
     pub fn status(&self) -> Status {
-        let (mut status, mut weights) = (Status::default(), 0.0);
+        /// About how many exact curves one simulation takes as long as.
+        const SIMULATION_WEIGHT: f64 = 10.0;
+        let mut status = Status::default();
+        let mut weights = 0.0;
         for entry in self.entries.borrow().iter().filter(|entry| entry.wanted) {
             let tracks = entry.live.tracks.borrow();
             let simulates = matches!(entry.query, Query::Simulate { .. });
-            let weight = tracks.len() as f64 * if simulates { 10.0 } else { 1.0 };
-            (status.progress, weights) = (status.progress + weight * entry.live.progress.get(), weights + weight);
+            let weight = tracks.len() as f64 * if simulates { SIMULATION_WEIGHT } else { 1.0 };
+            status.progress += weight * entry.live.progress.get();
+            weights += weight;
             let is_active = entry.is_active(self.stopped.get());
             status.busy |= is_active;
             status.immediate |= is_active && entry.urgency == Urgency::Immediate;

@@ -16,7 +16,9 @@ pub use draw::Frame;
 pub use heat::Heat;
 pub use palette::Hue;
 pub use pen::{FINENESS, Pen, Plotter};
-pub use series::{Point, Series, Standing, Style};
+pub use series::{Point, Series, Style};
+
+pub use crate::theory::claims::Standing;
 
 /// A labelled stretch of the x axis, or a line across it if its ends coincide.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! One curve or set of points, and how it is to look.
 
-use super::{Hue, markup};
+use super::{Hue, Standing, markup};
 
 /// Coordinates are as drawn: on a logarithmic axis, the log₁₀ of the value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,28 +33,6 @@ pub enum Style {
     Bars,
     Star,
     Cross,
-}
-
-/// What backs a theory curve.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
-    Proved,
-    Outside,
-    Derived,
-}
-
-impl Standing {
-    pub fn label(self) -> &'static str {
-        ["proved", "outside assumptions", "derived by us"][self as usize]
-    }
-
-    pub fn meaning(self) -> &'static str {
-        [
-            "The paper proves this for the current model and ρ, as n grows.",
-            "The paper's formula, evaluated where its assumptions do not hold or cannot be checked.",
-            "Not proved in the paper: our own derivation, or a classical result, checked against exact values or simulation.",
-        ][self as usize]
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,8 +1,10 @@
 //! The limits as n → ∞, for any model on a finite chain.
 
 mod assumptions;
+pub mod claims;
 mod critical;
 pub mod intervals;
+mod lag;
 mod limits;
 mod noise_class;
 mod obstacle;

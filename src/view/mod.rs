@@ -1,31 +1,33 @@
-//! Views: each is a function from a `Study` to panels, one file in `list/` and one entry of `VIEWS`.
+//! Views: each is a function from a `Scene` to panels, one file in `list/` and one entry of `VIEWS`.
 //!
 //! A view asks for what it needs each time that it is rendered, and gets whatever has arrived. What no view asks for
 //! any more is cancelled, and an answer for other settings is never found.
 
-mod claims;
 pub mod controls;
 mod coverage;
+mod critical;
 pub mod display;
 pub mod embed;
 pub mod glossary;
 mod layers;
 pub mod lesson;
 mod list;
+mod pins;
 mod quantity;
-pub mod steps;
+mod scene;
 mod story;
-pub mod study;
-pub mod tuning;
 
 pub use list::VIEWS;
 
+use crate::input::param::Param;
 use crate::math::Rows;
 use crate::planner::results::Results;
+use crate::planner::study::Study;
 use crate::plot::Plot;
 use crate::problem::Reference;
 use crate::scenario::{Entries, Scenario, link};
-use study::Study;
+use display::{COORDINATE, LESSON, PARTS, PLOTS, TOGGLE};
+use scene::Scene;
 
 pub struct View {
     pub id: &'static str,
@@ -36,7 +38,7 @@ pub struct View {
     pub controls: &'static [&'static str],
     /// Whether all that it shows is measured from θ*.
     pub needs_root: bool,
-    pub render: fn(&Study) -> Vec<Panel>,
+    pub render: fn(&Scene) -> Vec<Panel>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,14 +97,14 @@ impl Page {
 }
 
 pub fn chosen(scenario: &Scenario) -> &'static View {
-    VIEWS.iter().copied().find(|view| view.id == scenario.values.text("view")).unwrap_or(VIEWS[0])
+    VIEWS.iter().copied().find(|view| view.id == scenario.values.text(&display::VIEW)).unwrap_or(VIEWS[0])
 }
 
 /// The page as far as the results allow; `None` while the model's theory is on its way.
 pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
     results.track(|| {
-        let study = match Study::new(scenario, results)? {
-            Ok(study) => study,
+        let scene = match Study::new(scenario, results)? {
+            Ok(study) => Scene::new(study),
             Err(why) => {
                 return Some(Page {
                     panels: vec![Plot::excused("failure", "No result", &why).full_width().into()],
@@ -110,36 +112,56 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
                 });
             }
         };
-        let mut story = story::tell(&study);
+        note_limits(&scene);
+        let mut story = story::tell(&scene);
         story.extend((!link::fits(scenario)).then(|| link::TOO_LARGE.into()));
-        let is_baseless = chosen(scenario).needs_root && study.theory.reference == Reference::Hint;
-        let mut panels = if is_baseless { without_root(&study) } else { (chosen(scenario).render)(&study) };
-        select(&mut panels, scenario, &study);
-        Some(Page { panels, story, notes: study.notes.take(), actions: study.actions.take() })
+        let is_baseless = chosen(scenario).needs_root && scene.theory.reference == Reference::Hint;
+        let mut panels = if is_baseless { without_root(&scene) } else { (chosen(scenario).render)(&scene) };
+        select(&mut panels, scenario, &scene);
+        Some(Page { panels, story, notes: scene.notes.take(), actions: scene.actions.take() })
     })
 }
 
+/// Notes what the model cannot give to any view.
+fn note_limits(scene: &Scene) {
+    let scenario = &scene.scenario;
+    let has_story = scenario.includes(&PARTS, "story") && scenario.given.get(LESSON.key).is_none();
+    match &scene.theory.limits {
+        Err(_) if has_story => scene.note("No theory curves, for the reason given in the explanation."),
+        Err(why) => scene.note(format!("No theory curves. {why}")),
+        Ok(_) => {}
+    }
+    let asked = scenario.values.number(&COORDINATE) as usize;
+    if asked > scenario.model.dim() && chosen(scenario).controls.contains(&COORDINATE.key) {
+        scene.note(format!("This model has no coordinate {asked}, so its last is shown."));
+    }
+}
+
 /// Stands in for a view of errors, where there is nothing to measure them from.
-fn without_root(study: &Study) -> Vec<Panel> {
-    study.offer("See where the runs go", vec![("view".into(), "paths".into())]);
-    let advice = if study.is_linear() { "" } else { " If there is one, set “near” close to it." };
+fn without_root(scene: &Scene) -> Vec<Panel> {
+    scene.offer("See where the runs go", vec![display::VIEW.set_to("paths")]);
+    let advice = if scene.is_linear() { "" } else { " If there is one, set “near” close to it." };
     let why = format!("This view measures errors from $θ^*$, and none was found.{advice}");
     vec![Plot::excused("failure", "No errors to show", &why).full_width().into()]
 }
 
 /// Applies the settings `plots` and `toggle`, and gives a plot that came out empty its reason.
-fn select(panels: &mut Vec<Panel>, scenario: &Scenario, study: &Study) {
-    let listed = |key: &str, id: &str| scenario.values.text(key).split([',', ' ']).any(|listed| listed == id);
-    let wanted = |panel: &Panel| matches!(panel, Panel::Plot(plot) if listed("plots", &plot.id));
+fn select(panels: &mut Vec<Panel>, scenario: &Scenario, scene: &Scene) {
+    let listed = |param: &Param, id: &str| scenario.values.text(param).split([',', ' ']).any(|listed| listed == id);
+    let wanted = |panel: &Panel| matches!(panel, Panel::Plot(plot) if listed(&PLOTS, &plot.id));
     let count = panels.iter().filter(|panel| wanted(panel)).count();
     if count > 0 {
         panels.retain(wanted);
-    } else if scenario.given.get("plots").is_some() && study.theory.reference != Reference::Hint {
-        study.note("None of the names in the setting “plots” belongs to this view, so all its plots are shown.");
+    } else if scenario.given.get(PLOTS.key).is_some() && scene.theory.reference != Reference::Hint {
+        scene.note("None of the names in the setting “plots” belongs to this view, so all its plots are shown.");
     }
     for panel in panels {
         let Panel::Plot(plot) = panel else { continue };
-        plot.width = [plot.width, 6, 3][if count < 3 { count } else { 0 }];
+        plot.width = match count {
+            1 => 6,
+            2 => 3,
+            _ => plot.width,
+        };
         let has_values =
             plot.series.iter().any(|series| series.pending || series.points.iter().any(|point| !point.y.is_nan()));
         if !has_values && !plot.series.is_empty() {
@@ -149,7 +171,7 @@ fn select(panels: &mut Vec<Panel>, scenario: &Scenario, study: &Study) {
         let mut is_switched = false;
         for series in &mut plot.series {
             is_switched =
-                listed("toggle", &format!("{}.{}", plot.id, series.id)) || is_switched && series.label.is_empty();
+                listed(&TOGGLE, &format!("{}.{}", plot.id, series.id)) || is_switched && series.label.is_empty();
             series.hidden ^= is_switched;
         }
         plot.number_lookalikes();
@@ -158,7 +180,8 @@ fn select(panels: &mut Vec<Panel>, scenario: &Scenario, study: &Study) {
 
 /// The setting `toggle` with one series switched.
 pub fn toggled(scenario: &Scenario, plot: &str, series: &str) -> String {
-    let (name, old) = (format!("{plot}.{series}"), scenario.values.text("toggle").split([',', ' ']));
+    let name = format!("{plot}.{series}");
+    let old = scenario.values.text(&TOGGLE).split([',', ' ']);
     let others = old.clone().filter(|listed| *listed != name && !listed.is_empty());
     others.chain(old.clone().all(|listed| listed != name).then_some(name.as_str())).collect::<Vec<_>>().join(",")
 }

@@ -1,26 +1,21 @@
 //! A few plain sentences on what is happening, computed from the model.
 
-use super::claims::Claims;
-use super::layers::risky_below;
-use super::study::Study;
+use super::critical;
+use super::layers::{Claim, Claims, Scene};
 use crate::exact::Mode;
 use crate::experiment::Estimate;
 use crate::input::number::{count, short, short_from_log};
 use crate::math::{norm, trace};
 use crate::theory::NoiseClass;
 
-pub fn tell(study: &Study) -> Vec<String> {
-    match Claims::of(study) {
-        Some(claims) => [format!("{} {}", noise(study, claims), outlook(study, claims))]
-            .into_iter()
-            .chain(rare_paths(study))
-            .collect(),
-        None => study.theory.limits.as_ref().err().into_iter().cloned().collect(),
-    }
+pub fn tell(scene: &Scene) -> Vec<String> {
+    let Some(claims) = scene.claims() else { return scene.theory.limits.as_ref().err().into_iter().cloned().collect() };
+    let sentences = [Some(noise(scene, &claims)), outlook(scene, &claims)];
+    [sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")].into_iter().chain(rare_paths(scene)).collect()
 }
 
-fn noise(study: &Study, claims: Claims) -> String {
-    let class = match study.theory.noise_class {
+fn noise(scene: &Scene, claims: &Claims) -> String {
+    let class = match scene.theory.noise_class {
         NoiseClass::MartingaleDifference => "The noise has no memory (class MD)",
         NoiseClass::Additive => "The noise has memory but does not depend on $θ$ (class AD)",
         NoiseClass::Multiplicative => "The noise has memory and depends on $θ$ (class MU)",
@@ -33,31 +28,67 @@ fn noise(study: &Study, claims: Claims) -> String {
     format!("{class}, {effect}.")
 }
 
-/// What dominates the average's error at the horizon, and how it will fall.
-fn outlook(study: &Study, claims: Claims) -> String {
-    let (n, rho) = (study.horizon(), study.steps.rho);
+/// What the average's error is at the horizon, as far as that can be said.
+fn outlook(scene: &Scene, claims: &Claims) -> Option<String> {
     if trace(&claims.limits.sigma_pr) == 0.0 && !claims.has_bias() {
-        return "At $θ^*$ its sums stay bounded, so the optimal covariance is zero and the error can fall faster than $1/n$.".into();
+        return Some("At $θ^*$ its sums stay bounded, so the optimal covariance is zero and the error can fall faster than $1/n$.".into());
     }
-    let exact = (study.is_linear() && !study.is_heavy()).then(|| study.exact(Mode::Full)).flatten();
+    let exact = (!scene.is_heavy()).then(|| scene.exact(Mode::Full).ok()).flatten();
     let exact = exact.as_ref().and_then(|exact| exact.last()?.average.as_ref());
     if exact.is_some_and(Estimate::is_lost) {
-        return "The steps overshoot so far that rounding alone swamps the average.".into();
+        return Some("The steps overshoot so far that rounding alone swamps the average.".into());
     }
-    let (bias, mse) = exact.map_or((claims.bias(n), claims.mse(n)), |exact| (exact.log10_bias, exact.log10_mse));
-    let (rate, burn_in) = (study.theory.slowest_rate(), study.setup.average.burn_in);
+    match claims.papers_rho() {
+        Some(rho) => Some(papers_outlook(scene, claims, rho, exact)),
+        None => final_error(scene, claims, exact),
+    }
+}
 
-    let lingers = (rate * study.schedule().sum(burn_in, n)).max(1.0).recip();
-    let start = study.setup.start_mse(&study.theory.theta_star)
-        * ((-rate * study.schedule().sum(1, burn_in)).exp() * lingers).powi(2);
-    let inflated = mse > claims.mse(n) + 0.3;
-    let leader = if inflated && study.critical().is_some_and(|critical| study.steps.at(n as f64) > critical) {
+/// Whether a squared bias is over half of a mean squared error. Both are given as log₁₀.
+fn is_mostly_bias(bias: f64, mse: f64) -> bool {
+    2.0 * bias > mse - 2f64.log10()
+}
+
+/// For a method with no known limit: the size of the final error, and its larger part.
+fn final_error(scene: &Scene, claims: &Claims, exact: Option<&Estimate>) -> Option<String> {
+    let n = scene.horizon();
+    let (lead, bias, mse) = match exact {
+        Some(exact) => ("its mean squared error is", exact.log10_bias, exact.log10_mse),
+        None => ("theory puts its mean squared error at", claims.formula(Claim::Bias, n), claims.at(Claim::Mse, n)),
+    };
+    let part = if is_mostly_bias(bias, mse) { "squared bias" } else { "variance" };
+    mse.is_finite().then(|| format!("At step {} {lead} {}, mostly {part}.", count(n as f64), short_from_log(mse)))
+}
+
+/// For the paper's method: what dominates the final error, and how it will fall.
+fn papers_outlook(scene: &Scene, claims: &Claims, rho: f64, exact: Option<&Estimate>) -> String {
+    /// An error this many decades above the theory's has another cause; at a whole decade, rare paths are suspected.
+    const INFLATED: f64 = 0.3;
+    const FAR_INFLATED: f64 = 1.0;
+    /// After this many time constants, nothing is left of any start.
+    const FORGOTTEN: f64 = 12.0;
+    /// Rare paths outlast the steps that cause them, so they matter this far beyond the risky values of ρ.
+    const RISKY_MARGIN: f64 = 0.1;
+    let n = scene.horizon();
+    let schedule = scene.schedule();
+    let predicted = claims.formula(Claim::Mse, n);
+    let bias = exact.map_or(claims.formula(Claim::Bias, n), |exact| exact.log10_bias);
+    let mse = exact.map_or(predicted, |exact| exact.log10_mse);
+
+    let rate = scene.theory.slowest_rate();
+    let time_before = rate * schedule.sum(1, scene.burn_in());
+    let time_within = rate * schedule.sum(scene.burn_in(), n);
+    let start_left = (-time_before).exp() / time_within.max(1.0);
+    let start = (scene.setup.start_mse(&scene.theory.theta_star) * start_left.powi(2)).log10();
+    let is_inflated = mse > predicted + INFLATED;
+    let is_risky = || critical::risky_span(scene).is_some_and(|[_, risky]| rho < risky + RISKY_MARGIN);
+    let leader = if is_inflated && critical::last_above(scene, schedule) == n {
         "instability dominates"
-    } else if risky_below(study).is_some_and(|risky| rho < risky + 0.1) && mse > claims.mse(n) + 1.0 {
+    } else if mse > predicted + FAR_INFLATED && is_risky() {
         "rare paths dominate"
-    } else if start.log10() > claims.mse(n) || inflated && rate * study.schedule().sum(1, burn_in) < 12.0 {
+    } else if start > predicted || is_inflated && time_before < FORGOTTEN {
         "the start still dominates"
-    } else if 2.0 * bias > mse - 2f64.log10() {
+    } else if is_mostly_bias(bias, mse) {
         "bias dominates"
     } else {
         "variance dominates"
@@ -65,30 +96,25 @@ fn outlook(study: &Study, claims: Claims) -> String {
     let future = match rho {
         0.0 if claims.has_bias() => "with a constant step the bias never goes".into(),
         0.0 => "if the constant step is stable, it falls like $1/n$".into(),
-        1.0 if study.theory.sigma_alpha(&study.schedule()).is_none() => format!(
+        1.0 if scene.theory.sigma_alpha(schedule).is_none() => format!(
             "$α_0$ is too small for $ρ = 1$, so it falls only like $n^{{−{}}}$",
-            short(2.0 * rate * study.steps.alpha0)
+            short(2.0 * rate * schedule.at(1.0))
         ),
         _ if claims.has_bias() && rho < 0.5 => format!("in the end it falls only like $n^{{−{}}}$", short(2.0 * rho)),
         _ => "in the end it falls like $1/n$".into(),
     };
     let size = match exact {
         Some(_) => format!(" of {}", short_from_log(mse)),
-        None if start.log10() > mse - 1.0 => String::new(),
+        None if start > mse - 1.0 => String::new(),
         None => format!(", which theory puts at {}", short_from_log(mse)),
     };
     format!("At step {} {leader} its mean squared error{size}; {future}.", count(n as f64))
 }
 
-fn rare_paths(study: &Study) -> Option<String> {
-    let critical = study.critical().filter(|&critical| study.steps.alpha0 > critical)?;
-    let until = study.steps.falls_to(critical);
-    let stretch = if until >= study.horizon() as f64 {
-        "for the whole run".into()
-    } else {
-        format!("until step {}", short(until.ceil()))
-    };
-    let cause = if study.theory.noise_class == NoiseClass::Additive {
+fn rare_paths(scene: &Scene) -> Option<String> {
+    let critical = scene.critical()?;
+    let stretch = critical::in_words(&critical::stretches(scene, scene.schedule()), scene.horizon())?;
+    let cause = if scene.theory.noise_class == NoiseClass::Additive {
         "There each step overshoots, and the error grows."
     } else {
         "There the mean square grows, often on paths too rare for any sample to meet: exact curves count them, while runs show the typical error."

@@ -18,6 +18,8 @@ mod layout;
 mod leaps;
 mod lessons;
 mod lifts;
+mod methods;
+mod methods_shown;
 mod nonlinear_intervals;
 mod pages;
 mod pasting;

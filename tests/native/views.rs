@@ -7,7 +7,7 @@ use stepsize_lab::scenario::Scenario;
 use stepsize_lab::view::{self, Panel, VIEWS};
 
 /// Every view either draws something or says why not, nothing in it is NaN, and its texts stand clear.
-fn check_every_view(settings: Json) {
+pub fn check_every_view(settings: Json) {
     let (base, results) = (shown(settings.clone()), results());
     for view in VIEWS {
         let page = render_with(&base.with(&vec![("view".into(), view.id.into())]).unwrap(), &results);

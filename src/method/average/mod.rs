@@ -101,7 +101,8 @@ impl Average {
 
     /// (Σw)²/Σw²: the length of the uniform window that would leave as much of independent noise.
     pub fn effective_length(&self, n: u64) -> f64 {
-        self.total(n).powi(2) / self.weights.built.total(window(self.burn_in, n) as u64, 2.0)
+        let total = self.total(n);
+        total * (total / self.weights.built.total(window(self.burn_in, n) as u64, 2.0))
     }
 
     /// The share of the average at step `n` that belongs to the iterates up to step `k`.
@@ -109,20 +110,26 @@ impl Average {
         if k < self.burn_in { 0.0 } else { self.total(k) * self.log_ratio(k as f64, n as f64).exp() / self.total(n) }
     }
 
+    /// The last step of each stretch of the window over which the weights are steady, after the step before the window.
+    pub fn steady_edges(&self, n: u64) -> Vec<u64> {
+        const GROWTH: f64 = 1.3;
+        let half = if self.is_uniform() { 0.0 } else { window(self.burn_in, n) / 2.0 };
+        // The weights change most near one end or the other, so the stretches are shortest there.
+        let distances = (0..).map(|k| GROWTH.powi(k)).take_while(|&distance| distance < half);
+        let edges = distances.flat_map(|distance| [self.burn_in + distance as u64 - 1, n - distance as u64]);
+        in_order(edges.chain(self.burn_in.checked_sub(1)).chain([n]))
+    }
+
     /// ᾱ: the mean step over the window, under these weights. Unless they are equal, it is good to about 1%.
     pub fn mean_step(&self, schedule: &Schedule, n: u64) -> f64 {
-        let length = window(self.burn_in, n);
-        if self.is_uniform() {
-            return schedule.sum(self.burn_in, n) / length;
-        }
-        // The weights change most near one end or the other, so the stretches are shortest there.
-        let distances = (0..).map(|k| 1.3f64.powi(k)).take_while(|&distance| distance < length / 2.0);
-        let edges = distances.flat_map(|distance| [self.burn_in + distance as u64 - 1, n - distance as u64]);
-        let (mut mean, mut first, mut share_before) = (0.0, self.burn_in, 0.0);
-        for last in in_order(edges.chain([n])) {
-            let share = self.share_up_to(last, n);
+        let mut mean = 0.0;
+        let mut first = self.burn_in;
+        let mut share_before = 0.0;
+        for last in self.steady_edges(n).into_iter().filter(|&edge| edge >= self.burn_in) {
+            let share = if last == n { 1.0 } else { self.share_up_to(last, n) };
             mean += (share - share_before) * schedule.sum(first, last) / window(first, last);
-            (first, share_before) = (last + 1, share);
+            first = last + 1;
+            share_before = share;
         }
         mean
     }

@@ -21,6 +21,15 @@ const MOST_SPANS: usize = 4000;
 /// A step this far below zero, as a share of the schedule's usual size, is a zero that was rounded.
 const ROUNDING: f64 = 1e-13;
 
+/// Steps over which α hardly changes.
+pub struct Steady {
+    pub first: u64,
+    pub last: u64,
+    /// α in the middle, and a bound on it.
+    pub usual: f64,
+    pub largest: f64,
+}
+
 fn span(first: u64, last: u64, disc: f64) -> Span {
     Span::between(first as f64, last as f64, disc * (last - first) as f64 / 2.0)
 }
@@ -142,21 +151,25 @@ impl Schedule {
         stretches
     }
 
-    /// Bounds on α from step `first` to `last`: the least and the greatest, or a little wider.
-    pub fn range(&self, first: u64, last: u64) -> [f64; 2] {
-        /// Bounds tighten as spans shorten.
-        const PARTS: u64 = 16;
-        let mut range = [f64::INFINITY, 0.0f64];
-        halve(first, last, &mut |from, to| {
-            let sizes = self.over(span(from, to, 0.0));
-            let ends = [from, to].map(|n| self.at(n as f64));
-            let is_tight = sizes.low >= ends[0].min(ends[1]) && sizes.high <= ends[0].max(ends[1]);
-            let is_settled = is_tight || (to - from) * PARTS <= last - first;
+    /// The steps up to `end`, in stretches on which α changes by a fifth at most. Where that would take thousands of
+    /// them, they are longer, and `largest` tells.
+    pub fn steady_stretches(&self, end: u64) -> Vec<Steady> {
+        const STEADY: f64 = 1.2;
+        /// However α wavers, a stretch need not be shorter than this share of the steps before it.
+        const FINEST: u64 = 64;
+        const MOST_FINE: usize = 500;
+        let mut stretches = Vec::new();
+        halve(1, end.max(1), &mut |first, last| {
+            let sizes = self.over(span(first, last, 0.0));
+            let is_fine_enough = stretches.len() > MOST_FINE && (last - first) * FINEST <= first;
+            let is_settled = first == last || sizes.high <= STEADY * sizes.low.max(0.0) || is_fine_enough;
             if is_settled {
-                range = [range[0].min(sizes.low.max(0.0)), range[1].max(sizes.high).max(ends[0]).max(ends[1])];
+                let usual = self.at(((first + last) / 2) as f64);
+                let largest = if first == last { usual } else { sizes.high.min(MOST_STEP) };
+                stretches.push(Steady { first, last, usual, largest });
             }
             is_settled
         });
-        range
+        stretches
     }
 }

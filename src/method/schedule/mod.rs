@@ -14,6 +14,7 @@ mod round;
 mod settings;
 mod stages;
 
+pub use bounds::Steady;
 pub use power::PowerLaw;
 pub use settings::*;
 
@@ -75,6 +76,11 @@ impl Family for dyn Shape {
     const KINDS: &'static [&'static Recipe<Self>] = KINDS;
 }
 
+/// The settings of every kind of schedule, besides ρ and α₀.
+pub fn params() -> impl Iterator<Item = &'static Param> + Clone {
+    super::params_of::<dyn Shape>().chain(MODIFIERS)
+}
+
 /// The share of the run that is over before step n: t = (n − 1)/N.
 fn progress<T: Real>(n: T, horizon: f64) -> T {
     (n - 1.0) / horizon
@@ -111,6 +117,14 @@ impl Schedule {
             cap: values.optional_number(&CAP).unwrap_or(Modifiers::NONE.cap),
         };
         Self { shape: Chosen::new(values, horizon)?.into(), modifiers }.checked()
+    }
+
+    pub fn constant(alpha: f64, horizon: u64) -> Checked<Self> {
+        let mut values = Values::default();
+        values.replace(KIND.key, Value::Text(power::KIND.id.into()));
+        values.replace(RHO.key, Value::Number(0.0));
+        values.replace(ALPHA0.key, Value::Number(alpha));
+        Self::new(&values, horizon)
     }
 
     /// The same with one of its numbers changed.

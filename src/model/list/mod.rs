@@ -14,6 +14,8 @@ mod q_learning;
 mod random_walk;
 mod td;
 
+pub use paper::STAY;
+
 pub static MODELS: &[&super::Spec] = &[
     &paper::SPEC,
     &additive::SPEC,

@@ -1,10 +1,10 @@
 //! Exact rows for many step sizes.
 
-use super::{Executor, Live, MISMATCH, ask, in_lanes};
+use super::{Executor, Live, ask, in_lanes};
 use crate::exact::{ExactRun, Mode};
 use crate::experiment::Experiment;
 use crate::method::Schedule;
-use crate::planner::job::{Answer, Job, Outcome};
+use crate::planner::job::{AdvanceExact, Advanced, Outcome};
 
 /// Takes the step sizes in order, one for each worker at a time. Where plain stepping takes more than `patience`,
 /// it settles for the next of the `modes`, or for what it has.
@@ -19,14 +19,11 @@ pub async fn run(
     let setup = &experiment.setup;
     // Says whether it reached the end.
     let pass = async |index: usize, mode: Mode| -> Outcome<bool> {
-        let (mut run, mut reported) = (ExactRun::new(&steps[index], setup.clone(), mode), 0);
+        let mut run = ExactRun::new(&steps[index], setup.clone(), mode);
+        let mut reported = 0;
         while !run.is_done() && !run.has_stepped_for(patience) {
-            let Answer::Exact { run: advanced, rows, spent } =
-                ask(executor, &experiment.source, Job::Exact(run)).await?
-            else {
-                return Err(MISMATCH.into());
-            };
-            run = advanced;
+            let Advanced { rest, found: rows, spent } = ask(executor, &experiment.source, AdvanceExact(run)).await?;
+            run = rest;
             live.update(index, spent, setup.end(), |track| {
                 for row in rows {
                     match track.rows.get_mut(reported) {

@@ -7,21 +7,20 @@ use crate::exact::Mode;
 use crate::experiment::{Experiment, Row};
 use crate::method::Schedule;
 use crate::model::Source;
-use crate::planner::job::{self, Answer, Job, Outcome};
+use crate::planner::cost::{MOST_POINT_TIME, SLICE};
+use crate::planner::job::{self, Job, Outcome};
 use crate::simulate::{Sample, Sampling};
 use futures::future::{LocalBoxFuture, try_join_all};
-use std::cell::{Cell, RefCell};
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
-
-/// A point of a sweep that would step for longer than this many nominal nanoseconds is given up.
-const MOST_POINT_TIME: f64 = 1.5e8;
 
 pub trait Executor {
     fn workers(&self) -> usize;
 
     /// The nominal nanoseconds of one job of a simulation. Longer ones spend less on sending their state.
     fn slice(&self) -> f64 {
-        job::SLICE
+        SLICE
     }
 
     /// Has a `Workbench` work on the request.
@@ -69,7 +68,9 @@ pub struct Track {
 /// A query's output so far.
 #[derive(Default)]
 pub struct Live {
-    pub answer: RefCell<Option<Rc<Answer>>>,
+    /// A single job's answer as it came, and as its own type once it has been asked for.
+    encoded: OnceCell<Vec<u8>>,
+    decoded: OnceCell<Outcome<Rc<dyn Any>>>,
     pub tracks: RefCell<Vec<Rc<Track>>>,
     /// The share of the work done, and the nominal nanoseconds that it took.
     pub progress: Cell<f64>,
@@ -77,6 +78,13 @@ pub struct Live {
 }
 
 impl Live {
+    /// The answer of the job that this is the output of, once it is there.
+    pub(super) fn answer<J: Job>(&self) -> Option<Outcome<Rc<J::Answer>>> {
+        let encoded = self.encoded.get()?;
+        let decoded = self.decoded.get_or_init(|| Ok(Rc::new(job::decode_answer::<J>(encoded)?)));
+        decoded.clone().map(|answer| answer.downcast().ok()).transpose()
+    }
+
     fn update(&self, index: usize, spent: f64, end: u64, change: impl FnOnce(&mut Track)) {
         let mut tracks = self.tracks.borrow_mut();
         change(Rc::make_mut(&mut tracks[index]));
@@ -86,8 +94,8 @@ impl Live {
     }
 }
 
-async fn ask(executor: &dyn Executor, source: &Source, job: Job) -> Outcome<Answer> {
-    job::decode(&executor.send(job::request(job.encode(), source)).await?)
+async fn ask<J: Job>(executor: &dyn Executor, source: &Source, job: J) -> Outcome<J::Answer> {
+    job::decode_answer::<J>(&executor.send(job::request(job::encode_job(job), source)).await?)
 }
 
 /// Does `work` for each index below `count`, in order, with up to `lanes` of them under way at once.
@@ -102,13 +110,7 @@ async fn in_lanes(lanes: usize, count: usize, work: impl AsyncFn(usize) -> Outco
     try_join_all((0..lanes).map(|_| Box::pin(lane()) as LocalBoxFuture<_>)).await.map(drop)
 }
 
-const MISMATCH: &str = "A worker answered another question.";
-
 impl Query {
-    pub fn single(source: &Source, job: Job) -> Self {
-        Self::Single { source: source.clone(), job: job.encode() }
-    }
-
     pub fn steps(&self) -> &[Schedule] {
         match self {
             Self::Single { .. } => &[],
@@ -137,8 +139,8 @@ impl Query {
         let (executor, live) = (&*executor, &*live);
         match &self {
             Self::Single { source, job } => {
-                let answer = job::decode(&executor.send(job::request(job.clone(), source)).await?)?;
-                live.answer.replace(Some(answer.into()));
+                let answer = executor.send(job::request(job.clone(), source)).await?;
+                live.encoded.get_or_init(|| answer);
             }
             Self::Exact { experiment, steps, mode } => {
                 exact::run(executor, live, experiment, steps, &[*mode], f64::INFINITY).await?

@@ -1,14 +1,20 @@
 //! Divides a simulation among the workers, and joins their reports.
 
-use super::{Executor, Live, MISMATCH, ask, in_lanes};
+use super::{Executor, Live, ask, in_lanes};
 use crate::experiment::Experiment;
 use crate::method::Schedule;
-use crate::planner::job::{Answer, Job, Outcome};
+use crate::planner::job::{AdvanceShard, Advanced, Outcome};
 use crate::simulate::{Report, Sample, Sampling, Shard};
 use futures::future::try_join_all;
 
 /// The most numbers of state in one shard, which bounds a worker's memory.
 const MOST_SHARD_VALUES: usize = 400_000;
+
+/// Beyond this many schedules to a shard, sharing their noise gains nothing more.
+const MOST_TOGETHER: usize = 64;
+
+/// With fewer runs than this, a shard spends more on its step sizes and tables than on the runs.
+const LEAST_SHARD_RUNS: usize = 64;
 
 /// Step sizes that are simulated together share their noise, and runs that are simulated together share their tables.
 /// So the work is divided by step size where there are enough of them, and otherwise by run.
@@ -19,12 +25,13 @@ pub async fn run(
     steps: &[Schedule],
     sampling: Sampling,
 ) -> Outcome<()> {
-    let (workers, setup) = (executor.workers(), &experiment.setup);
+    let workers = executor.workers();
+    let setup = &experiment.setup;
     let even = if steps.len() < 2 * workers { 1 } else { steps.len().div_ceil(workers) };
-    let together = even
-        .min(MOST_SHARD_VALUES / (sampling.runs * experiment.dim.max(2) * (1 + usize::from(sampling.extrapolate))))
-        .clamp(1, 64);
-    let peer_runs = sampling.runs.div_ceil((workers / steps.len()).clamp(1, sampling.runs.div_ceil(64)));
+    let values_per_schedule = sampling.runs * experiment.dim.max(2) * (1 + usize::from(sampling.extrapolate));
+    let together = even.min(MOST_SHARD_VALUES / values_per_schedule).clamp(1, MOST_TOGETHER);
+    let shards_per_schedule = (workers / steps.len()).clamp(1, sampling.runs.div_ceil(LEAST_SHARD_RUNS));
+    let peer_runs = sampling.runs.div_ceil(shards_per_schedule);
     let work = async |group: usize| {
         let first = group * together;
         let steps = &steps[first..steps.len().min(first + together)];
@@ -33,13 +40,14 @@ pub async fn run(
         let mut shards: Vec<Shard> = (0..sampling.runs).step_by(peer_runs).map(shard).collect();
         while !shards[0].is_done() {
             let jobs = shards.drain(..).map(|shard| {
-                ask(executor, &experiment.source, Job::Simulate { shard, peer_runs, slice: executor.slice() })
+                ask(executor, &experiment.source, AdvanceShard { shard, peer_runs, slice: executor.slice() })
             });
-            let (mut merged, mut time): (Vec<Report>, f64) = (Vec::new(), 0.0);
-            for answer in try_join_all(jobs.collect::<Vec<_>>()).await? {
-                let Answer::Simulate { shard, reports, spent } = answer else { return Err(MISMATCH.into()) };
-                (merged, time) = (merge(merged, reports.into_iter().flatten().collect()), time + spent);
-                shards.push(shard);
+            let mut merged = Vec::new();
+            let mut time = 0.0;
+            for Advanced { rest, found, spent } in try_join_all(jobs.collect::<Vec<_>>()).await? {
+                merged = merge(merged, found.into_iter().flatten().collect());
+                time += spent;
+                shards.push(rest);
             }
             let done = shards[0].is_done();
             for (index, Report { row, sample }) in merged.into_iter().enumerate() {

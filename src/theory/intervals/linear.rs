@@ -5,7 +5,7 @@
 
 use crate::experiment::Setup;
 use crate::math::log_add;
-use crate::method::Schedule;
+use crate::method::{Average, Schedule};
 use crate::theory::tails::Tails;
 
 /// A share of the second moment too small to matter, with room for the polynomial factors that rates leave out.
@@ -25,7 +25,27 @@ struct Stretch {
 /// The kurtosis of the error, as the model predicts it.
 pub struct Kurtosis {
     stretches: Vec<Stretch>,
-    burn_in: f64,
+    average: Average,
+}
+
+/// The last step of each stretch, and its step size. The stretches lengthen with n, but stop at the burn-in and wherever
+/// the step size changes.
+fn stretch_ends(setup: &Setup, schedule: &Schedule) -> Vec<(f64, f64)> {
+    const GROWTH: f64 = 0.08;
+    let burn_in = setup.average.burn_in as f64;
+    // A plain power law is steady on every stretch already.
+    let steady = if schedule.is_plain_power_law() { Vec::new() } else { schedule.steady_stretches(setup.end()) };
+    let mut ends = Vec::new();
+    let mut start = 0.0;
+    while start < setup.end() as f64 {
+        let within = steady.get(steady.partition_point(|steady| steady.last as f64 <= start));
+        let stops = [within.map(|steady| steady.last as f64), (start < burn_in).then_some(burn_in)];
+        let end = stops.into_iter().flatten().fold(start + (GROWTH * start).floor().max(1.0), f64::min);
+        let middle = (start + 1.0 + end) / 2.0;
+        ends.push((end, within.map_or_else(|| schedule.at(middle), |steady| steady.largest)));
+        start = end;
+    }
+    ends
 }
 
 impl Kurtosis {
@@ -34,12 +54,10 @@ impl Kurtosis {
         let [noise_second, noise_fourth] = tails.noise_moments.map(f64::ln);
         let mut stretches = vec![Stretch { end: 0.0, length: 1.0, forgetting: 0.0, second, excess: f64::NEG_INFINITY }];
         // `heavy` is the log of the second moment that remains from the steps at which the fourth did not shrink.
-        let (mut start, mut heavy) = (0f64, f64::NEG_INFINITY);
-        while start < setup.end() as f64 {
-            let reach = start + (0.08 * start).floor().max(1.0);
-            let end =
-                if start < setup.average.burn_in as f64 { reach.min(setup.average.burn_in as f64) } else { reach };
-            let (length, alpha) = (end - start, steps.at((start + 1.0 + end) / 2.0));
+        let mut heavy = f64::NEG_INFINITY;
+        let mut start = 0.0;
+        for (end, alpha) in stretch_ends(setup, steps) {
+            let length = end - start;
             // The log of Σₖ e^(rate·k) over the stretch.
             let gathered = |rate: f64| match rate * length {
                 total if total.abs() < 1e-9 => length.ln(),
@@ -47,8 +65,8 @@ impl Kurtosis {
                     total.max(0.0) + (-(-total.abs()).exp_m1()).ln() - rate.max(0.0) - (-(-rate.abs()).exp_m1()).ln()
                 }
             };
-            let (rate, fourth_rate) =
-                (tails.second.at(alpha), tails.fourth_growth(alpha).max(2.0 * tails.second.at(alpha)));
+            let rate = tails.second.at(alpha);
+            let fourth_rate = tails.fourth_growth(alpha).max(2.0 * rate);
             let injected = 2.0 * alpha.ln() + noise_second;
             // The part of the fourth moment that a normal law would have grows at twice the second's rate; the rest
             // feeds the excess.
@@ -62,7 +80,8 @@ impl Kurtosis {
             heavy = if fourth_rate >= 0.1 * rate { next } else { heavy + rate * length };
             let mut previous = stretches[stretches.len() - 1].excess;
             if heavy.is_finite() && heavy < next + NEGLIGIBLE.ln() {
-                (heavy, previous) = (f64::NEG_INFINITY, previous.min(normal(second)));
+                heavy = f64::NEG_INFINITY;
+                previous = previous.min(normal(second));
             }
             let excess = log_add(previous + fourth_rate * length, carried.max(feed + gathered(fourth_rate)));
             second = next;
@@ -75,7 +94,7 @@ impl Kurtosis {
             });
             start = end;
         }
-        Self { stretches, burn_in: setup.average.burn_in as f64 }
+        Self { stretches, average: setup.average.clone() }
     }
 
     fn index(&self, n: f64) -> usize {
@@ -93,21 +112,28 @@ impl Kurtosis {
 
     /// The average is taken as a sum of independent pieces, each lasting as long as the error remembers.
     pub fn of_average(&self, n: u64) -> f64 {
-        let (first, last) = (self.index(self.burn_in), self.index(n as f64));
-        let (mut second, mut excess) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
+        let burn_in = self.average.burn_in as f64;
+        let first = self.index(burn_in);
+        let last = self.index(n as f64);
+        // Weights that fall off quickly leave only the end of a stretch in the average.
+        let reach = if self.average.is_uniform() { f64::INFINITY } else { self.average.effective_length(n) };
+        let mut second = f64::NEG_INFINITY;
+        let mut excess = f64::NEG_INFINITY;
         for (index, stretch) in self.stretches.iter().enumerate().take(last + 1).skip(first) {
             let forgetting = self.stretches[index.max(1).min(self.stretches.len() - 1)].forgetting;
             let remaining = (n as f64 - stretch.end + stretch.length / 2.0).max(1.0);
-            let lasts = remaining.min(1.0 / forgetting).max(1.0).ln();
+            let lasts = remaining.min(reach).min(1.0 / forgetting).max(1.0).ln();
+            let weight = self.average.log_ratio(stretch.end.min(n as f64).max(burn_in), n as f64);
             let pieces = |order: f64| {
                 if index == first {
                     0.0
                 } else {
-                    (stretch.length * (order * forgetting).clamp(1.0 / n as f64, 1.0)).ln()
+                    let per_step = (order * forgetting).clamp(1.0 / reach.min(n as f64).max(1.0), 1.0);
+                    (stretch.length.min(reach) * per_step).ln()
                 }
             };
-            second = log_add(second, stretch.second + 2.0 * lasts + pieces(2.0));
-            excess = log_add(excess, stretch.excess + 4.0 * lasts + pieces(4.0));
+            second = log_add(second, stretch.second + 2.0 * (weight + lasts) + pieces(2.0));
+            excess = log_add(excess, stretch.excess + 4.0 * (weight + lasts) + pieces(4.0));
         }
         ratio(excess, second)
     }

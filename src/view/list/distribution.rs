@@ -5,13 +5,16 @@ use crate::input::number::{count, subscript};
 use crate::math::statistics::{normal_density, typical_size};
 use crate::math::{Rows, evenly};
 use crate::plot::{Axis, Hue, Plot, Point, Series, Style};
-use crate::view::{Panel, View, claims::Claims, coverage::coverage, study::Study};
+use crate::view::display::COORDINATE;
+use crate::view::layers::{Claim, Scene};
+use crate::view::quantity::{NO_EXACT, NO_RUNS};
+use crate::view::{Panel, View, coverage::coverage};
 
 pub static VIEW: View = View {
     id: "distribution",
     title: "Distribution",
     about: "Where the final averages land: about a normal law with covariance $Σ^{PR}/w$, whose centre is moved by the bias.",
-    controls: &["coordinate"],
+    controls: &[COORDINATE.key],
     needs_root: true,
     render,
 };
@@ -33,10 +36,12 @@ struct Finals<'a> {
     pending: bool,
 }
 
-fn render(study: &Study) -> Vec<Panel> {
-    let (i, dim, runs) = (study.coordinate(), study.scenario.model.dim(), study.runs(study.sampling()));
+fn render(scene: &Scene) -> Vec<Panel> {
+    let i = scene.coordinate();
+    let dim = scene.scenario.model.dim();
+    let runs = scene.or_note(NO_RUNS, scene.runs(scene.sampling()));
     let finals = Finals {
-        laws: [normal_law(study), exact_law(study)].into_iter().flatten().collect(),
+        laws: [normal_law(scene), exact_law(scene)].into_iter().flatten().collect(),
         errors: runs
             .iter()
             .flat_map(|runs| &runs.track.samples)
@@ -49,7 +54,7 @@ fn render(study: &Study) -> Vec<Panel> {
     let outside = finals.errors.iter().filter(|error| !(low..=high).contains(&error[i])).count();
     if outside > 0 {
         let outside = count(outside as f64);
-        study.note(format!("Runs beyond the axes, or diverged: {outside}. They count in every statistic."));
+        scene.note(format!("Runs beyond the axes, or diverged: {outside}. They count in every statistic."));
     }
     let cloud = match dim {
         1 => Plot::excused(
@@ -59,21 +64,23 @@ fn render(study: &Study) -> Vec<Panel> {
         ),
         _ => finals.cloud(i, (i + 1) % dim),
     };
-    vec![cloud.into(), histogram.into(), coverage(study, study.sampling()).full_width().into()]
+    vec![cloud.into(), histogram.into(), coverage(scene, scene.sampling()).full_width().into()]
 }
 
-fn normal_law(study: &Study) -> Option<Law> {
-    let (claims, n) = (Claims::of(study)?, study.horizon());
+fn normal_law(scene: &Scene) -> Option<Law> {
+    let n = scene.horizon();
+    let claims = scene.claims().filter(|claims| claims.holds(Claim::Mse, n))?;
     let scaled = |values: &[f64], factor: f64| values.iter().map(|value| value * factor).collect();
     Some(Law {
         mean: scaled(&claims.limits.bias_per_step, claims.mean_step(n)),
         covariance: claims.limits.sigma_pr.iter().map(|row| scaled(row, 1.0 / claims.window(n))).collect(),
-        series: Series::theory("Normal law (12)", Hue::Average, claims.of_mse(), Vec::new()),
+        series: Series::theory("Normal law (12)", Hue::Average, claims.standing(Claim::Mse), Vec::new()),
     })
 }
 
-fn exact_law(study: &Study) -> Option<Law> {
-    let (exact, unknown) = (study.exact(Mode::Full)?, vec![f64::NAN; study.scenario.model.dim()]);
+fn exact_law(scene: &Scene) -> Option<Law> {
+    let exact = scene.or_note(NO_EXACT, scene.exact(Mode::Full))?;
+    let unknown = vec![f64::NAN; scene.scenario.model.dim()];
     let (mean, covariance) = match exact.last().and_then(|row| row.average.clone()) {
         Some(average) => (average.bias, average.covariance),
         None => (unknown.clone(), vec![unknown.clone(); unknown.len()]),
@@ -110,7 +117,8 @@ impl Finals<'_> {
         let title = "One coordinate against the normal law";
         let mut plot = Plot::new("histogram", title, self.axis(i), Axis::linear("Density"));
         let [low, high] = plot.x.range;
-        let (width, mut counts) = ((high - low) / BINS as f64, [0.0; BINS]);
+        let width = (high - low) / BINS as f64;
+        let mut counts = [0.0; BINS];
         for error in self.errors.iter().filter(|error| (low..high).contains(&error[i])) {
             counts[(((error[i] - low) / width) as usize).min(BINS - 1)] += 1.0;
         }
@@ -129,7 +137,8 @@ impl Finals<'_> {
 
 /// The ellipse that holds 95% of a law, in coordinates `i` and `j`.
 fn ellipse(law: &Law, i: usize, j: usize) -> Vec<Point> {
-    let (radius, across) = ((-2.0 * 0.05f64.ln()).sqrt(), law.covariance[i][i].sqrt());
+    let radius = (-2.0 * 0.05f64.ln()).sqrt();
+    let across = law.covariance[i][i].sqrt();
     let shear = if across > 0.0 { law.covariance[i][j] / across } else { 0.0 };
     let up = (law.covariance[j][j] - shear * shear).max(0.0).sqrt();
     let point = |angle: f64| {

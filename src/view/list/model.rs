@@ -2,9 +2,11 @@
 
 use crate::input::number::{rounded, short};
 use crate::math::{norm, trace};
+use crate::method;
 use crate::problem::Reference;
+use crate::scenario::general::{GENERAL, MODEL};
 use crate::theory::{Assumption, Limits, NoiseClass, tails::Growth};
-use crate::view::{Card, Fact, Panel, View, study::Study};
+use crate::view::{Card, Fact, Panel, View, critical, scene::Scene};
 
 pub static VIEW: View = View {
     id: "model",
@@ -23,37 +25,37 @@ fn numbers(label: &str, rows: &[Vec<f64>]) -> Fact {
     Fact { numbers: rows.to_vec(), ..fact(label, "") }
 }
 
-fn render(study: &Study) -> Vec<Panel> {
-    offer_copy(study);
+fn render(scene: &Scene) -> Vec<Panel> {
+    offer_copy(scene);
     let cards = [
-        ("Advice", advice(study)),
-        ("Assumptions", assumptions(study)),
-        ("Dynamics", dynamics(study)),
-        ("Noise and its effects", noise(study)),
+        ("Advice", advice(scene)),
+        ("Assumptions", assumptions(scene)),
+        ("Dynamics", dynamics(scene)),
+        ("Noise and its effects", noise(scene)),
     ];
     cards.map(|(title, facts)| Panel::Card(Card { title: title.into(), facts })).into()
 }
 
-fn offer_copy(study: &Study) {
-    let scenario = &study.scenario;
+fn offer_copy(scene: &Scene) {
+    let scenario = &scene.scenario;
     if scenario.spec.is_editable() {
         return;
     }
     let Some(own) = scenario.model.editable() else {
-        return study.note("None of the editable models can express this one with these settings.");
+        return scene.note("None of the editable models can express this one with these settings.");
     };
-    let general = crate::scenario::general::GENERAL[1..]
-        .iter()
-        .filter(|param| param.key != "burn_in" || scenario.given.get("burn_in").is_some());
+    // The copy is another model, so it would start from that one's defaults. The usual burn-in follows the horizon.
+    let general = GENERAL.into_iter().chain(method::params()).filter(|param| param.key != MODEL.key);
+    let general = general.filter(|param| scenario.reads(param));
     let general = general.filter_map(|param| Some((param.key, scenario.values.get(param.key)?.clone())));
-    study.offer(
+    scene.offer(
         "Edit a copy of this model",
         own.into_iter().chain(general).map(|(key, value)| (key.into(), value.to_text().into())).collect(),
     );
 }
 
-fn dynamics(study: &Study) -> Vec<Fact> {
-    let theory = &study.theory;
+fn dynamics(scene: &Scene) -> Vec<Fact> {
+    let theory = &scene.theory;
     let complex = |&[re, im]: &[f64; 2]| {
         if im == 0.0 {
             rounded(re, 4)
@@ -61,7 +63,7 @@ fn dynamics(study: &Study) -> Vec<Fact> {
             format!("{} {} {}i", rounded(re, 4), if im < 0.0 { '−' } else { '+' }, rounded(im.abs(), 4))
         }
     };
-    let critical = match &study.tails {
+    let critical = match &scene.tails {
         None => "Being computed…".into(),
         Some(Err(why)) => why.clone(),
         Some(Ok(tails)) if tails.second.critical == 0.0 => "None: the mean square shrinks at no step size.".into(),
@@ -76,7 +78,7 @@ fn dynamics(study: &Study) -> Vec<Fact> {
             format!(
                 "{}. Above it the mean square grows{}.{fourth}",
                 rounded(tails.second.critical, 4),
-                if study.is_linear() { "" } else { " near $θ^*$" }
+                if scene.is_linear() { "" } else { " near $θ^*$" }
             )
         }
     };
@@ -100,14 +102,14 @@ fn dynamics(study: &Study) -> Vec<Fact> {
     facts
 }
 
-fn noise(study: &Study) -> Vec<Fact> {
-    let class = match study.theory.noise_class {
+fn noise(scene: &Scene) -> Vec<Fact> {
+    let class = match scene.theory.noise_class {
         NoiseClass::MartingaleDifference => "MD: the past says nothing about the next noise.",
         NoiseClass::Additive => "AD: it has memory, but does not depend on $θ$.",
         NoiseClass::Multiplicative => "MU: it has memory, and depends on $θ$.",
     };
     let mut facts = vec![fact("Class", class)];
-    match &study.theory.limits {
+    match &scene.theory.limits {
         Ok(limits) => {
             facts.extend([
                 numbers("Optimal covariance $Σ^{PR}$", &limits.sigma_pr),
@@ -126,13 +128,13 @@ fn noise(study: &Study) -> Vec<Fact> {
     facts
 }
 
-fn assumptions(study: &Study) -> Vec<Fact> {
-    let all = [Assumption::on_steps(&study.schedule())].into_iter().chain(study.theory.assumptions.iter().cloned());
+fn assumptions(scene: &Scene) -> Vec<Fact> {
+    let all = [Assumption::on_steps(scene.schedule())].into_iter().chain(scene.theory.assumptions.iter().cloned());
     all.map(|Assumption { number, verdict, reason }| fact(&format!("(A{number}) {}", verdict.word()), reason)).collect()
 }
 
-fn advice(study: &Study) -> Vec<Fact> {
-    let Ok(Limits { bias_per_step, bias_memory, .. }) = &study.theory.limits else {
+fn advice(scene: &Scene) -> Vec<Fact> {
+    let Ok(Limits { bias_per_step, bias_memory, .. }) = &scene.theory.limits else {
         return vec![fact(
             "On $ρ$",
             "The theory does not apply to this model, so it gives no advice. The simulation still runs.",
@@ -155,16 +157,14 @@ fn advice(study: &Study) -> Vec<Fact> {
             "At $ρ = 1$",
             format!(
                 "Take $α_0$ above {}, or the error falls more slowly than $1/n$.",
-                short(0.5 / study.theory.slowest_rate())
+                short(0.5 / scene.theory.slowest_rate())
             ),
         ),
     ];
-    if let Some(critical) = study.critical().filter(|&critical| critical > 0.0) {
-        let until = study.steps.falls_to(critical);
-        let state = match until {
-            0.0 => "It starts below.".into(),
-            _ if until > study.horizon() as f64 => "With these settings it never gets there.".into(),
-            _ => format!("With these settings that happens at step {}.", short(until.ceil())),
+    if let Some(critical) = scene.critical().filter(|&critical| critical > 0.0) {
+        let state = match critical::in_words(&critical::stretches(scene, scene.schedule()), scene.horizon()) {
+            Some(stretch) => format!("With these settings it is above {stretch}."),
+            None => "With these settings it is always below.".into(),
         };
         facts.push(fact(
             "On $α_0$ and $N_0$",

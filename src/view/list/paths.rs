@@ -2,21 +2,22 @@
 
 use crate::input::number::{count, short, subscript};
 use crate::math::{all_finite, norm, statistics::typical_size, steps::log_spaced};
-use crate::planner::job::{Answer, Job};
+use crate::planner::job::FollowFlow;
 use crate::planner::query::Query;
 use crate::planner::results::Urgency;
-use crate::plot::{Axis, Hue, Plot, Point, Series, Standing, Style};
+use crate::plot::{Axis, Hue, Plot, Point, Series, Style};
 use crate::simulate::{Sample, Sampling};
-use crate::view::claims::proofs_apply;
-use crate::view::layers::{Estimator, log, mark_critical_steps, plot_over_n};
-use crate::view::study::{Study, any_pending};
+use crate::theory::claims::standing_of_steps;
+use crate::view::critical;
+use crate::view::display::{COORDINATE, TIME};
+use crate::view::layers::{Estimator, Scene, log, plot_over_n};
 use crate::view::{Panel, View};
 
 pub static VIEW: View = View {
     id: "paths",
     title: "Paths",
     about: "The first few runs, their averages, and the noise-free flow that each would follow, at time $α_1 + … + α_n$.",
-    controls: &["time", "coordinate"],
+    controls: &[TIME.key, COORDINATE.key],
     needs_root: false,
     render,
 };
@@ -31,14 +32,15 @@ type Place<'a> = &'a dyn Fn(u64, &[f64]) -> (f64, f64);
 
 /// The runs, their averages and their flows: each kind's paths, and an empty series to draw them in.
 struct Paths<'a> {
-    study: &'a Study<'a>,
+    scene: &'a Scene<'a>,
     kinds: [(Vec<Path>, Series); 3],
     /// The last step on show.
     now: u64,
 }
 
-fn render(study: &Study) -> Vec<Panel> {
-    let (paths, i) = (Paths::new(study), study.coordinate());
+fn render(scene: &Scene) -> Vec<Panel> {
+    let paths = Paths::new(scene);
+    let i = scene.coordinate();
     vec![paths.coordinate(i).into(), paths.plane(i).into(), paths.distance().full_width().into()]
 }
 
@@ -47,30 +49,29 @@ fn name(coordinate: usize) -> String {
 }
 
 impl<'a> Paths<'a> {
-    fn new(study: &'a Study) -> Self {
-        let sampling = Sampling { runs: study.scenario.runs().min(SHOWN), paths: true, ..study.sampling() };
-        let experiment = study.experiment(log_spaced(60, study.setup.average.burn_in, study.horizon()));
+    fn new(scene: &'a Scene) -> Self {
+        let sampling = Sampling { runs: scene.scenario.runs().min(SHOWN), paths: true, ..scene.sampling() };
+        let experiment = scene.experiment(log_spaced(60, scene.burn_in(), scene.horizon()));
         let setup = experiment.setup.clone();
-        let query = Query::Simulate { experiment, steps: vec![study.schedule()], sampling };
-        let answers = study.ask(query, Urgency::Immediate).map_err(|why| study.note(why)).unwrap_or_default();
+        let query = Query::Simulate { experiment, steps: vec![scene.schedule().clone()], sampling };
+        let answers = scene.ask(query, Urgency::Immediate).map_err(|why| scene.note(why)).unwrap_or_default();
+        let is_pending = answers.iter().any(|answers| answers.pending);
         let samples = answers.first().map_or(&[][..], |answers| &answers.track.samples);
         if samples.last().is_some_and(|sample| !all_finite(&sample.iterate)) {
-            study.note("A path that stops short has diverged: it overflowed.");
+            scene.note("A path that stops short has diverged: it overflowed.");
         }
         let simulated = |id, label, hue, errors: fn(&Sample) -> &Vec<f64>| {
             let at = |sample: &Sample, run| Some((sample.n, errors(sample).chunks(sample.dim).nth(run)?.to_vec()));
             let paths = (0..sampling.runs).map(|run| samples.iter().filter_map(|sample| at(sample, run)).collect());
-            (paths.collect(), Series::new::<Point>(id, label, Style::Thin, hue, []).pending(any_pending(&answers)))
+            (paths.collect(), Series::new::<Point>(id, label, Style::Thin, hue, []).pending(is_pending))
         };
         let flow = |run: usize| {
-            let answer = study
-                .job(Job::Flow { setup: setup.clone(), steps: study.schedule(), seed: sampling.seed, run })?
-                .ok()?;
-            let Answer::Flow(errors) = &*answer else { return None };
+            let job = FollowFlow { setup: setup.clone(), schedule: scene.schedule().clone(), seed: sampling.seed, run };
+            let errors = scene.answer(job)?.ok()?;
             Some(setup.at.iter().copied().zip(errors[1..].iter().cloned()).collect())
         };
         let flows: Vec<Path> = (0..sampling.runs).filter_map(flow).collect();
-        let standing = if proofs_apply(study) { Standing::Proved } else { Standing::Outside };
+        let standing = standing_of_steps(&scene.theory, scene.schedule());
         let flow = Series::theory("Mean flow (10)", Hue::Neutral, standing, Vec::new());
         let flow = flow.with_id("flow").pending(flows.len() < sampling.runs);
         let kinds = [
@@ -78,7 +79,7 @@ impl<'a> Paths<'a> {
             simulated("averages", "Their averages $θ_n^{PR}$", Hue::Average, |sample| &sample.average),
             (flows, flow),
         ];
-        Self { study, kinds, now: (study.horizon() as f64).powf(study.scenario.values.number("time")).round() as u64 }
+        Self { scene, kinds, now: (scene.horizon() as f64).powf(scene.scenario.values.number(&TIME)).round() as u64 }
     }
 
     /// The errors along the paths of the first few kinds.
@@ -101,8 +102,9 @@ impl<'a> Paths<'a> {
     }
 
     fn coordinate(&self, i: usize) -> Plot {
-        let (star, y) = (self.study.theory.theta_star[i], Axis::linear(&name(i)));
-        let mut plot = plot_over_n(self.study, "coordinate", "One coordinate of each run", y, Estimator::Iterate);
+        let star = self.scene.theory.theta_star[i];
+        let y = Axis::linear(&name(i));
+        let mut plot = plot_over_n(self.scene, "coordinate", "One coordinate of each run", y, Estimator::Iterate);
         self.draw(&mut plot, 0, &|n, error| (log(n), star + error[i]));
         // The largest excursions end in a marker.
         let reach = 1.5 * typical_size(self.errors(1).map(|(_, error)| error[i]));
@@ -112,22 +114,23 @@ impl<'a> Paths<'a> {
     }
 
     fn distance(&self) -> Plot {
-        let (title, label) = if self.study.theory.has_root() {
+        let (title, label) = if self.scene.theory.has_root() {
             ("Distance from the answer".into(), "$‖θ − θ^*‖$")
         } else {
-            let point: Vec<String> = self.study.theory.theta_star.iter().take(4).copied().map(short).collect();
-            let more = if self.study.theory.theta_star.len() > point.len() { ", …" } else { "" };
+            let point: Vec<String> = self.scene.theory.theta_star.iter().take(4).copied().map(short).collect();
+            let more = if self.scene.theory.theta_star.len() > point.len() { ", …" } else { "" };
             (format!("Distance from $θ$ = ({}{more})", point.join(", ")), "Distance")
         };
         let y = Axis::log(label).covering(self.errors(2).map(|(_, error)| norm(error).log10()));
-        let mut plot = plot_over_n(self.study, "distance", &title, y, Estimator::Iterate);
-        mark_critical_steps(&mut plot, self.study);
+        let mut plot = plot_over_n(self.scene, "distance", &title, y, Estimator::Iterate);
+        critical::mark_steps(&mut plot, self.scene);
         self.draw(&mut plot, 0, &|n, error| (log(n), norm(error).log10()));
         plot
     }
 
     fn plane(&self, i: usize) -> Plot {
-        let (star, first) = (&self.study.theory.theta_star, self.now / 10);
+        let star = &self.scene.theory.theta_star;
+        let first = self.now / 10;
         let title = format!("In the plane, from step {} to {}", count(first.max(1) as f64), count(self.now as f64));
         if star.len() == 1 {
             return Plot::excused("plane", &title, "This model has one coordinate, so there is no plane.");
@@ -140,7 +143,7 @@ impl<'a> Paths<'a> {
         let mut plot = Plot { planar: true, ..Plot::new("plane", &title, axis(i), axis(j)) };
         self.draw(&mut plot, first, &|_, error| (star[i] + error[i], star[j] + error[j]));
         let root = Series::new("root", "$θ^*$", Style::Cross, Hue::Ink, [(star[i], star[j])]);
-        plot.add(self.study.theory.has_root().then_some(root));
+        plot.add(self.scene.theory.has_root().then_some(root));
         plot
     }
 }

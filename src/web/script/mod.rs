@@ -8,15 +8,15 @@ use crate::experiment::{Experiment, Setup};
 use crate::input::param::{Kind, Param, Range, Slider, Values};
 use crate::input::{Checked, InputError};
 use crate::math::steps::in_order;
-use crate::method::Schedule;
+use crate::method::{Schedule, schedule::RHO};
 use crate::planner::job::Outcome;
 use crate::planner::query::{Query, Track};
 use crate::planner::results::{Results, Urgency};
+use crate::planner::study::Study;
+use crate::planner::tuning::{SIDE, Trial, Tuning};
 use crate::scenario::{Scenario, file};
 use crate::simulate::Sampling;
-use crate::view::steps::Steps;
-use crate::view::tuning::{Best, SIDE, Tuning};
-use crate::view::{display::DISPLAY, lesson, study::Study};
+use crate::view::{display::DISPLAY, lesson};
 use crate::web::pool::{self, Lane};
 use crate::web::values::{extend, list, nullable, object, vector};
 use gloo_events::EventListener;
@@ -34,11 +34,10 @@ const fn option(key: &'static str, kind: Kind) -> Param {
     Param { key, symbol: "", label: "", help: "", kind, default: "" }
 }
 
-const OPTIONS: [Param; 3] = [
-    option("at", Kind::Numbers(Range::whole(0.0, 1e9, Slider::None))),
-    option("workers", Kind::Number(Range::whole(1.0, 256.0, Slider::None))),
-    option("extrapolate", Kind::Choice(|| vec![("true", ""), ("false", "")])),
-];
+const AT: Param = option("at", Kind::Numbers(Range::whole(0.0, 1e9, Slider::None)));
+const WORKERS: Param = option("workers", Kind::Number(Range::whole(1.0, 256.0, Slider::None)));
+const EXTRAPOLATE: Param = option("extrapolate", Kind::Choice(|| vec![("true", ""), ("false", "")]));
+const OPTIONS: [Param; 3] = [AT, WORKERS, EXTRAPOLATE];
 
 struct Call {
     scenario: Scenario,
@@ -63,7 +62,8 @@ pub async fn call(
         _ => call.rows(method == "simulate"),
     };
     let mut work = std::pin::pin!(call.results.settle(ask));
-    let (mut on_abort, mut reported) = (None, 0.0);
+    let mut on_abort = None;
+    let mut reported = 0.0;
     std::future::poll_fn(|context| {
         if let Some(signal) = &signal {
             if signal.aborted() {
@@ -95,27 +95,30 @@ impl Call {
                 || InputError::new(key, "is not an option; there are at, workers, extrapolate, signal and onProgress");
             options.set(key, OPTIONS.iter().find(|option| option.key == key).ok_or_else(unknown)?.read(json)?);
         }
-        if let Some(late) = options.numbers("at").iter().find(|&&n| n > scenario.horizon() as f64) {
+        if let Some(late) = options.numbers(&AT).iter().find(|&&n| n > scenario.horizon() as f64) {
             return Err(InputError::new(
-                "at",
+                AT.key,
                 format!("{late} is past the horizon; it takes whole numbers from 0 to {}", scenario.horizon()),
             ));
         }
-        let workers = options.number("workers").min(pool::size() as f64) as usize;
+        let workers = options.optional_number(&WORKERS).map_or(pool::size(), |asked| pool::size().min(asked as usize));
         let executor = Rc::new(Watched::new(Lane { urgency: Urgency::Soon, workers, patient: true }));
         Ok(Self { scenario, options, executor: executor.clone(), results: Results::new(move |_| executor.clone()) })
     }
 
     fn theory(&self) -> Option<Outcome<JsValue>> {
         let study = Study::new(&self.scenario, &self.results)?;
-        Some(study.map(|study| {
-            objects::theory(&study.theory, study.tails.as_ref().and_then(|tails| tails.as_deref().ok()), study.steps)
-        }))
+        Some(study.map(|study| objects::theory(&study.theory, study.known_tails(), study.schedule())))
     }
 
     fn rows(&self, simulated: bool) -> Option<Outcome<JsValue>> {
-        let (scenario, asked) = (&self.scenario, self.options.numbers("at"));
-        let (steps, extrapolate) = (scenario.schedules().ok()?, self.options.text("extrapolate") == "true");
+        let scenario = &self.scenario;
+        let asked = self.options.numbers(&AT);
+        let extrapolate = self.options.text(&EXTRAPOLATE) == "true";
+        let steps = match scenario.schedules() {
+            Ok(schedules) => schedules,
+            Err(error) => return Some(Err(error.to_string())),
+        };
         let at = in_order(asked.iter().map(|&n| n as u64).chain(simulated.then_some(scenario.horizon())));
         let experiment =
             Experiment::new(scenario, if asked.is_empty() { Setup::usual(scenario) } else { Setup::new(scenario, at) });
@@ -140,7 +143,7 @@ impl Call {
         let found = self.results.get(query, Urgency::Soon);
         let entry = |(track, steps): (&Rc<Track>, &Schedule)| {
             let mut rows = track.rows.iter().filter(|row| asked.is_empty() || asked.contains(&(row.n as f64)));
-            let entry = object(&[("rho", Steps::of(steps).rho.into()), ("rows", objects::rows(&mut rows))]);
+            let entry = object(&[("rho", nullable(steps.setting(&RHO))), ("rows", objects::rows(&mut rows))]);
             if let (Some(sample), Some(shape)) =
                 (track.samples.last(), track.rows.last().and_then(|row| row.average.as_ref()?.sample.as_ref()))
             {
@@ -166,21 +169,23 @@ impl Call {
             Err(why) => return Some(Err(why)),
         };
         Some(Tuning::of(&study)?.map_err(|why| format!("model: {why}")).map(|tuning| {
-            let best = |(steps, ratio): Best| {
+            // A schedule without an α₀ is sized by its `scale`.
+            let size = tuning.size.param.key;
+            let best = |trial: Trial| {
                 object(&[
-                    ("rho", steps.rho.into()),
-                    ("alpha0", steps.alpha0.into()),
-                    ("ratio", 10f64.powf(ratio).into()),
-                    ("log10_mse", (ratio + tuning.optimum).into()),
+                    ("rho", nullable(trial.rho)),
+                    (size, trial.size.into()),
+                    ("ratio", 10f64.powf(trial.ratio).into()),
+                    ("log10_mse", (trial.ratio + tuning.optimum).into()),
                 ])
             };
-            let nodes: Vec<Steps> = (0..SIDE).map(|index| tuning.steps(index as f64, index as f64)).collect();
+            let nodes = || (0..SIDE).map(|index| index as f64);
             object(&[
                 ("best", nullable(tuning.best.map(best))),
-                ("best_rho", nullable(tuning.best_of(&tuning.slice).map(best))),
-                ("rho", list(&mut nodes.iter().map(|steps| steps.rho.into()))),
-                ("alpha0", list(&mut nodes.iter().map(|steps| steps.alpha0.into()))),
-                ("log10_ratio", list(&mut tuning.ratios.chunks(SIDE).map(vector))),
+                ("best_rho", nullable(tuning.rho.and(tuning.best_of_slice()).map(best))),
+                ("rho", list(&mut nodes().filter_map(|column| tuning.rho_at(column)).map(JsValue::from))),
+                (size, list(&mut nodes().map(|row| tuning.size_at(row).into()))),
+                ("log10_ratio", list(&mut tuning.ratios.chunks(tuning.columns()).map(vector))),
                 ("runs", nullable(tuning.runs)),
                 ("log10_optimum", tuning.optimum.into()),
                 ("alpha_critical", nullable(study.critical())),

@@ -2,10 +2,10 @@
 
 use crate::experiment::{Estimate, Row};
 use crate::input::param::Value;
+use crate::method::Schedule;
 use crate::plot::{Axis, Plot, Point, Series, markup};
 use crate::scenario::{Scenario, migration};
 use crate::theory::{Assumption, Theory, tails::Tails};
-use crate::view::steps::Steps;
 use crate::web::values::{list, matrix, nullable, object, vector};
 use js_sys::{Array, Float64Array, Reflect};
 use wasm_bindgen::JsValue;
@@ -29,7 +29,7 @@ pub fn scenario(scenario: &Scenario) -> JsValue {
     object(&[version].into_iter().chain(scenario.given_in_order().map(setting)).collect::<Vec<_>>())
 }
 
-pub fn theory(theory: &Theory, tails: Option<&Tails>, steps: Steps) -> JsValue {
+pub fn theory(theory: &Theory, tails: Option<&Tails>, schedule: &Schedule) -> JsValue {
     let limits = theory.limits.as_ref().ok();
     let assumption = |Assumption { number, verdict, reason }: &Assumption| {
         object(&[("name", format!("A{number}").into()), ("verdict", verdict.word().into()), ("reason", reason.into())])
@@ -42,16 +42,13 @@ pub fn theory(theory: &Theory, tails: Option<&Tails>, steps: Steps) -> JsValue {
         ("spectral_gap", nullable(theory.spectral_gap)),
         ("sigma_w", nullable(limits.map(|limits| matrix(&limits.sigma_w)))),
         ("sigma_pr", nullable(limits.map(|limits| matrix(&limits.sigma_pr)))),
-        ("sigma_alpha", nullable(theory.sigma_alpha(&steps.plain()).map(|sigma| matrix(&sigma)))),
+        ("sigma_alpha", nullable(theory.sigma_alpha(schedule).map(|sigma| matrix(&sigma)))),
         ("upsilon", nullable(limits.map(|limits| vector(&limits.upsilon)))),
         ("bias_per_step", nullable(limits.map(|limits| vector(&limits.bias_per_step)))),
         ("bias_memory", nullable(limits.map(|limits| vector(&limits.bias_memory)))),
         ("bias_curvature", nullable(limits.map(|limits| vector(&limits.bias_curvature)))),
         ("alpha_critical", nullable(tails.and_then(|tails| tails.second.located()))),
-        (
-            "assumptions",
-            list(&mut [Assumption::on_steps(&steps.plain())].iter().chain(&theory.assumptions).map(assumption)),
-        ),
+        ("assumptions", list(&mut [Assumption::on_steps(schedule)].iter().chain(&theory.assumptions).map(assumption))),
         ("why_no_limits", nullable(theory.limits.as_ref().err())),
     ])
 }
