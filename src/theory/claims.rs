@@ -191,18 +191,21 @@ impl<'a> Claims<'a> {
             Claim::Bias | Claim::Variance | Claim::Mse => lag.of_average(&self.setup.average, n),
         };
         let predicted = |claim| 10f64.powf(self.formula(claim, n));
-        // How far the truth may be from the formula, as a factor.
-        let ratio = match claim {
-            Claim::IterateBias | Claim::Bias => bias + leftover_bias / predicted(claim),
-            Claim::IterateVariance | Claim::Variance => variance + leftover / predicted(claim),
+        // The least and the most that the truth may be, over the formula.
+        let [least, most] = match claim {
+            Claim::IterateBias | Claim::Bias => {
+                let left = leftover_bias / predicted(claim);
+                [bias[0] - left, bias[1] + left]
+            }
+            Claim::IterateVariance | Claim::Variance => [variance[0], variance[1] + leftover / predicted(claim)],
             Claim::Mse => {
-                let mse =
-                    (bias * predicted(Claim::Bias) + leftover_bias).powi(2) + variance * predicted(Claim::Variance);
-                (mse + leftover) / predicted(claim)
+                let [of_bias, of_variance] = [Claim::Bias, Claim::Variance].map(predicted);
+                let least = (bias[0] * of_bias).powi(2) + variance[0] * of_variance;
+                let most = (bias[1] * of_bias + leftover_bias).powi(2) + variance[1] * of_variance + leftover;
+                [least, most].map(|mse| mse / (of_bias * of_bias + of_variance))
             }
         };
-        let own_part = if matches!(claim, Claim::IterateBias | Claim::Bias) { bias } else { variance };
-        ratio <= TOLERANCE && own_part >= 1.0 / TOLERANCE
+        least >= 1.0 / TOLERANCE && most <= TOLERANCE
     }
 
     pub fn standing(&self, claim: Claim) -> Standing {

@@ -14,14 +14,25 @@ use crate::method::{Average, Schedule};
 /// Above this share of the critical step, the error is taken to be out of the formulas' reach.
 const LARGE_STEP: f64 = 0.5;
 
+/// Stands in for the endless gain at the critical step and above.
+const MOST_INFLATION: f64 = 100.0;
+
 /// An estimator's error, beside the formulas for it.
+#[derive(Default)]
 pub struct Response {
-    /// The slowest direction's bias and variance, each over its formula's.
-    pub bias: f64,
-    pub variance: f64,
+    /// The slowest direction's bias and variance, each over its formula's: if the noise did not depend on the error,
+    /// and with all that it can gain from it.
+    pub bias: [f64; 2],
+    pub variance: [f64; 2],
     /// What is left of the start and of any large steps: in the mean square, and in the mean.
     pub leftover: f64,
     pub leftover_bias: f64,
+}
+
+impl Response {
+    fn over(self, bias: f64, variance: f64) -> Self {
+        Self { bias: self.bias.map(|sum| sum / bias), variance: self.variance.map(|sum| sum / variance), ..self }
+    }
 }
 
 /// Steps over which α is taken as constant.
@@ -93,20 +104,19 @@ impl Lag {
         let alpha = self.schedule.at(n as f64);
         // At ρ = 1 the formula allows for the lag.
         let shift = self.schedule.power_law().filter(|law| law.rho == 1.0).map_or(0.0, |law| 1.0 / law.alpha0);
-        Response { bias: sums.bias / alpha, variance: sums.variance * (2.0 * self.rate - shift) / alpha, ..sums }
+        sums.over(alpha, alpha / (2.0 * self.rate - shift).max(0.0))
     }
 
     pub fn of_average(&self, average: &Average, n: u64) -> Response {
         let share = |first: u64, last: u64| average.share_up_to(last, n) - average.share_up_to(first - 1, n);
         let sums = self.follow(n, 0.0, &average.steady_edges(n), &share);
-        let bias = sums.bias / average.mean_step(&self.schedule, n);
-        Response { bias, variance: sums.variance * self.rate.powi(2) * average.effective_length(n), ..sums }
+        sums.over(average.mean_step(&self.schedule, n), 1.0 / (self.rate.powi(2) * average.effective_length(n)))
     }
 
     /// The sums for unit noise and b, of an estimator with weight `at_end` on θₙ and `share(first, last)` on a stretch.
     /// Its weights are steady between the `edges`.
     fn follow(&self, n: u64, at_end: f64, edges: &[u64], share: &dyn Fn(u64, u64) -> f64) -> Response {
-        let mut sums = Response { bias: 0.0, variance: 0.0, leftover: 0.0, leftover_bias: 0.0 };
+        let mut sums = Response::default();
         let mut response = at_end;
         for stretch in self.stretches.iter().rev().filter(|stretch| stretch.first <= n) {
             let mut last = stretch.last.min(n);
@@ -118,9 +128,11 @@ impl Lag {
                 let [total, squares, before] =
                     carry_back(response, share(first, last) / length, self.rate * alpha, length);
                 // Near the critical step, the noise feeds on the error that it causes.
-                let inflation = 1.0 / (1.0 - (alpha / self.critical).min(LARGE_STEP));
-                sums.bias += inflation * self.rate * alpha * alpha * total;
-                sums.variance += inflation * alpha * alpha * squares;
+                let inflation = 1.0 / (1.0 - alpha / self.critical).max(1.0 / MOST_INFLATION);
+                for (bound, gain) in [1.0, inflation].into_iter().enumerate() {
+                    sums.bias[bound] += gain * self.rate * alpha * alpha * total;
+                    sums.variance[bound] += gain * alpha * alpha * squares;
+                }
                 response = before;
                 last = first - 1;
             }

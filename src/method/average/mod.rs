@@ -112,12 +112,18 @@ impl Average {
 
     /// The last step of each stretch of the window over which the weights are steady, after the step before the window.
     pub fn steady_edges(&self, n: u64) -> Vec<u64> {
-        const GROWTH: f64 = 1.3;
-        let half = if self.is_uniform() { 0.0 } else { window(self.burn_in, n) / 2.0 };
+        const GROWTH: f64 = 1.5;
+        const EVEN_PARTS: u64 = 24;
+        let ends = self.burn_in.checked_sub(1).into_iter().chain([n]);
+        if self.is_uniform() {
+            return ends.collect();
+        }
         // The weights change most near one end or the other, so the stretches are shortest there.
-        let distances = (0..).map(|k| GROWTH.powi(k)).take_while(|&distance| distance < half);
-        let edges = distances.flat_map(|distance| [self.burn_in + distance as u64 - 1, n - distance as u64]);
-        in_order(edges.chain(self.burn_in.checked_sub(1)).chain([n]))
+        let length = n - self.burn_in;
+        let distances = (0..).map(|k| GROWTH.powi(k) as u64).take_while(|&distance| distance * EVEN_PARTS / 2 < length);
+        let near_ends = distances.flat_map(|distance| [self.burn_in + distance - 1, n - distance]);
+        let even = (0..EVEN_PARTS).map(|part| self.burn_in + length * part / EVEN_PARTS);
+        in_order(ends.chain(near_ends).chain(even))
     }
 
     /// ᾱ: the mean step over the window, under these weights. Unless they are equal, it is good to about 1%.
