@@ -1,6 +1,6 @@
 //! One operation of a formula, over a whole tile of runs.
 
-use crate::math::exponential::Exponential;
+use crate::math::exponential::VectorExp;
 use crate::math::vector::{both, in_fours};
 use wide::f64x2;
 
@@ -124,7 +124,7 @@ impl Op {
             Self::Max => each!(|a, b| a.max(b)),
             Self::Sqrt => each!(|a, _| a.sqrt()),
             Self::Exp => {
-                let exponential = Exponential::default();
+                let exponential = VectorExp::default();
                 each!(|a, _| exponential.exp(a))
             }
             Self::Log => each!(|a, _| a.ln()),
@@ -137,7 +137,7 @@ impl Op {
                 each!(|a, _| [function(a.as_array()[0]), function(a.as_array()[1])].into())
             }
             Self::Tanh => {
-                let exponential = Exponential::default();
+                let exponential = VectorExp::default();
                 each!(|a, _| exponential.tanh(a))
             }
             Self::Atan => each!(|a, _| a.atan()),

@@ -12,7 +12,7 @@ const ROUNDER: f64 = 6_755_399_441_055_744.0 + 1023.0;
 
 /// The constants, held for a loop to use.
 #[derive(Clone, Copy)]
-pub struct Exponential {
+pub struct VectorExp {
     reduction: [f64x2; 4],
     /// Padé's ratio of degree 6.
     pade: [f64x2; 7],
@@ -20,7 +20,7 @@ pub struct Exponential {
     limits: [f64x2; 3],
 }
 
-impl Default for Exponential {
+impl Default for VectorExp {
     fn default() -> Self {
         Self {
             reduction: [std::f64::consts::LOG2_E, ROUNDER, LN_2[0], LN_2[1]].map(held),
@@ -30,7 +30,7 @@ impl Default for Exponential {
     }
 }
 
-impl Exponential {
+impl VectorExp {
     /// A power of two, and `even` and `odd` such that eˣ is that power times (even + odd)/(even − odd).
     #[inline(always)]
     fn parts(&self, x: f64x2) -> [f64x2; 3] {
@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn agrees_with_the_standard_library() {
-        let exponential = Exponential::default();
+        let exponential = VectorExp::default();
         let at = |x: f64| [exponential.exp(both(x)), exponential.tanh(both(x))].map(|value| value.to_array()[0]);
         for x in evenly(-700.0, 700.0, 9998).chain(evenly(-3.0, 3.0, 9998)).chain([1e-300, -1e-9]) {
             let [exp, tanh] = at(x);

@@ -1,7 +1,7 @@
 //! What every kernel does, and the records that it works on. `docs/architecture.md` defines the terms.
 
 use super::noise::{GROUP, Noise};
-use super::stretch::Stretch;
+use super::segment::Segment;
 use crate::math::steps::ROUND;
 use bytemuck::{cast_slice, cast_slice_mut};
 use wide::f64x2;
@@ -17,9 +17,9 @@ pub trait Kernel {
     /// Nominal nanoseconds for one step of one run.
     fn step_time(&self) -> f64;
 
-    /// Takes the stretch's steps, and brings each run's weighted sum up to date. A run's bits must not depend on the
+    /// Takes the segment's steps, and brings each run's weighted sum up to date. A run's bits must not depend on the
     /// other runs or cohorts.
-    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, stretch: &Stretch);
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, segment: &Segment);
 }
 
 /// A group's runs under one schedule. All cohorts of a group see the same noise.

@@ -1,6 +1,6 @@
 //! Simulation of a method on a problem, by kernels that advance many runs at once.
 //!
-//! `docs/architecture.md` defines round, stretch, track, shard, group and cohort.
+//! `docs/architecture.md` defines round, segment, track, shard, group and cohort.
 
 mod fast;
 pub mod general;
@@ -9,7 +9,7 @@ mod noise;
 pub mod paths;
 pub mod reference;
 mod runs;
-pub mod stretch;
+pub mod segment;
 mod summary;
 mod target;
 

@@ -2,7 +2,7 @@
 
 use super::kernel::{Cohort, Kernel, Layout};
 use super::noise::{self, Noise};
-use super::stretch::Stretch;
+use super::segment::Segment;
 use crate::experiment::Setup;
 use crate::math::random::StreamPair;
 use crate::math::steps::ROUND;
@@ -69,12 +69,12 @@ impl Runs {
     ) {
         let layout = kernel.layout();
         let alphas: Vec<[f64; ROUND]> = tracks.iter().map(|schedule| schedule.round(steps.start + 1)).collect();
-        let stretch = |from: u64, to: u64| {
-            Stretch::new(average, steps.start, (from - steps.start) as usize..(to - steps.start) as usize)
+        let segment = |from: u64, to: u64| {
+            Segment::new(average, steps.start, (from - steps.start) as usize..(to - steps.start) as usize)
         };
         let has_burn_in = (steps.start + 1..=steps.end).contains(&average.burn_in);
-        let up_to_burn_in = has_burn_in.then(|| stretch(steps.start, average.burn_in));
-        let rest = stretch(if has_burn_in { average.burn_in } else { steps.start }, steps.end);
+        let up_to_burn_in = has_burn_in.then(|| segment(steps.start, average.burn_in));
+        let rest = segment(if has_burn_in { average.burn_in } else { steps.start }, steps.end);
 
         let pairs_per_group = self.streams.len().min(kernel.group() / 2);
         let group_length = 2 * pairs_per_group * layout.width;
@@ -86,8 +86,8 @@ impl Runs {
             noise.draw(streams, classes);
             let group = groups_by_track.iter_mut().filter_map(Iterator::next).zip(&alphas);
             let mut cohorts: Vec<_> = group.map(|(records, alphas)| Cohort { records, alphas }).collect();
-            if let Some(stretch) = &up_to_burn_in {
-                kernel.advance(&mut cohorts, noise, stretch);
+            if let Some(segment) = &up_to_burn_in {
+                kernel.advance(&mut cohorts, noise, segment);
                 for cohort in &mut cohorts {
                     cohort.records.chunks_mut(layout.width).for_each(|record| layout.restart_sum(record));
                 }

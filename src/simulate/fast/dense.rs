@@ -5,7 +5,7 @@ use crate::math::vector::both;
 use crate::problem::Problem;
 use crate::simulate::kernel::{Cohort, Kernel, Layout};
 use crate::simulate::noise::Noise;
-use crate::simulate::stretch::Stretch;
+use crate::simulate::segment::Segment;
 use crate::unrolled;
 use bytemuck::cast_slice;
 use std::convert::identity;
@@ -114,14 +114,14 @@ impl<const D: usize, const P: usize, const B: usize> Kernel for Dense<D, P, B> {
         0.8 + 0.22 * (B * P * (D + 2)) as f64
     }
 
-    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, stretch: &Stretch) {
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, segment: &Segment) {
         let runs = cohorts[0].records.len() / self.layout().width;
         let states = noise.states();
         for cohorts in cohorts.chunks_mut(2) {
-            for place in stretch.steps.clone() {
-                if !stretch.is_uniform {
+            for place in segment.steps.clone() {
+                if !segment.is_uniform {
                     for cohort in cohorts.iter_mut() {
-                        fade_sums(records::<P, B, 2>(cohort.records), stretch.fades[place]);
+                        fade_sums(records::<P, B, 2>(cohort.records), segment.fades[place]);
                     }
                 }
                 let states = &states[place][..runs];

@@ -6,7 +6,7 @@ use crate::model::family::temporal::{Temporal, Transition};
 use crate::problem::Problem;
 use crate::simulate::kernel::{Cohort, Kernel, Layout};
 use crate::simulate::noise::{GROUP, Noise};
-use crate::simulate::stretch::Stretch;
+use crate::simulate::segment::Segment;
 use crate::unrolled;
 use wide::f64x2;
 
@@ -43,11 +43,11 @@ impl<const P: usize> RankOne<P> {
 
     /// A function of its own for each cohort, so that a browser gives its loop all the registers.
     #[inline(never)]
-    fn run<const TRACED: bool>(&self, cohort: &mut Cohort, states: &[[u32; GROUP]], stretch: &Stretch) {
+    fn run<const TRACED: bool>(&self, cohort: &mut Cohort, states: &[[u32; GROUP]], segment: &Segment) {
         let records = records::<P, 1, 3>(cohort.records);
-        for place in stretch.steps.clone() {
-            if !stretch.is_uniform {
-                fade_sums(records, stretch.fades[place]);
+        for place in segment.steps.clone() {
+            if !segment.is_uniform {
+                fade_sums(records, segment.fades[place]);
             }
             let alpha = cohort.alphas[place];
             for ([[error], [sum], [trace]], &state) in records.iter_mut().zip(&states[place]) {
@@ -78,9 +78,9 @@ impl<const P: usize> Kernel for RankOne<P> {
         0.8 + 0.7 * P as f64
     }
 
-    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, stretch: &Stretch) {
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, segment: &Segment) {
         let run = if self.traced { Self::run::<true> } else { Self::run::<false> };
         let states = noise.states();
-        cohorts.iter_mut().for_each(|cohort| run(self, cohort, states, stretch));
+        cohorts.iter_mut().for_each(|cohort| run(self, cohort, states, segment));
     }
 }

@@ -1,6 +1,6 @@
 //! TD(0) with few features in each state, as with a table of values: a step's cost does not grow with the dimension.
 //!
-//! The sum is not touched at every step. Over a stretch it grows by the last error times the whole weight, less each
+//! The sum is not touched at every step. Over a segment it grows by the last error times the whole weight, less each
 //! change times the weight of the steps before it; and the changes are sparse. Cohorts touch the same coordinates, so
 //! they share vectors.
 
@@ -12,7 +12,7 @@ use crate::model::family::temporal::Temporal;
 use crate::problem::Problem;
 use crate::simulate::kernel::{Cohort, Kernel, Layout};
 use crate::simulate::noise::{GROUP, Noise};
-use crate::simulate::stretch::Stretch;
+use crate::simulate::segment::Segment;
 use crate::unrolled;
 use bytemuck::{cast_slice, cast_slice_mut};
 use wide::f64x2;
@@ -134,7 +134,7 @@ impl<const G: usize, const F: usize> Sparse<G, F> {
         cohorts: &mut [Cohort],
         first: usize,
         states: &[[u32; GROUP]],
-        stretch: &Stretch,
+        segment: &Segment,
     ) {
         let size = self.layout.sum_at();
         let count = (cohorts[0].records.len() / self.layout.width - first).min(RUNS);
@@ -153,7 +153,7 @@ impl<const G: usize, const F: usize> Sparse<G, F> {
             }
         }
         let mut weight_so_far = 0.0;
-        for place in stretch.steps.clone() {
+        for place in segment.steps.clone() {
             let alphas = alphas[place];
             for (run, &state) in runs.iter_mut().zip(&states[place][first..]) {
                 let transition = &self.transitions[state as usize];
@@ -161,7 +161,7 @@ impl<const G: usize, const F: usize> Sparse<G, F> {
                     transition.apply(run, alphas, both(weight_so_far));
                 }
             }
-            weight_so_far += stretch.weights[place];
+            weight_so_far += segment.weights[place];
         }
         for (index, cohort) in cohorts.iter_mut().enumerate() {
             let (vector, lane) = lane_of::<V>(index);
@@ -170,7 +170,7 @@ impl<const G: usize, const F: usize> Sparse<G, F> {
                 let (errors, sums): (&mut [f64], _) = record.split_at_mut(size);
                 for (([reached, weighted], error), sum) in run.iter().zip(errors).zip(sums) {
                     *error = reached[vector].as_array()[lane];
-                    *sum = *sum * stretch.carry + (weight_so_far * *error - weighted[vector].as_array()[lane]);
+                    *sum = *sum * segment.carry + (weight_so_far * *error - weighted[vector].as_array()[lane]);
                 }
             }
         }
@@ -186,7 +186,7 @@ impl<const G: usize, const F: usize> Kernel for Sparse<G, F> {
         1.0 + 0.5 * G as f64
     }
 
-    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, stretch: &Stretch) {
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, segment: &Segment) {
         let runs = cohorts[0].records.len() / self.layout.width;
         let states = noise.states();
         for cohorts in cohorts.chunks_mut(2 * WIDEST) {
@@ -195,7 +195,7 @@ impl<const G: usize, const F: usize> Kernel for Sparse<G, F> {
                 2 => Self::run::<2>,
                 _ => Self::run::<WIDEST>,
             };
-            (0..runs).step_by(RUNS).for_each(|first| run(self, cohorts, first, states, stretch));
+            (0..runs).step_by(RUNS).for_each(|first| run(self, cohorts, first, states, segment));
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Each of the 2ᵏ paths over k steps composes to one affine map of the error and its sum. With those maps in a table,
 //! every run takes k steps in one look-up. It is the same recursion, up to rounding.
 //!
-//! The steps of one table are a leg, and a stretch is cut into passes of four legs. The three hot loops are functions that
+//! The steps of one table are a leg, and a segment is cut into passes of four legs. The three hot loops are functions that
 //! are never inlined, so that a browser gives each all the registers.
 
 use super::{affine_columns, fade_sums, records};
@@ -12,7 +12,7 @@ use crate::math::vector::{both, held, swapped};
 use crate::problem::Problem;
 use crate::simulate::kernel::{Cohort, Kernel, Layout};
 use crate::simulate::noise::Noise;
-use crate::simulate::stretch::Stretch;
+use crate::simulate::segment::Segment;
 use crate::unrolled;
 use bytemuck::{Pod, Zeroable, cast, cast_slice, pod_read_unaligned};
 use std::cell::Cell;
@@ -255,20 +255,20 @@ impl Kernel for Tables {
         0.1 * self.passes as f64
     }
 
-    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, stretch: &Stretch) {
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, segment: &Segment) {
         let paths = [&[0; LEGS - 1], noise.paths(), &[0; LEGS]].concat();
-        let passes = cut(stretch.steps.clone(), (stretch.steps.len() * self.passes).div_ceil(ROUND));
+        let passes = cut(segment.steps.clone(), (segment.steps.len() * self.passes).div_ceil(ROUND));
         let vectors_per_pass = (paths.len() - LEGS) / 2 + 1;
         self.turns.resize(passes.len() * vectors_per_pass, u16x8::ZERO);
         self.turns.chunks_mut(vectors_per_pass).zip(&passes).for_each(|(turns, legs)| aim(turns, &paths, legs));
-        let build = if stretch.is_uniform { build::<false> } else { build::<true> };
+        let build = if segment.is_uniform { build::<false> } else { build::<true> };
         for cohort in cohorts {
-            if !stretch.is_uniform {
-                fade_sums(records::<1, 1, 2>(cohort.records), stretch.carry);
+            if !segment.is_uniform {
+                fade_sums(records::<1, 1, 2>(cohort.records), segment.carry);
             }
             for (turns, legs) in self.turns.chunks(vectors_per_pass).zip(&passes) {
                 for Leg { steps, table } in legs {
-                    let weights = &stretch.weights[steps.clone()];
+                    let weights = &segment.weights[steps.clone()];
                     build(&self.fields, &cohort.alphas[steps.clone()], weights, &mut self.maps[*table..]);
                 }
                 if let Some(numbers) = cast_slice(&self.maps).first_chunk() {

@@ -5,7 +5,7 @@ mod linear;
 
 use super::kernel::{Cohort, Kernel, Layout};
 use super::noise::Noise;
-use super::stretch::Stretch;
+use super::segment::Segment;
 use crate::math::vector::{Lanes, PAIRS, both, by_run, by_run_mut};
 use crate::method::Rule;
 use crate::method::rule::{Steering, stepped};
@@ -29,7 +29,7 @@ pub struct General<'a> {
     /// What is added to a record's error to give the point at which the field is evaluated.
     origin: Vec<f64>,
     tile: Tile,
-    /// The stretch's own part of the weighted sum.
+    /// The segment's own part of the weighted sum.
     sum: Vec<Lanes>,
     rule_memory: Vec<Lanes>,
 }
@@ -65,20 +65,20 @@ impl<'a> General<'a> {
         Self { fused: Some(fused), ..self }
     }
 
-    /// Takes up to a tile of runs through a stretch. `noise` has what `TileField::evaluate` takes, for each place.
-    pub fn take_steps(&mut self, cohort: &mut Cohort, noise: &[Lanes], stretch: &Stretch) {
+    /// Takes up to a tile of runs through a segment. `noise` has what `TileField::evaluate` takes, for each place.
+    pub fn take_steps(&mut self, cohort: &mut Cohort, noise: &[Lanes], segment: &Segment) {
         self.load(cast_slice(cohort.records));
-        let steps = || stretch.steps.clone();
+        let steps = || segment.steps.clone();
         if let Some(fused) = self.fused {
-            let fades = if stretch.is_uniform { &[] } else { &stretch.fades[steps()] };
+            let fades = if segment.is_uniform { &[] } else { &segment.fades[steps()] };
             fused.take_plain_steps(&mut self.tile, &mut self.sum, &cohort.alphas[steps()], fades, &noise[steps()]);
         } else {
             for place in steps() {
-                self.step(stretch.n(place), cohort.alphas[place], stretch.weights[place], &noise[place]);
+                self.step(segment.n(place), cohort.alphas[place], segment.weights[place], &noise[place]);
             }
         }
         self.field.mark_undefined(&mut self.tile);
-        self.store(cast_slice_mut(cohort.records), stretch);
+        self.store(cast_slice_mut(cohort.records), segment);
     }
 
     fn step(&mut self, n: u64, alpha: f64, weight: f64, noise: &Lanes) {
@@ -105,15 +105,15 @@ impl<'a> General<'a> {
         }
     }
 
-    fn store(&self, records: &mut [f64], stretch: &Stretch) {
+    fn store(&self, records: &mut [f64], segment: &Segment) {
         let layout = self.layout();
-        let total_weight = stretch.total_weight();
+        let total_weight = segment.total_weight();
         for (i, origin) in self.origin.iter().enumerate() {
             let reached = by_run(&self.tile.theta[i]).iter().zip(by_run(&self.sum[i]));
             for ((theta, added), record) in reached.zip(records.chunks_exact_mut(2 * layout.width)) {
                 record[i] = theta - origin;
                 let sum = &mut record[layout.sum_at() + i];
-                *sum = *sum * stretch.carry + (added - origin * total_weight);
+                *sum = *sum * segment.carry + (added - origin * total_weight);
             }
         }
         for (at, lanes) in (layout.memory_at()..).zip(self.tile.memory.iter().chain(&self.rule_memory)) {
@@ -154,8 +154,8 @@ impl Kernel for General<'_> {
         self.field_time + MOVE_TIME * moved as f64
     }
 
-    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, stretch: &Stretch) {
+    fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, segment: &Segment) {
         let numbers = noise.numbers();
-        cohorts.iter_mut().for_each(|cohort| self.take_steps(cohort, numbers, stretch));
+        cohorts.iter_mut().for_each(|cohort| self.take_steps(cohort, numbers, segment));
     }
 }

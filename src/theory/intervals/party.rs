@@ -16,7 +16,7 @@ use crate::model::Model;
 use crate::model::family::batch::Batched;
 use crate::simulate::general::General;
 use crate::simulate::kernel::{Cohort, Kernel};
-use crate::simulate::stretch::Stretch;
+use crate::simulate::segment::Segment;
 use bytemuck::{cast_slice, zeroed_vec};
 use wide::f64x2;
 
@@ -112,22 +112,22 @@ impl<'a> Party<'a> {
     pub fn advance_to(&mut self, end: u64) {
         let burn_in = self.average.burn_in;
         while self.n < end {
-            // A stretch lies wholly before the burn-in's step, or wholly from it on.
+            // A segment lies wholly before the burn-in's step, or wholly from it on.
             let limit = if self.n + 1 < burn_in { end.min(burn_in - 1) } else { end };
             let last = limit.min(self.n + ROUND as u64);
             if self.n + 1 == burn_in {
                 self.scouts.iter_mut().for_each(|scout| self.kernel.layout().clear_sum(&mut scout.record));
             }
-            let stretch = Stretch::new(&self.average, self.n, 0..(last - self.n) as usize);
+            let segment = Segment::new(&self.average, self.n, 0..(last - self.n) as usize);
             let alphas = self.schedule.round(self.n + 1);
-            (0..SCOUTS).step_by(2 * PAIRS).for_each(|first| self.advance_tile(first, &alphas, &stretch));
+            (0..SCOUTS).step_by(2 * PAIRS).for_each(|first| self.advance_tile(first, &alphas, &segment));
             self.n = last;
         }
     }
 
-    fn advance_tile(&mut self, first: usize, alphas: &[f64; ROUND], stretch: &Stretch) {
+    fn advance_tile(&mut self, first: usize, alphas: &[f64; ROUND], segment: &Segment) {
         let scouts = &mut self.scouts[first..][..2 * PAIRS];
-        let mut noise: Vec<Lanes> = zeroed_vec(stretch.steps.len());
+        let mut noise: Vec<Lanes> = zeroed_vec(segment.steps.len());
         for lanes in &mut noise {
             for (number, scout) in by_run_mut(lanes).iter_mut().zip(&mut *scouts) {
                 let [draw, _] = self.stream.two_draws();
@@ -139,7 +139,7 @@ impl<'a> Party<'a> {
             }
         }
         let mut records: Vec<f64x2> = scouts.iter().flat_map(|scout| &scout.record).copied().collect();
-        self.kernel.take_steps(&mut Cohort { records: &mut records, alphas }, &noise, stretch);
+        self.kernel.take_steps(&mut Cohort { records: &mut records, alphas }, &noise, segment);
         for (scout, record) in scouts.iter_mut().zip(records.chunks(self.kernel.layout().width)) {
             scout.record.copy_from_slice(record);
         }

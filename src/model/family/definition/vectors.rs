@@ -4,7 +4,7 @@
 
 use super::{Arithmetic, Coins, Definition, Steered};
 use crate::input::array::Array;
-use crate::math::exponential::Exponential;
+use crate::math::exponential::VectorExp;
 use crate::math::vector::{both, held};
 use crate::unrolled;
 use wide::f64x2;
@@ -12,12 +12,12 @@ use wide::f64x2;
 #[derive(Clone, Copy)]
 pub struct Vectors {
     one: f64x2,
-    exponential: Exponential,
+    exponential: VectorExp,
 }
 
 impl Default for Vectors {
     fn default() -> Self {
-        Self { one: held(1.0), exponential: Exponential::default() }
+        Self { one: held(1.0), exponential: VectorExp::default() }
     }
 }
 

@@ -1,13 +1,13 @@
 //! Some consecutive steps of a round, with the weights that the average gives their iterates.
 //!
 //! A run keeps sₙ = Σ (wₖ/wₙ)θₖ, which cannot overflow however the weights grow. A kernel may update it a step at a
-//! time, sₙ = fade·sₙ₋₁ + θₙ, or for the whole stretch, s = carry·s + Σ weight·θ.
+//! time, sₙ = fade·sₙ₋₁ + θₙ, or for the whole segment, s = carry·s + Σ weight·θ.
 
 use crate::math::steps::ROUND;
 use crate::method::Average;
 use std::ops::Range;
 
-pub struct Stretch {
+pub struct Segment {
     /// Places in the round. Place 0 is step `before` + 1.
     pub steps: Range<usize>,
     before: u64,
@@ -15,21 +15,21 @@ pub struct Stretch {
     pub is_uniform: bool,
     /// At each place, wₙ₋₁/wₙ.
     pub fades: [f64; ROUND],
-    /// At each place, its weight over that of the stretch's last step.
+    /// At each place, its weight over that of the segment's last step.
     pub weights: [f64; ROUND],
-    /// The same for the step before the stretch.
+    /// The same for the step before the segment.
     pub carry: f64,
 }
 
-impl Stretch {
+impl Segment {
     /// Steps up to the burn-in count equally, since their sum will be discarded.
     pub fn new(average: &Average, before: u64, steps: Range<usize>) -> Self {
         let is_uniform = average.is_uniform() || before + steps.end as u64 <= average.burn_in;
-        let mut stretch = Self { steps, before, is_uniform, fades: [1.0; ROUND], weights: [1.0; ROUND], carry: 1.0 };
+        let mut segment = Self { steps, before, is_uniform, fades: [1.0; ROUND], weights: [1.0; ROUND], carry: 1.0 };
         if !is_uniform {
-            stretch.weigh(average);
+            segment.weigh(average);
         }
-        stretch
+        segment
     }
 
     fn weigh(&mut self, average: &Average) {
