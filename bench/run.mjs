@@ -2,70 +2,17 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { deflateRawSync, gzipSync } from "node:zlib";
-import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
+import { COMPARISONS } from "./comparisons.mjs";
+import { APP, RHOS, SMALL, SWEEP, app, browser, inTurns, least, open, page, sizeFor } from "./harness.mjs";
+import { atMost, faster, median, ms, row } from "./harness.mjs";
 import { FORMULAS, MODELS, PAPER, randomLinear } from "./models.mjs";
 import { timeCall, timeMoves, timeRefusal, timeScenario, watchMemory } from "./page.mjs";
 import { peer } from "./peers.mjs";
 
-const APP = new URL("../dist/index.html", import.meta.url);
-const RHOS = [0.15, 0.3, 0.45, 0.6, 0.75, 0.9];
-const SWEEP = { rho: RHOS, runs: 300, horizon: 300_000, burn_in: 2000 };
-const SMALL = { ...SWEEP, horizon: 20_000 };
-
-/** Each named schedule, on a scale at which the paper's model is stable. @type {Record<string, StepsizeLab.Scenario>} */
-const SCHEDULES = {
-  "power with an offset": { offset: 100 },
-  "power with a warm-up and a cap": { warmup: 1000, alpha_max: 0.005 },
-  linear: { schedule: "linear", alpha0: 0.01 },
-  cosine: { schedule: "cosine", alpha0: 0.01 },
-  wsd: { schedule: "wsd", alpha0: 0.01 },
-  stages: { schedule: "stages", alpha0: 0.01 },
-  points: { schedule: "points" },
-  formula: { schedule: "formula" },
-};
-
 const VIEWS = "tune split paths distribution bias cancel moments noise compare memory figures model".split(" ");
-
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-
-async function open(fragment = "", address = APP) {
-  const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
-  await page.goto(`${address}#${fragment}`);
-  await page.locator("[data-state=done]").waitFor({ timeout: 120_000 });
-  return page;
-}
-
-const page = await open();
-
-/** @param {() => Promise<number> | number} measure */
-async function least(measure, tries = 5) {
-  const times = [];
-  for (let i = 0; i < tries; i++) times.push(await measure());
-  return Math.min(...times);
-}
-
-/**
- * The least time of each of two rivals. They take turns, so that a busy spell of the machine falls on both.
- * @param {(() => Promise<number> | number)[]} rivals
- * @returns {Promise<[number, number]>}
- */
-async function inTurns(...rivals) {
-  const best = [Infinity, Infinity];
-  for (let turn = 0; turn < 6; turn++) best[turn % 2] = Math.min(best[turn % 2], await rivals[turn % 2]());
-  return [best[0], best[1]];
-}
-
-const median = (/** @type {number[]} */ values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-/** @type {(method: Parameters<typeof timeCall>[0][0], scenario: StepsizeLab.Scenario, workers?: number, tries?: number, on?: typeof page) => Promise<number>} */
-const app = (method, scenario, workers = 1, tries = 5, on = page) =>
-  least(
-    () => on.evaluate(timeCall, /** @type {Parameters<typeof timeCall>[0]} */ ([method, scenario, { workers }])),
-    tries,
-  );
 
 /** @typedef {import("./peers.mjs").Task} Task */
 /** @type {(size: typeof SWEEP) => Task} */
@@ -100,22 +47,6 @@ function numba(tasks) {
   );
 }
 
-const ms = (/** @type {number} */ time) => `${time.toFixed(time < 20 ? 1 : 0)} ms`;
-const row = (/** @type {string[]} */ ...cells) => console.log(`| ${cells.join(" | ")} |`);
-
-/** @type {(work: string, name: string, target: number, times: [number, number]) => void} */
-const faster = (work, name, target, [own, other]) =>
-  row(
-    work,
-    ms(own),
-    `${(other / own).toFixed(2)}× ${name} (${ms(other)})`,
-    `${target}×${other / own < target ? ", **missed**" : ""}`,
-  );
-
-/** @type {(work: string, ratio: number, figure: string, own: string, target: number) => void} */
-const atMost = (work, ratio, figure, own, target) =>
-  row(work, own, `${ratio.toFixed(2)}× ${figure}`, `at most ${target}×${ratio > target ? ", **missed**" : ""}`);
-
 /**
  * Makes the moves, and gives the longest task on the page's main thread as Chromium's trace records it.
  * @param {import("playwright-core").Page} page
@@ -144,20 +75,6 @@ async function within(work, own, share) {
     share ? `1/${share}${yardstick / own < share ? ", **missed**" : ""}` : "",
   );
 }
-
-/** The size and the steps of a model's row. @param {string} name */
-const sizeFor = (name) => ({
-  ...SMALL,
-  alpha0: name === "baird" ? 1e-4 : 0.25,
-  horizon: name.includes("d = 16") ? 5000 : SMALL.horizon,
-});
-
-/** @type {(method: "simulate" | "exact", scenario: StepsizeLab.Scenario, other: StepsizeLab.Scenario, tries: number) => Promise<[number, number]>} */
-const besideEachOther = (method, scenario, other, tries) =>
-  inTurns(
-    () => app(method, scenario, 1, tries),
-    () => app(method, other, 1, tries),
-  );
 
 /** @type {Record<string, () => Promise<void>>} */
 const SECTIONS = {
@@ -241,77 +158,7 @@ const SECTIONS = {
     }
   },
 
-  async schedules() {
-    // One track of path tables is the quickest simulation, so there the step sizes count for most.
-    const power = { ...SWEEP, rho: 0.6 };
-    for (const [name, schedule] of Object.entries(SCHEDULES)) {
-      const [own, usual] = await besideEachOther("simulate", { ...power, ...schedule }, power, 5);
-      atMost(`Schedule: ${name}`, own / usual, "the power law's time", ms(own), 1.1);
-    }
-    for (const [name, schedule] of Object.entries(SCHEDULES)) {
-      const [far, near] = await besideEachOther(
-        "exact",
-        { ...schedule, horizon: 1e9 },
-        { ...schedule, horizon: 3e5 },
-        5,
-      );
-      atMost(`Exact, ${name}, N = 10⁹`, far / near, "the time at 3·10⁵", ms(far), 3);
-    }
-  },
-
-  async averages() {
-    const models = MODELS.map(({ name, scenario }) => ({
-      name,
-      scenario: { ...scenario, ...sizeFor(name), horizon: 8000 },
-    }));
-    const papers = [
-      { name: "the paper's sweep", scenario: SWEEP },
-      { name: "one ρ", scenario: { ...SWEEP, rho: 0.6 } },
-    ];
-    for (const average of ["polynomial", "exponential"]) {
-      const times = [];
-      for (const { name, scenario } of [...papers, ...models]) {
-        const [own, uniform] = await besideEachOther("simulate", { ...scenario, average }, scenario, 2);
-        times.push({ name, own, ratio: own / uniform });
-      }
-      const [worst] = times.toSorted((a, b) => b.ratio - a.ratio);
-      const [sweep] = times;
-      atMost(`Average: ${average}, ${sweep.name}`, sweep.ratio, "the uniform average's time", ms(sweep.own), 1.5);
-      atMost(`The same at worst (${worst.name})`, worst.ratio, "the uniform average's time", ms(worst.own), 1.5);
-    }
-  },
-
-  /** Only if EARLIER is the path of another build's index.html. */
-  async earlier() {
-    if (!process.env.EARLIER) return;
-    const earlier = await open("", pathToFileURL(process.env.EARLIER));
-    /** @type {[string, "simulate" | "exact", StepsizeLab.Scenario][]} */
-    const calls = [
-      ["The paper's sweep", "simulate", SWEEP],
-      ["One ρ", "simulate", { ...SWEEP, rho: 0.6 }],
-      ["Six ρ, 30 runs", "simulate", { ...SWEEP, runs: 30 }],
-      ["Six ρ, 10,000 runs", "simulate", { ...SWEEP, runs: 10_000, horizon: 10_000 }],
-    ];
-    for (const { name, scenario } of MODELS) calls.push([name, "simulate", { ...scenario, ...sizeFor(name) }]);
-    for (const [model, scenario] of Object.entries(FORMULAS))
-      calls.push([`${model} as a formula`, "simulate", { ...scenario, ...SMALL }]);
-    for (const scenario of [
-      { horizon: 3e5 },
-      { horizon: 1e9 },
-      { rho: 0.15 },
-      { model: "td", horizon: 1e6 },
-      { model: "boyan", horizon: 1e6 },
-    ])
-      calls.push([`Exact, ${Object.entries(scenario).flat().join(" ")}`, "exact", scenario]);
-    for (const [work, method, scenario] of calls) {
-      const [own, before] = await inTurns(
-        () => app(method, scenario, 1, 3),
-        () => app(method, scenario, 1, 3, earlier),
-      );
-      row(work, ms(own), `${(own / before).toFixed(2)}× the earlier build's time (${ms(before)})`, "");
-    }
-    await earlier.close();
-  },
+  ...COMPARISONS,
 
   async exact() {
     const [near, far] = [await app("exact", { horizon: 3e5 }, 1, 30), await app("exact", { horizon: 1e9 }, 1, 30)];
