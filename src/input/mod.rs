@@ -3,7 +3,6 @@
 pub mod array;
 pub mod number;
 pub mod param;
-mod values;
 
 /// Bad input, with the key at fault.
 #[derive(Clone, Debug, PartialEq)]

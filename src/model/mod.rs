@@ -35,11 +35,17 @@ pub struct Spec {
     /// A sentence or two, with formulas between dollar signs.
     pub about: &'static str,
     pub params: &'static [Param],
-    /// Settings that matter only when another has a certain value: the key, the other key, and that value.
-    pub only_with: &'static [(&'static str, &'static str, &'static str)],
+    pub only_with: &'static [OnlyWith],
     /// Defaults for the general settings, where they differ from the paper's.
     pub defaults: &'static [(&'static str, &'static str)],
     pub build: fn(&Values) -> Checked<Box<dyn Model>>,
+}
+
+/// A setting that matters only under one choice in a menu.
+pub struct OnlyWith {
+    pub setting: &'static Param,
+    pub menu: &'static Param,
+    pub choice: &'static str,
 }
 
 impl Spec {
@@ -50,7 +56,7 @@ impl Spec {
 
     /// Whether one of its settings has no effect, given the others.
     pub fn ignores(&self, param: &Param, values: &Values) -> bool {
-        self.only_with.iter().any(|&(own, other, choice)| own == param.key && values.text(other) != choice)
+        self.only_with.iter().any(|only| only.setting == param && values.text(only.menu) != only.choice)
     }
 }
 

@@ -12,6 +12,15 @@ const NARROWEST: f64 = 1e-13;
 /// A range narrower than this share of its ends has tick labels too long for the margin.
 const NARROW: f64 = 1e-4;
 
+/// Values up to 10 to this power, and differences between them, fit in a double.
+const MOST_DECADES: f64 = 300.0;
+
+/// A tick that misses an end of its axis by this share of a step does so only by rounding.
+const SLACK: f64 = 1e-9;
+
+/// Ends the search where steps are too small to move a tick.
+const MOST_TICKS: i32 = 40;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
     /// Text with formulas.
@@ -80,7 +89,7 @@ impl Axis {
         let size = if self.log { 1.0 } else { coordinate.abs().min(low.abs().max(high.abs())) };
         let last_place = ((high - low) / 50.0).log10().floor();
         let digits = (size.log10().floor() - last_place + 1.0).max(3.0) as usize;
-        if self.log && (digits == 3 || coordinate.abs() > 300.0) {
+        if self.log && (digits == 3 || coordinate.abs() > MOST_DECADES) {
             short_from_log(coordinate)
         } else {
             rounded(self.value(coordinate), digits.min(MOST_DIGITS))
@@ -110,9 +119,9 @@ impl Axis {
     pub fn ticks(&self, most: f64) -> Vec<(f64, String)> {
         let [low, high] = self.range;
         let multiples = |step: f64, low: f64, high: f64| {
-            (0..40)
-                .map(move |k| ((low / step - 1e-9).ceil() + f64::from(k)) * step)
-                .take_while(move |tick| *tick <= high + 1e-9 * step)
+            (0..MOST_TICKS)
+                .map(move |k| ((low / step - SLACK).ceil() + f64::from(k)) * step)
+                .take_while(move |tick| *tick <= high + SLACK * step)
         };
         let step = round_step((high - low) / most.max(2.0));
         if !self.log {
@@ -120,27 +129,27 @@ impl Axis {
             return multiples(step, low, high).map(|tick| (tick, rounded(tick, digits))).collect();
         }
         // So little of a decade may hold none of 1, 2 and 5.
-        if high - low < 0.5 && low.abs() < 300.0 {
+        if high - low < 0.5 && low.abs() < MOST_DECADES {
             let values = Self { range: self.range.map(|end| self.value(end)), ..Self::default() };
             return values.ticks(most).into_iter().map(|(tick, label)| (tick.log10(), label)).collect();
         }
         let decades = if step == 5.0 && (high - low) / 3.0 <= most { 3.0 } else { step.max(1.0) };
-        let plain = low >= -3.01 && high <= 4.01 && decades == 1.0;
-        if (high - low) * 3.0 <= most.min(8.0) && high < 6.0 && low > -3.5 || high - low < 1.5 {
+        // From 0.001 to 10,000 every power of ten is short when written out.
+        let is_written_out = low >= -3.01 && high <= 4.01 && decades == 1.0;
+        let has_room_for_thirds = (high - low) * 3.0 <= most.min(8.0) && high < 6.0 && low > -3.5;
+        let may_have_one_decade = high - low < 1.5;
+        if has_room_for_thirds || may_have_one_decade {
             let fine = multiples(1.0, low - 1.0, high)
                 .flat_map(|decade| [1.0, 2.0, 5.0].map(|factor: f64| decade + factor.log10()));
             return fine
-                .filter(|tick| (low - 1e-9..=high + 1e-9).contains(tick))
+                .filter(|tick| (low - SLACK..=high + SLACK).contains(tick))
                 .map(|tick| (tick, short_from_log(tick)))
                 .collect();
         }
-        multiples(decades, low, high)
-            .map(|tick| {
-                (
-                    tick,
-                    if plain || tick == 0.0 || tick == 1.0 { short_from_log(tick) } else { power_of_ten(tick as i64) },
-                )
-            })
-            .collect()
+        let label = |tick: f64| {
+            let is_one_or_ten = tick == 0.0 || tick == 1.0;
+            if is_written_out || is_one_or_ten { short_from_log(tick) } else { power_of_ten(tick as i64) }
+        };
+        multiples(decades, low, high).map(|tick| (tick, label(tick))).collect()
     }
 }

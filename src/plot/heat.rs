@@ -8,6 +8,15 @@ use crate::input::number::short;
 /// The ratios at which the colour changes.
 const LEVELS: [f64; 10] = [1.02, 1.05, 1.1, 1.2, 1.5, 2.0, 4.0, 10.0, 100.0, 1e4];
 
+/// Ratios are interpolated as ln(log₁₀ ratio). These keep that finite for an infinite ratio, and for a ratio of 1.
+const HIGHEST_LOG10: f64 = 8.0;
+const LEAST_EXCESS: f64 = 0.005;
+
+/// The contours are traced on cells that are too small to see, up to as many as can be drawn within a frame.
+const CELL_PIXELS: f64 = 1.5;
+const MOST_COLUMNS: usize = 400;
+const MOST_ROWS: usize = 220;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heat {
     pub label: String,
@@ -33,7 +42,8 @@ fn share(index: usize, count: usize) -> f64 {
 impl Heat {
     pub(super) fn remember(&mut self, old: &Self) {
         if !self.values.iter().any(|value| value.is_finite()) && old.values.len() == self.values.len() {
-            (self.values, self.stale) = (old.values.clone(), true);
+            self.values = old.values.clone();
+            self.stale = true;
         }
     }
 
@@ -63,12 +73,11 @@ impl Heat {
 
     pub(super) fn draw(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette) {
         let Frame { left, right, top, bottom, .. } = *frame;
-        let shape = |log10: f64| (log10.clamp(0.0, 8.0) + 0.005).ln();
-        let (shaped, edges): (Vec<f64>, _) =
-            (self.values.iter().map(|&value| shape(value)).collect(), LEVELS.map(|level| shape(level.log10())));
-
-        let (columns, rows) = (((right - left) / 1.5).min(400.0) as usize, ((bottom - top) / 1.5).min(220.0) as usize);
-
+        let shape = |log10: f64| (log10.clamp(0.0, HIGHEST_LOG10) + LEAST_EXCESS).ln();
+        let shaped: Vec<f64> = self.values.iter().map(|&value| shape(value)).collect();
+        let edges = LEVELS.map(|level| shape(level.log10()));
+        let columns = (((right - left) / CELL_PIXELS) as usize).min(MOST_COLUMNS);
+        let rows = (((bottom - top) / CELL_PIXELS) as usize).min(MOST_ROWS);
         let corner =
             |column, row| (left + (right - left) * share(column, columns), bottom - (bottom - top) * share(row, rows));
         // Each colour is one outline: its strips are joined by edges that go there and back, and so enclose nothing.
@@ -78,12 +87,13 @@ impl Heat {
                 let level = self.level(&shaped, share(2 * column + 1, 2 * columns), share(2 * row + 1, 2 * rows))?;
                 Some(edges.partition_point(|edge| *edge < level))
             };
-            let (bands, mut start): (Vec<_>, _) = ((0..columns).map(band).collect(), 0);
+            let bands: Vec<_> = (0..columns).map(band).collect();
+            let mut start = 0;
             for run in bands.chunk_by(|a, b| a == b) {
                 if let Some(band) = run[0] {
                     // Each strip reaches under its neighbours, so that no seam shows.
-                    let (from, to) =
-                        (corner(start, row), corner((start + run.len() + 1).min(columns), (row + 2).min(rows)));
+                    let from = corner(start, row);
+                    let to = corner((start + run.len() + 1).min(columns), (row + 2).min(rows));
                     outlines[band].extend([(left, from.1), (to.0, from.1), to, (from.0, to.1), from, (left, from.1)]);
                 }
                 start += run.len();
@@ -132,7 +142,8 @@ impl Heat {
         for (text, size, down, colour) in
             [("Unstable", 1.1, 1.2, palette.of(Hue::Ink)), ("even at step N", 0.92, 2.5, palette.text)]
         {
-            let (at, size) = ((left + 0.8 * frame.em, frame.top + down * frame.em), size * frame.em);
+            let at = (left + 0.8 * frame.em, frame.top + down * frame.em);
+            let size = size * frame.em;
             let end = at.0 + text_width(text, size);
             if end < right && border.iter().all(|(x, y)| *x > end || *y > at.1 + 0.6 * size) {
                 pen.text(text, at, Align::Left, size, colour);

@@ -20,13 +20,20 @@ pub enum Hue {
 impl Hue {
     /// Distinct colours for things that are not quantities.
     pub fn nth(index: usize) -> Self {
-        [Self::Ink, Self::Variance, Self::Bias, Self::Average, Self::Iterate, Self::Accent, Self::Neutral][index % 7]
+        let cycle = [Self::Ink, Self::Variance, Self::Bias, Self::Average, Self::Iterate, Self::Accent, Self::Neutral];
+        cycle[index % cycle.len()]
     }
 }
 
 #[derive(PartialEq)]
 pub struct Palette {
-    hues: [u32; 7],
+    bias: Rgb,
+    variance: Rgb,
+    iterate: Rgb,
+    average: Rgb,
+    accent: Rgb,
+    neutral: Rgb,
+    ink: Rgb,
     pub paper: Rgb,
     pub grid: Rgb,
     pub text: Rgb,
@@ -37,14 +44,26 @@ const fn rgb(hex: u32) -> Rgb {
 }
 
 pub const LIGHT: Palette = Palette {
-    hues: [0xd55e00, 0x0072b2, 0x8e4bb0, 0x00876a, 0xa87900, 0x76808e, 0x1b2230],
+    bias: rgb(0xd55e00),
+    variance: rgb(0x0072b2),
+    iterate: rgb(0x8e4bb0),
+    average: rgb(0x00876a),
+    accent: rgb(0xa87900),
+    neutral: rgb(0x76808e),
+    ink: rgb(0x1b2230),
     paper: rgb(0xffffff),
     grid: rgb(0xe6e9ee),
     text: rgb(0x505a69),
 };
 
 pub const DARK: Palette = Palette {
-    hues: [0xff9552, 0x5cb8f0, 0xcb9aec, 0x35d0a5, 0xf0cb4a, 0x8f9aab, 0xe9edf4],
+    bias: rgb(0xff9552),
+    variance: rgb(0x5cb8f0),
+    iterate: rgb(0xcb9aec),
+    average: rgb(0x35d0a5),
+    accent: rgb(0xf0cb4a),
+    neutral: rgb(0x8f9aab),
+    ink: rgb(0xe9edf4),
     paper: rgb(0x1a1f29),
     grid: rgb(0x2b3240),
     text: rgb(0xaab3c2),
@@ -52,14 +71,24 @@ pub const DARK: Palette = Palette {
 
 impl Palette {
     pub fn of(&self, hue: Hue) -> Rgb {
-        rgb(self.hues[hue as usize])
+        match hue {
+            Hue::Bias => self.bias,
+            Hue::Variance => self.variance,
+            Hue::Iterate => self.iterate,
+            Hue::Average => self.average,
+            Hue::Accent => self.accent,
+            Hue::Neutral => self.neutral,
+            Hue::Ink => self.ink,
+        }
     }
 }
 
 /// From bright to dark as `share` goes from 0 to 1, along viridis, so that it also reads in grey.
 pub fn ramp(share: f64) -> Rgb {
     const STOPS: [u32; 6] = [0xfde725, 0x7ad151, 0x22a884, 0x2a788e, 0x414487, 0x440154];
-    let position = share.clamp(0.0, 1.0) * 4.999;
-    let (from, to) = (rgb(STOPS[position as usize]), rgb(STOPS[position as usize + 1]));
+    // Just short of the last stop, so that there is always a next one.
+    let position = share.clamp(0.0, 1.0) * (STOPS.len() as f64 - 1.001);
+    let from = rgb(STOPS[position as usize]);
+    let to = rgb(STOPS[position as usize + 1]);
     [0, 1, 2].map(|k| (f64::from(from[k]) + (f64::from(to[k]) - f64::from(from[k])) * position.fract()) as u8)
 }

@@ -70,8 +70,8 @@ fn colour(([red, green, blue], opacity): Ink) -> RGBAColor {
 // A backend fails only if its canvas is lost, and then there is nothing to show the error on.
 impl<B: DrawingBackend> Pen for Plotter<'_, B> {
     fn line(&mut self, points: &[Pixel], ink: Ink, width: f64, dash: Option<[f64; 2]>) {
-        let (style, mut points) =
-            (colour(ink).stroke_width((width * FINENESS) as u32), points.iter().copied().map(fine).collect::<Vec<_>>());
+        let style = colour(ink).stroke_width((width * FINENESS) as u32);
+        let mut points = points.iter().copied().map(fine).collect::<Vec<_>>();
         points.dedup();
         match (dash.map(|lengths| lengths.map(|length| length * FINENESS)), self.set_dash) {
             (None, _) => drop(self.backend.draw_path(points, &style)),
@@ -97,9 +97,15 @@ impl<B: DrawingBackend> Pen for Plotter<'_, B> {
 
     fn text(&mut self, text: &str, at: Pixel, align: Align, size: f64, ink: Rgb) {
         let turn = if matches!(align, Align::Upward) { FontTransform::Rotate270 } else { FontTransform::None };
-        let anchor = Pos::new([HPos::Left, HPos::Center, HPos::Right, HPos::Center][align as usize], VPos::Center);
+        let across = match align {
+            Align::Left => HPos::Left,
+            Align::Centre | Align::Upward => HPos::Center,
+            Align::Right => HPos::Right,
+        };
+        let anchor = Pos::new(across, VPos::Center);
         let font =
             FontDesc::new(FontFamily::Name(FONT), size * FINENESS * self.text_scale, FontStyle::Normal).transform(turn);
+        // XML allows none of these, so an SVG with one would not open.
         let printable: String =
             text.chars().filter(|c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')).collect();
         let _ = self.backend.draw_text(&printable, &font.color(&colour((ink, 1.0))).pos(anchor), fine(at));

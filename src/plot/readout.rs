@@ -1,5 +1,6 @@
 //! What a plot says at a place, for a pointer or the keyboard, and what it says as a whole.
 
+use super::draw::SAME_PIXEL;
 use super::pen::Pixel;
 use super::{Frame, Hue, Plot, Point, Series, markup};
 use crate::input::number::{count, short_from_log};
@@ -32,8 +33,8 @@ impl Plot {
         let mut stops: Vec<Pixel> = Vec::new();
         for point in self.current().flat_map(|series| &series.points).filter(|point| !point.y.is_nan()) {
             let pixel = frame.inside(frame.pixel(point.x, point.y));
-            let place = stops.partition_point(|stop| stop.0 < pixel.0 - 0.01);
-            if self.planar || stops.get(place).is_none_or(|stop| stop.0 > pixel.0 + 0.01) {
+            let place = stops.partition_point(|stop| stop.0 < pixel.0 - SAME_PIXEL);
+            if self.planar || stops.get(place).is_none_or(|stop| stop.0 > pixel.0 + SAME_PIXEL) {
                 stops.insert(place, pixel);
             }
         }
@@ -74,6 +75,7 @@ impl Plot {
             !series.label.is_empty() && (other.x - point.x).abs() < 1e-9 * (self.x.range[1] - self.x.range[0])
         });
         let lines = here.map(|(series, point)| (name(series), self.describe(point), series.hue)).collect();
+        // From a thousand on, a logarithmic x is a number of steps, and reads best in full.
         let is_count = self.x.log && (3.0..15.0).contains(&point.x);
         let x = if is_count { count(self.x.value(point.x)) } else { self.x.show(point.x) };
         Some(Readout { at: (point.x, point.y), heading: format!("{x_name}: {x}"), lines })

@@ -100,7 +100,8 @@ impl Series {
     pub fn relative_to(mut self, base: impl Fn(f64) -> f64) -> Self {
         for Point { x, y, range } in &mut self.points {
             let base = base(*x);
-            (*y, *range) = (*y - base, range.map(|ends| ends.map(|end| end - base)));
+            *y -= base;
+            *range = range.map(|ends| ends.map(|end| end - base));
         }
         self
     }

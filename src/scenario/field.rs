@@ -42,6 +42,7 @@ impl Draft {
                 array.size()
             ),
             None if matches!(param.kind, Kind::Point) => "θ*".into(),
+            None if matches!(param.kind, Kind::Number(_) | Kind::Steps) => "none".into(),
             _ if self.is_left_empty(param) => self.value_text(param),
             _ => String::new(),
         }

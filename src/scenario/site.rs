@@ -31,7 +31,7 @@ pub struct Site {
 }
 
 /// A query's pairs as they were written, by whom they are for.
-struct Query {
+struct SharedQuery {
     ours: String,
     hosts: String,
 }
@@ -73,9 +73,9 @@ impl Site {
         Ok((self.expand)(migration::saved([kept, linked].concat())))
     }
 
-    fn divide(&self, query: &str, fragment: &str) -> Query {
+    fn divide(&self, query: &str, fragment: &str) -> SharedQuery {
         if pairs(query).next().is_none() {
-            return Query { ours: String::new(), hosts: String::new() };
+            return SharedQuery { ours: String::new(), hosts: String::new() };
         }
         let divided = self.divide_reading(query, fragment, &[link::PACKED, migration::KEY]);
         // A version with no settings to go with it is that of the host's file.
@@ -86,7 +86,7 @@ impl Site {
     }
 
     /// Takes for ours the `format_keys`, and the settings of the address's model that the fragment does not override.
-    fn divide_reading(&self, query: &str, fragment: &str, format_keys: &[&str]) -> Query {
+    fn divide_reading(&self, query: &str, fragment: &str, format_keys: &[&str]) -> SharedQuery {
         let overriding = link::read("", fragment).unwrap_or_default();
         let for_model = |spec| {
             let is_ours = |key: &str| {
@@ -97,7 +97,7 @@ impl Site {
                 let chosen = pairs(query).filter(|(key, _)| is_ours(key) == ours);
                 chosen.map(|(_, pair)| pair).collect::<Vec<_>>().join("&")
             };
-            Query { ours: part(true), hosts: part(false) }
+            SharedQuery { ours: part(true), hosts: part(false) }
         };
         // The keys that choose the model are the same for every model.
         let settings = self.merge(&for_model(MODELS[0]).ours, fragment).unwrap_or_default();

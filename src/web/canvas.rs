@@ -6,10 +6,13 @@ use plotters_canvas::CanvasBackend;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
+/// In device pixels. Some browsers draw nothing on a larger canvas.
+const LONGEST_SIDE: f64 = 8192.0;
+
 /// Clears a canvas of `size` CSS pixels, gives it `density` device pixels for each, and calls `draw`.
 pub fn paint(canvas: &El, (width, height): (f64, f64), density: f64, draw: &mut dyn FnMut(&mut dyn Pen)) -> Option<()> {
     let canvas: &HtmlCanvasElement = canvas.0.unchecked_ref();
-    let [across, down] = [width, height].map(|length| (length * density).round().clamp(1.0, 8192.0));
+    let [across, down] = [width, height].map(|length| (length * density).round().clamp(1.0, LONGEST_SIDE));
     if [canvas.width(), canvas.height()] != [across as u32, down as u32] {
         canvas.set_width(across as u32);
         canvas.set_height(down as u32);

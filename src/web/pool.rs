@@ -22,6 +22,18 @@ const MOST_ATTEMPTS: i32 = 4;
 /// A worker is replaced if it is still on a cancelled job after this many milliseconds.
 const ABANDONED: f64 = 400.0;
 
+/// A worker has to compile the program before it says that it is ready.
+const SLOWEST_START: f64 = 3.0 * SILENCE;
+
+/// The milliseconds between looks at the workers.
+const CHECK_INTERVAL: u32 = 200;
+
+/// Without workers, no job is begun after this many milliseconds: half a frame, which leaves the rest to the page.
+const MAIN_THREAD_TURN: f64 = 8.0;
+
+/// Longer jobs lose less time to messages.
+const PATIENT_SLICE: f64 = 5.0 * SLICE;
+
 thread_local! {
     static POOL: RefCell<Pool> = RefCell::default();
     static WORKBENCH: RefCell<Workbench> = RefCell::default();
@@ -78,7 +90,7 @@ impl Executor for Lane {
     }
 
     fn slice(&self) -> f64 {
-        if self.patient && POOL.with_borrow(|pool| pool.has_worked) { 5.0 * SLICE } else { SLICE }
+        if self.patient && POOL.with_borrow(|pool| pool.has_worked) { PATIENT_SLICE } else { SLICE }
     }
 
     fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>> {
@@ -137,14 +149,16 @@ impl Pool {
                     let task = self.queue.remove(next);
                     let bytes = Uint8Array::from(task.request.as_slice());
                     let _ = slot.worker.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
-                    (slot.task, slot.since) = (Some(task), now());
+                    slot.task = Some(task);
+                    slot.since = now();
                 }
                 Some(_) => {}
             }
         }
         let waiting = !self.queue.is_empty() || self.slots.iter().flatten().any(|slot| slot.task.is_some());
         if waiting && self.timer.is_none() {
-            self.timer = Some(Timeout::new(if self.spawn.is_some() { 200 } else { 0 }, || change(Pool::check)));
+            self.timer =
+                Some(Timeout::new(if self.spawn.is_some() { CHECK_INTERVAL } else { 0 }, || change(Pool::check)));
         }
     }
 
@@ -162,7 +176,9 @@ impl Pool {
 
     fn receive(&mut self, index: usize, data: JsValue) {
         let Some(slot) = &mut self.slots[index] else { return };
-        (slot.ready, self.has_worked, self.failed_starts) = (true, true, 0);
+        slot.ready = true;
+        self.has_worked = true;
+        self.failed_starts = 0;
         match data.as_string().as_deref() {
             Some("bug") => self.replace(index, Failure::Bug),
             Some("full") => self.replace(index, Failure::MemoryFull),
@@ -188,13 +204,16 @@ impl Pool {
             }
         }
         self.failed_starts += usize::from(!ready);
-        if self.failed_starts > if self.has_worked { 2 * MOST_WORKERS } else { 0 } {
+        // If the very first worker fails to start, workers are forbidden. Later failures may pass.
+        let tolerated = if self.has_worked { 2 * MOST_WORKERS } else { 0 };
+        if self.failed_starts > tolerated {
             self.give_up();
         }
     }
 
     fn give_up(&mut self) {
-        (self.spawn, self.timer) = (None, None);
+        self.spawn = None;
+        self.timer = None;
         for slot in self.slots.iter_mut().filter_map(Option::take) {
             slot.worker.terminate();
             self.queue.extend(slot.task);
@@ -205,7 +224,7 @@ impl Pool {
     fn check(&mut self) {
         self.timer = None;
         let start = now();
-        while self.spawn.is_none() && !self.queue.is_empty() && now() - start < 8.0 {
+        while self.spawn.is_none() && !self.queue.is_empty() && now() - start < MAIN_THREAD_TURN {
             let task = self.queue.remove(0);
             let _ = task.reply.send(Ok(work(&task.request)));
         }
@@ -213,7 +232,7 @@ impl Pool {
             let overdue = self.slots[index].as_ref().is_some_and(|slot| match &slot.task {
                 Some(task) if task.reply.is_canceled() => start - slot.since > ABANDONED,
                 Some(task) => start - slot.since > SILENCE * 4f64.powi(task.attempts),
-                None => !slot.ready && start - slot.since > 3.0 * SILENCE,
+                None => !slot.ready && start - slot.since > SLOWEST_START,
             });
             if overdue {
                 self.replace(index, Failure::WorkerLost);

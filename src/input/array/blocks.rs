@@ -3,7 +3,7 @@
 use super::cell::{self, Cell};
 
 /// A line that has at least one cell.
-pub struct Line {
+pub struct TextLine {
     pub cells: Vec<Cell>,
     pub follows_gap: bool,
     /// pandas ends a header with a backslash if more columns follow below.
@@ -16,15 +16,15 @@ pub const MOST_HEADERS: usize = 2;
 
 /// Lines of data, under their titles and headers.
 #[derive(Default)]
-pub struct Block {
-    pub headers: Vec<Line>,
-    pub body: Vec<Line>,
+pub struct TextBlock {
+    pub headers: Vec<TextLine>,
+    pub body: Vec<TextLine>,
     /// Whether a header numbers the columns, in which case the rows have labels too.
     pub is_numbered: bool,
 }
 
 /// Copying often loses the indent of the first line. It gets it back if that puts each of its names over a column.
-pub fn restore_indent(lines: &mut [Line]) {
+pub fn restore_indent(lines: &mut [TextLine]) {
     let [header, .., _] = &lines[..] else { return };
     // The line after the header may only name the index.
     let Some(row) = lines[1..].iter().take(2).max_by_key(|line| line.end()) else { return };
@@ -37,13 +37,13 @@ pub fn restore_indent(lines: &mut [Line]) {
     }
 }
 
-pub fn split(lines: Vec<Line>) -> Vec<Block> {
+pub fn split(lines: Vec<TextLine>) -> Vec<TextBlock> {
     let Some(typical) = lines.iter().max_by_key(|line| line.values()) else { return Vec::new() };
     let is_wordy: Vec<bool> = lines.iter().map(|line| line.is_wordy(typical)).collect();
     let data: Vec<usize> = (0..lines.len()).filter(|&index| !is_wordy[index]).collect();
     let mut is_numbering = vec![false; lines.len()];
     for (place, &index) in data.iter().enumerate() {
-        let below: Vec<&Line> = data[place + 1..].iter().take(2).map(|&index| &lines[index]).collect();
+        let below: Vec<&TextLine> = data[place + 1..].iter().take(2).map(|&index| &lines[index]).collect();
         let is_above_name = is_wordy.get(index + 1) == Some(&true) && !lines[index + 1].follows_gap;
         let has_first_corner = lines[index].corner() == lines[data[0]].corner();
         is_numbering[index] = has_first_corner && lines[index].numbers_columns(&below, place == 0, is_above_name);
@@ -66,8 +66,8 @@ pub fn split(lines: Vec<Line>) -> Vec<Block> {
         })
         .collect();
 
-    let mut blocks: Vec<Block> = Vec::new();
-    let mut block = Block::default();
+    let mut blocks: Vec<TextBlock> = Vec::new();
+    let mut block = TextBlock::default();
     for (index, line) in lines.into_iter().enumerate() {
         if is_header[index] {
             if !block.body.is_empty() {
@@ -85,7 +85,7 @@ pub fn split(lines: Vec<Line>) -> Vec<Block> {
 
 /// Whether words that come straight after data are a header or a note. If they could be a row of data gone wrong, they
 /// are left for the reader of numbers to name. `may_repeat` says that the table began with words, and that data follows.
-fn is_inner_header(lines: &[Line], index: usize, typical: &Line, may_repeat: bool) -> bool {
+fn is_inner_header(lines: &[TextLine], index: usize, typical: &TextLine, may_repeat: bool) -> bool {
     let line = &lines[index];
     let is_note = line.values() == 0 && line.cells.len() != typical.cells.len();
     let stands_over_data = lines[index - 1].first().is_left_of(line.first());
@@ -96,7 +96,7 @@ fn is_inner_header(lines: &[Line], index: usize, typical: &Line, may_repeat: boo
     is_note || may_repeat && (stands_over_data || has_same_corner || follows_pair)
 }
 
-impl Line {
+impl TextLine {
     pub fn values(&self) -> usize {
         self.cells.iter().filter(|cell| cell.is_value()).count()
     }

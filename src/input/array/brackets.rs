@@ -1,6 +1,6 @@
 //! Arrays in brackets: JSON, the code and printing of Python's libraries, and MATLAB's rows ended by semicolons.
 
-use super::{Array, Node, TOO_DEEP, Tally, cell};
+use super::{Array, Nested, TOO_DEEP, Tally, cell};
 use crate::input::excerpt;
 use crate::input::number::{self, Expect};
 
@@ -118,7 +118,8 @@ fn without_factor(text: &str) -> Result<(&str, f64, f64), String> {
     let (array, after) = rest.split_at(end_of_array(rest));
     let trailing =
         |mark: char| after.trim_start_matches([' ', '.']).strip_prefix(mark).filter(|text| number(text).is_some());
-    let (multiplier, divisor) = (trailing('*'), trailing('/'));
+    let multiplier = trailing('*');
+    let divisor = trailing('/');
     if !after.is_empty() && multiplier.or(divisor).is_none() {
         return Ok((text, 1.0, 1.0));
     }
@@ -143,13 +144,13 @@ fn end_of_array(text: &str) -> usize {
     text.find(closes_all).map_or(text.len(), |at| at + 1)
 }
 
-fn parse(text: &str) -> Result<Node<'_>, String> {
+fn parse(text: &str) -> Result<Nested<'_>, String> {
     let mut reader = Reader { rest: text, tally: Tally::default() };
     let mut items = reader.rows(None, false)?.into_iter().flatten().collect::<Vec<_>>();
-    if let Some(Node::Cell(stray)) = items.iter().find(|item| matches!(item, Node::Cell(_))) {
+    if let Some(Nested::Cell(stray)) = items.iter().find(|item| matches!(item, Nested::Cell(_))) {
         return Err(format!("“{}” stands outside the brackets; paste the numbers alone", excerpt(stray)));
     }
-    Ok(if items.len() == 1 { items.remove(0) } else { Node::List(items) })
+    Ok(if items.len() == 1 { items.remove(0) } else { Nested::List(items) })
 }
 
 /// Reads text whose brackets are known to pair up.
@@ -160,9 +161,11 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// The rows up to the `closing` bracket. Within nested square brackets, a line break does not end a row.
-    fn rows(&mut self, closing: Option<char>, wraps: bool) -> Result<Vec<Vec<Node<'a>>>, String> {
-        let (mut rows, mut row) = (Vec::new(), Vec::new());
-        let (mut tight_comma, mut bare_space) = (false, false);
+    fn rows(&mut self, closing: Option<char>, wraps: bool) -> Result<Vec<Vec<Nested<'a>>>, String> {
+        let mut rows = Vec::new();
+        let mut row = Vec::new();
+        let mut tight_comma = false;
+        let mut bare_space = false;
         loop {
             self.rest = self.rest.trim_start_matches([' ', '\t', ',', '"']);
             if closing == Some(')') && self.skip_keyword()? {
@@ -177,7 +180,7 @@ impl<'a> Reader<'a> {
                 tight_comma |= after.strip_prefix(',').is_some_and(digit_next);
                 bare_space |= mark != Some(',') && digit_next(after.trim_start_matches([' ', '\t']));
                 self.tally.add(1)?;
-                row.push(Node::Cell(word.into()));
+                row.push(Nested::Cell(word.into()));
                 self.rest = after;
                 continue;
             }
@@ -221,10 +224,10 @@ impl<'a> Reader<'a> {
 }
 
 /// The array that a pair of brackets stands for, given the name written before them.
-fn unwrap<'a>(name: &str, rows: Vec<Vec<Node<'a>>>) -> Result<Node<'a>, String> {
-    let has_cells = rows.iter().flatten().any(|item| !matches!(item, Node::List(_)));
+fn unwrap<'a>(name: &str, rows: Vec<Vec<Nested<'a>>>) -> Result<Nested<'a>, String> {
+    let has_cells = rows.iter().flatten().any(|item| !matches!(item, Nested::List(_)));
     let mut items: Vec<_> = if has_cells && rows.len() > 1 && name.is_empty() {
-        rows.into_iter().map(Node::List).collect()
+        rows.into_iter().map(Nested::List).collect()
     } else {
         rows.into_iter().flatten().collect()
     };
@@ -233,13 +236,13 @@ fn unwrap<'a>(name: &str, rows: Vec<Vec<Node<'a>>>) -> Result<Node<'a>, String> 
         && !name.contains(['*', '/', '+', '-'])
         && WRAPPERS.iter().any(|kind| call.ends_with(kind));
     match &items[..] {
-        _ if name.is_empty() => Ok(Node::List(items)),
+        _ if name.is_empty() => Ok(Nested::List(items)),
         [_] if is_wrapper => Ok(items.remove(0)),
-        [Node::List(_), Node::Cell(kind)] if is_wrapper && kind.contains("float") => Ok(items.remove(0)),
-        _ if LISTS.contains(&name) => Ok(Node::List(items)),
-        [Node::Cell(axis), ..] if name == "cat" && axis == "3" => Ok(Node::List(items.split_off(1))),
-        [Node::Cell(top), Node::Cell(bottom)] if name == "Fraction" || name == "Rational" => {
-            Ok(Node::Cell(format!("{top}/{bottom}").into()))
+        [Nested::List(_), Nested::Cell(kind)] if is_wrapper && kind.contains("float") => Ok(items.remove(0)),
+        _ if LISTS.contains(&name) => Ok(Nested::List(items)),
+        [Nested::Cell(axis), ..] if name == "cat" && axis == "3" => Ok(Nested::List(items.split_off(1))),
+        [Nested::Cell(top), Nested::Cell(bottom)] if name == "Fraction" || name == "Rational" => {
+            Ok(Nested::Cell(format!("{top}/{bottom}").into()))
         }
         _ => Err(format!("“{}(…)” cannot be worked out here; paste the numbers that it gives", excerpt(name))),
     }

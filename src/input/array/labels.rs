@@ -1,11 +1,11 @@
 //! Finds the cells that only say which row it is. An index must not pass for data, nor data for an index: where a
 //! column could be either, the user is asked.
 
-use super::blocks::{Block, Line, MOST_HEADERS};
+use super::blocks::{MOST_HEADERS, TextBlock, TextLine};
 use super::cell::{self, Cell};
 use crate::input::excerpt;
 
-pub struct Row {
+pub struct TextRow {
     pub entries: Vec<String>,
     pub follows_gap: bool,
     label: String,
@@ -13,14 +13,14 @@ pub struct Row {
 
 /// A block's data, with what is needed to find the block that continues it.
 pub struct Unlabelled {
-    pub rows: Vec<Row>,
+    pub rows: Vec<TextRow>,
     pub is_continued: bool,
     follows_gap: bool,
     /// Of the columns; empty if they have none.
     names: Vec<String>,
 }
 
-pub fn strip(block: Block, is_series: bool) -> Result<Unlabelled, String> {
+pub fn strip(block: TextBlock, is_series: bool) -> Result<Unlabelled, String> {
     let is_continued = block.headers.iter().any(|header| header.is_continued);
     let follows_gap = block.headers.first().is_some_and(|header| header.follows_gap);
     let aligned = block.headers.iter().rev().take(MOST_HEADERS).find_map(|header| left_of_header(header, &block));
@@ -29,10 +29,10 @@ pub fn strip(block: Block, is_series: bool) -> Result<Unlabelled, String> {
         Some(found) => found,
         None => by_content(&block)?,
     };
-    let row = |(line, count): (Line, usize)| {
+    let row = |(line, count): (TextLine, usize)| {
         let mut label: Vec<String> = line.cells.into_iter().map(|cell| cell.text).collect();
         let entries = label.split_off(count.min(label.len()));
-        Row { entries, follows_gap: line.follows_gap, label: label.join(" ") }
+        TextRow { entries, follows_gap: line.follows_gap, label: label.join(" ") }
     };
     let rows = block.body.into_iter().zip(label_counts).map(row).collect();
     let mut table = Unlabelled { rows, is_continued, follows_gap, names };
@@ -46,14 +46,14 @@ pub fn strip(block: Block, is_series: bool) -> Result<Unlabelled, String> {
 type Labels = (Vec<usize>, Vec<String>);
 
 /// In a printout whose columns are flush right, whatever lies to the left of the first name is a label.
-fn left_of_header(header: &Line, block: &Block) -> Option<Labels> {
+fn left_of_header(header: &TextLine, block: &TextBlock) -> Option<Labels> {
     let is_above_index_name =
         block.headers.last().is_some_and(|last| !std::ptr::eq(last, header) && last.end() < header.end());
     let has_corner =
         header.first().is_label() && header.first().span.start == 0 && (block.is_numbered || is_above_index_name);
     let names = &header.cells[usize::from(has_corner)..];
     let first_name = names.first()?;
-    let count = |line: &Line| line.cells.iter().take_while(|cell| cell.is_left_of(first_name)).count();
+    let count = |line: &TextLine| line.cells.iter().take_while(|cell| cell.is_left_of(first_name)).count();
     let counts: Vec<usize> = block.body.iter().map(count).collect();
     let is_flush = header.end() > 0 && block.body.iter().all(|line| line.end() == header.end());
     if !is_flush || counts.contains(&0) {
@@ -71,10 +71,10 @@ fn left_of_header(header: &Line, block: &Block) -> Option<Labels> {
 }
 
 /// Without such a layout, labels are words, or a first column that the header shows to be an index.
-fn by_content(block: &Block) -> Result<Labels, String> {
+fn by_content(block: &TextBlock) -> Result<Labels, String> {
     let body = &block.body;
     let width = body[0].cells.len();
-    let fits = |header: &&Line| header.cells.len() + 1 >= width;
+    let fits = |header: &&TextLine| header.cells.len() + 1 >= width;
     let header = block.headers.iter().rev().take(MOST_HEADERS).find(fits).or(block.headers.last());
     let counts = match worded_labels(body) {
         Some(counts) => counts,
@@ -87,16 +87,16 @@ fn by_content(block: &Block) -> Result<Labels, String> {
 }
 
 /// The number of words that each line starts with, if all do. In `state 1`, `state 2` the number is one of them.
-fn worded_labels(body: &[Line]) -> Option<Vec<usize>> {
+fn worded_labels(body: &[TextLine]) -> Option<Vec<usize>> {
     let is_spaced = body[0].end() > 0;
-    let words = |line: &Line| line.cells[..line.cells.len() - 1].iter().take_while(|cell| cell.is_label()).count();
+    let words = |line: &TextLine| line.cells[..line.cells.len() - 1].iter().take_while(|cell| cell.is_label()).count();
     let mut counts: Vec<usize> = body.iter().map(words).collect();
     let fewest = counts.iter().copied().min().filter(|&fewest| fewest > 0)?;
     if !is_spaced {
         counts.fill(fewest);
     }
     let is_same =
-        |line: &Line| line.cells.iter().zip(&body[0].cells).take(fewest).all(|(own, first)| own.text == first.text);
+        |line: &TextLine| line.cells.iter().zip(&body[0].cells).take(fewest).all(|(own, first)| own.text == first.text);
     if body.len() > 1 && counts.iter().all(|&count| count == fewest) && body.iter().all(is_same) {
         // The same word throughout tells no rows apart.
         let is_numbered = cell::tell_rows_apart(body.iter().map(|line| line.cells[fewest].text.as_str()));
@@ -109,11 +109,11 @@ fn worded_labels(body: &[Line]) -> Option<Vec<usize>> {
 }
 
 /// Whether a first column of numbers is an index. Without a header it is data.
-fn has_index(header: Option<&Line>, body: &[Line]) -> Result<bool, String> {
+fn has_index(header: Option<&TextLine>, body: &[TextLine]) -> Result<bool, String> {
     let Some(header) = header else { return Ok(false) };
     let name = &header.first().text;
     let width = body[0].cells.len();
-    let numbers = cell::whole_numbers(body.iter().map(Line::first));
+    let numbers = cell::whole_numbers(body.iter().map(TextLine::first));
     let are_distinct = cell::tell_rows_apart(body.iter().map(|line| line.first().text.as_str()));
     let is_bit = |cell: &Cell| cell.text == "0" || cell.text == "1";
     let is_two_state_chain = (body.len(), width) == (2, 2) && body.iter().all(|line| line.cells.iter().all(is_bit));
@@ -173,7 +173,7 @@ impl Unlabelled {
 
     /// R prints a long list in lines that each start with the place of their first entry, such as `[11]`.
     fn join_counted_lines(&mut self) -> Result<(), String> {
-        let place_of = |row: &Row| row.label.strip_prefix('[')?.strip_suffix(']')?.parse().ok();
+        let place_of = |row: &TextRow| row.label.strip_prefix('[')?.strip_suffix(']')?.parse().ok();
         let places: Option<Vec<u64>> = self.rows.iter().map(place_of).collect();
         let numbers_rows = |places: &Vec<u64>| cell::count_up(places) && (places.len() > 1 || !self.names.is_empty());
         let Some(places) = places.filter(|places| !numbers_rows(places)) else { return Ok(()) };
@@ -185,7 +185,7 @@ impl Unlabelled {
             next += row.entries.len() as u64;
         }
         let entries = self.rows.drain(..).flat_map(|row| row.entries).collect();
-        self.rows.push(Row { entries, follows_gap: false, label: String::new() });
+        self.rows.push(TextRow { entries, follows_gap: false, label: String::new() });
         Ok(())
     }
 

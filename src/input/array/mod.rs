@@ -37,10 +37,10 @@ const TOO_LONG: &str = "is too long: the limits are 256 states and dimension 32"
 const TOO_DEEP: &str = "is nested more deeply than a list of matrices";
 
 /// Nested lists of cells not yet read as numbers.
-enum Node<'a> {
+enum Nested<'a> {
     Number(f64),
     Cell(std::borrow::Cow<'a, str>),
-    List(Vec<Node<'a>>),
+    List(Vec<Nested<'a>>),
 }
 
 /// Counts cells and lists as they are read, so that a huge paste stops early.
@@ -70,10 +70,10 @@ impl Array {
         captions::read(&clean::cleaned(text)?, may_be_vector)
     }
 
-    fn from_node(node: &Node) -> Result<Self, String> {
+    fn from_node(node: &Nested) -> Result<Self, String> {
         let mut array = Self::default();
         let mut first = node;
-        while let Node::List(items) = first {
+        while let Nested::List(items) = first {
             array.shape.push(items.len());
             first = items.first().ok_or("is empty")?;
         }
@@ -91,15 +91,15 @@ impl Array {
         Ok(array)
     }
 
-    fn fill(&mut self, node: &Node, place: &mut Vec<usize>, expect: Expect) -> Result<(), String> {
+    fn fill(&mut self, node: &Nested, place: &mut Vec<usize>, expect: Expect) -> Result<(), String> {
         let value = match (node, self.shape.get(place.len()).copied()) {
-            (Node::Number(value), None) => Ok(*value),
-            (Node::Cell(text), None) if text.is_empty() => Err("the cell is empty".into()),
-            (Node::Cell(text), None) if text.eq_ignore_ascii_case("true") => Ok(1.0),
-            (Node::Cell(text), None) if text.eq_ignore_ascii_case("false") => Ok(0.0),
-            (Node::Cell(text), None) => number::parse(text, expect),
-            (Node::List(_), None) => Err("a list stands where a number should".into()),
-            (Node::List(items), Some(length)) if items.len() == length => {
+            (Nested::Number(value), None) => Ok(*value),
+            (Nested::Cell(text), None) if text.is_empty() => Err("the cell is empty".into()),
+            (Nested::Cell(text), None) if text.eq_ignore_ascii_case("true") => Ok(1.0),
+            (Nested::Cell(text), None) if text.eq_ignore_ascii_case("false") => Ok(0.0),
+            (Nested::Cell(text), None) => number::parse(text, expect),
+            (Nested::List(_), None) => Err("a list stands where a number should".into()),
+            (Nested::List(items), Some(length)) if items.len() == length => {
                 for (index, item) in items.iter().enumerate() {
                     place.push(index);
                     self.fill(item, place, expect)?;
@@ -107,7 +107,7 @@ impl Array {
                 }
                 return Ok(());
             }
-            (Node::List(items), Some(length)) => {
+            (Nested::List(items), Some(length)) => {
                 Err(format!("its length is {}, but the first one's is {length}", items.len()))
             }
             (_, Some(_)) => Err("a number stands where a list should".into()),
@@ -211,24 +211,24 @@ fn bounded(value: f64) -> Result<f64, String> {
     if value.abs() <= LARGEST_ENTRY { Ok(value) } else { Err("entries may be at most 10³⁰ in size".into()) }
 }
 
-fn from_json<'a>(json: &'a Json, tally: &mut Tally) -> Result<Node<'a>, String> {
+fn from_json<'a>(json: &'a Json, tally: &mut Tally) -> Result<Nested<'a>, String> {
     tally.add(1)?;
     Ok(match json {
-        Json::Array(items) => Node::List(items.iter().map(|item| from_json(item, tally)).collect::<Result<_, _>>()?),
-        Json::String(text) => Node::Cell(text.into()),
-        _ => json.as_f64().map_or_else(|| Node::Cell(json.to_string().into()), Node::Number),
+        Json::Array(items) => Nested::List(items.iter().map(|item| from_json(item, tally)).collect::<Result<_, _>>()?),
+        Json::String(text) => Nested::Cell(text.into()),
+        _ => json.as_f64().map_or_else(|| Nested::Cell(json.to_string().into()), Nested::Number),
     })
 }
 
 /// Whether some cell, such as `0,5`, can only be read with a decimal comma.
-fn has_decimal_comma(node: &Node) -> bool {
+fn has_decimal_comma(node: &Nested) -> bool {
     match node {
-        Node::Number(_) => false,
-        Node::Cell(text) => {
+        Nested::Number(_) => false,
+        Nested::Cell(text) => {
             let comma_is_last =
                 text.rfind(',').is_some_and(|at| !text[at..].contains('.') && !text[..at].contains(','));
             comma_is_last && number::parse(text, Expect::Any).is_ok()
         }
-        Node::List(items) => items.iter().any(has_decimal_comma),
+        Nested::List(items) => items.iter().any(has_decimal_comma),
     }
 }

@@ -1,31 +1,31 @@
 //! Arrays without brackets: spreadsheet cells, CSV, printed tables, and numbers in lines.
 
-use super::blocks::{self, Block, Line};
+use super::blocks::{self, TextBlock, TextLine};
 use super::cell::{self, Cell, is_label};
 use super::labels::{self, Unlabelled};
-use super::{LONGEST, Node, TOO_LONG, Tally};
+use super::{LONGEST, Nested, TOO_LONG, Tally};
 
 pub const NO_NUMBERS: &str = "holds no numbers; paste the entries themselves";
 
 const MARKS: [char; 4] = [' ', '\t', ',', ';'];
 
-type Matrix = Vec<Vec<String>>;
+type Grid = Vec<Vec<String>>;
 
 /// With `is_series`, all but the last cell of a line is its index.
-pub fn read(text: &str, may_be_vector: bool, is_series: bool) -> Result<Node<'static>, String> {
+pub fn read(text: &str, may_be_vector: bool, is_series: bool) -> Result<Nested<'static>, String> {
     let data = data_lines(text);
     // “1 2; 3 4” on one line is MATLAB's matrix without its brackets.
     if matches!(data[..], [line] if line.contains(';') && (is_spaced(line) || line.contains(", "))) {
         return read(&text.replace(';', "\n"), may_be_vector, is_series);
     }
     let lines = lines(text, delimiter(&data, may_be_vector && !has_csv_header(text))?)?;
-    let unlabelled = |block: Block| labels::strip(block, is_series);
+    let unlabelled = |block: TextBlock| labels::strip(block, is_series);
     let blocks: Vec<Unlabelled> = blocks::split(lines).into_iter().map(unlabelled).collect::<Result<_, _>>()?;
     if blocks.is_empty() {
         return Err(NO_NUMBERS.into());
     }
-    let list = |mut items: Vec<Node<'static>>| if items.len() == 1 { items.remove(0) } else { Node::List(items) };
-    let row = |cells: Vec<String>| Node::List(cells.into_iter().map(|cell| Node::Cell(cell.into())).collect());
+    let list = |mut items: Vec<Nested<'static>>| if items.len() == 1 { items.remove(0) } else { Nested::List(items) };
+    let row = |cells: Vec<String>| Nested::List(cells.into_iter().map(|cell| Nested::Cell(cell.into())).collect());
     Ok(list(joined(blocks)?.into_iter().map(|matrix| list(matrix.into_iter().map(row).collect())).collect()))
 }
 
@@ -80,7 +80,7 @@ fn delimiter(data: &[&str], may_be_vector: bool) -> Result<Option<char>, String>
 }
 
 /// The lines that hold anything, without the empty cells to the left and right of the table.
-fn lines(text: &str, delimiter: Option<char>) -> Result<Vec<Line>, String> {
+fn lines(text: &str, delimiter: Option<char>) -> Result<Vec<TextLine>, String> {
     let mut tally = Tally::default();
     let mut lines = Vec::new();
     let mut follows_gap = false;
@@ -95,7 +95,7 @@ fn lines(text: &str, delimiter: Option<char>) -> Result<Vec<Line>, String> {
         }
         let is_blank = cells.is_empty();
         if !cells.iter().all(|cell| cell.text.is_empty() || cell::names_a_type(&cell.text)) {
-            lines.push(Line {
+            lines.push(TextLine {
                 cells,
                 follows_gap,
                 is_continued: wrapped.is_some(),
@@ -104,7 +104,7 @@ fn lines(text: &str, delimiter: Option<char>) -> Result<Vec<Line>, String> {
         }
         follows_gap = is_blank;
     }
-    let indent = |line: &Line| line.cells.iter().take_while(|cell| cell.text.is_empty()).count();
+    let indent = |line: &TextLine| line.cells.iter().take_while(|cell| cell.text.is_empty()).count();
     let margin = lines.iter().filter(|line| line.values() > 0).map(indent).min().unwrap_or(0);
     lines.iter_mut().for_each(|line| drop(line.cells.drain(..margin.min(indent(line)))));
     blocks::restore_indent(&mut lines);
@@ -144,7 +144,7 @@ fn delimited_cells(line: &str, delimiter: char) -> Vec<Cell> {
 
 /// Blocks that give further columns of the same rows stand side by side. Others stand below one another, and are a
 /// list of matrices if each is square.
-fn joined(blocks: Vec<Unlabelled>) -> Result<Vec<Matrix>, String> {
+fn joined(blocks: Vec<Unlabelled>) -> Result<Vec<Grid>, String> {
     let mut wholes: Vec<Unlabelled> = Vec::new();
     for block in blocks {
         match wholes.last_mut() {
@@ -158,7 +158,7 @@ fn joined(blocks: Vec<Unlabelled>) -> Result<Vec<Matrix>, String> {
                 .into(),
         );
     }
-    let mut matrices: Vec<Matrix> = Vec::new();
+    let mut matrices: Vec<Grid> = Vec::new();
     for (index, row) in wholes.into_iter().flat_map(|whole| whole.rows.into_iter().enumerate()) {
         match matrices.last_mut() {
             Some(matrix) if index > 0 && !row.follows_gap => matrix.push(row.entries),

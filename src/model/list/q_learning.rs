@@ -5,7 +5,7 @@ use crate::input::{Checked, array::Array};
 use crate::model::family::definition::{Arithmetic, Coins, Definition, Remarks, Steered, Vectors, Writer};
 use crate::model::family::definition::{independent, steered};
 use crate::model::family::temporal::GAMMA;
-use crate::model::{Broken, Model, Spec};
+use crate::model::{Broken, Model, OnlyWith, Spec};
 
 /// The chance that action u leads to state 0 and to state 1.
 const LEADS_TO: [[f64; 2]; 2] = [[0.8, 0.2], [0.2, 0.8]];
@@ -51,7 +51,10 @@ pub static SPEC: Spec = Spec {
         EPSILON,
         BETA,
     ],
-    only_with: &[("epsilon", "policy", "greedy"), ("beta", "policy", "softmax")],
+    only_with: &[
+        OnlyWith { setting: &EPSILON, menu: &POLICY, choice: "greedy" },
+        OnlyWith { setting: &BETA, menu: &POLICY, choice: "softmax" },
+    ],
     defaults: &[("alpha0", "1"), ("rho", "0.45"), ("horizon", "100000"), ("spread", "1")],
     build,
 };

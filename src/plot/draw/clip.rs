@@ -5,7 +5,8 @@ use crate::plot::Point;
 
 /// The visible pieces of a line through the points.
 pub fn pieces(frame: &Frame, points: &[Point]) -> Vec<Vec<Pixel>> {
-    let (mut pieces, mut piece) = (Vec::new(), Vec::<Pixel>::new());
+    let mut pieces = Vec::new();
+    let mut piece = Vec::<Pixel>::new();
     for pair in points.windows(2) {
         let [from, to] = [pair[0], pair[1]].map(|point| frame.pixel(point.x, point.y));
         let Some([start, end]) = segment(frame, from, to) else { continue };
@@ -21,7 +22,8 @@ pub fn pieces(frame: &Frame, points: &[Point]) -> Vec<Vec<Pixel>> {
 
 /// Liang and Barsky's clipping.
 fn segment(frame: &Frame, from: Pixel, to: Pixel) -> Option<[Pixel; 2]> {
-    let (mut enters, mut leaves) = (0f64, 1f64);
+    let mut enters = 0f64;
+    let mut leaves = 1f64;
     for (start, end, low, high) in [(from.0, to.0, frame.left, frame.right), (from.1, to.1, frame.top, frame.bottom)] {
         let [at_low, at_high] = [low - 0.01, high + 0.01].map(|edge| (edge - start) / (end - start));
         if (end - start).is_nan() {
@@ -40,9 +42,11 @@ pub fn excursions(frame: &Frame, points: &[Point]) -> Vec<(Pixel, f64)> {
     let pixel = |point: &Point| frame.pixel(point.x, point.y);
     let side =
         |point: &Point| i8::from(pixel(point).1 < frame.top - 0.01) - i8::from(pixel(point).1 > frame.bottom + 0.01);
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     for stretch in points.chunk_by(|a, b| side(a) == side(b)) {
-        let (sign, end) = (f64::from(side(&stretch[0])), start + stretch.len());
+        let sign = f64::from(side(&stretch[0]));
+        let end = start + stretch.len();
         if sign != 0.0 {
             let leaving = start
                 .checked_sub(1)

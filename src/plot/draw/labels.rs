@@ -15,13 +15,13 @@ pub enum Rank {
 }
 
 #[derive(Default)]
-pub struct Labels {
+pub struct Annotations {
     wanted: Vec<(Rank, String, Pixel, Rgb)>,
     /// The left, right and middle of each thing that is in the way.
     taken: Vec<[f64; 3]>,
 }
 
-impl Labels {
+impl Annotations {
     pub fn add(&mut self, rank: Rank, text: String, beside: Pixel, colour: Rgb) {
         if self.wanted.iter().all(|(_, known, place, _)| (known, *place) != (&text, beside)) {
             self.wanted.push((rank, text, beside, colour));
@@ -34,7 +34,8 @@ impl Labels {
 
     /// Tries the right of each label's point, then its left.
     pub fn draw(mut self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette) {
-        let (size, gap) = (0.92 * frame.em, 0.6 * frame.em);
+        let size = 0.92 * frame.em;
+        let gap = 0.6 * frame.em;
         for (rank, rows) in [(Rank::Exact, 1), (Rank::Simulated, 1), (Rank::Theory, 1), (Rank::Mark, 4)] {
             for (_, text, (x, y), colour) in self.wanted.iter().filter(|wanted| wanted.0 == rank) {
                 let width = text_width(text, size);

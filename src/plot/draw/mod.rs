@@ -10,7 +10,13 @@ pub use series::swatch;
 use super::palette::{Hue, Palette};
 use super::pen::{Align, Pen, Pixel, text_width};
 use super::{Axis, Plot, markup};
-use labels::{Labels, Rank};
+use labels::{Annotations, Rank};
+
+/// In widths of the plot. An infinite value is put this far off, where lines to it can still be clipped.
+const FARTHEST: f64 = 1e6;
+
+/// Places this close, in pixels, differ only by rounding.
+pub const SAME_PIXEL: f64 = 0.01;
 
 /// Where a plot's data lie on the page.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +48,7 @@ impl Frame {
     }
 
     pub fn pixel(&self, x: f64, y: f64) -> Pixel {
-        let share = |value: f64, [low, high]: [f64; 2]| ((value - low) / (high - low)).clamp(-1e6, 1e6);
+        let share = |value: f64, [low, high]: [f64; 2]| ((value - low) / (high - low)).clamp(-FARTHEST, FARTHEST);
         (
             self.left + (self.right - self.left) * share(x, self.x),
             self.bottom + (self.top - self.bottom) * share(y, self.y),
@@ -56,7 +62,7 @@ impl Frame {
 
     pub fn holds(&self, pixel: Pixel) -> bool {
         let nearest = self.inside(pixel);
-        (nearest.0 - pixel.0).abs() < 0.01 && (nearest.1 - pixel.1).abs() < 0.01
+        (nearest.0 - pixel.0).abs() < SAME_PIXEL && (nearest.1 - pixel.1).abs() < SAME_PIXEL
     }
 }
 
@@ -72,7 +78,7 @@ impl Plot {
         if self.excuse.is_some() || frame.right <= frame.left || frame.bottom <= frame.top {
             return;
         }
-        let mut labels = Labels::default();
+        let mut labels = Annotations::default();
         self.draw_axes(pen, frame, palette);
         self.draw_marks(pen, frame, palette, &mut labels);
         if let Some(heat) = &self.heat {
@@ -85,11 +91,12 @@ impl Plot {
         labels.draw(pen, frame, palette);
     }
 
-    fn draw_marks(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette, labels: &mut Labels) {
+    fn draw_marks(&self, pen: &mut dyn Pen, frame: &Frame, palette: &Palette, labels: &mut Annotations) {
         let neutral = palette.of(Hue::Neutral);
         for mark in &self.marks {
             let [from, to] = mark.span.map(|x| frame.pixel(x, self.y.range[0]));
-            let (left, right) = (frame.inside(from).0, frame.inside(to).0);
+            let left = frame.inside(from).0;
+            let right = frame.inside(to).0;
             if mark.span[0] == mark.span[1] && frame.holds(from) {
                 pen.line(&[(left, frame.top), (left, frame.bottom)], (palette.text, 0.75), 1.2, None);
             } else if right > left {
@@ -107,7 +114,8 @@ impl Plot {
         let (y_axis, y_origin) = self.y.recentred();
         let mut free_from = 0.0;
         for (tick, label) in ticks_across(&x_axis, frame) {
-            let (x, half) = (frame.pixel(x_origin + tick, 0.0).0, text_width(&label, em) / 2.0);
+            let x = frame.pixel(x_origin + tick, 0.0).0;
+            let half = text_width(&label, em) / 2.0;
             pen.line(&[(x, top), (x, bottom)], (palette.grid, 1.0), 1.0, None);
             let centre = x.min(right + 1.6 * em - half);
             if centre - half >= free_from {

@@ -1,13 +1,14 @@
 //! Sets each circled number on its series, where it is least likely to be taken for another's.
 
-use super::{Align, Frame, Labels, Palette, Pen, Pixel};
+use super::{Align, Annotations, Frame, Palette, Pen, Pixel};
 use crate::plot::{Plot, Series, Style};
 
 /// About how many places along a series are tried.
 const PLACES: usize = 30;
 
-pub fn draw(plot: &Plot, pen: &mut dyn Pen, frame: &Frame, palette: &Palette, labels: &mut Labels) {
-    let (em, mut placed) = (frame.em, Vec::<(char, Pixel)>::new());
+pub fn draw(plot: &Plot, pen: &mut dyn Pen, frame: &Frame, palette: &Palette, labels: &mut Annotations) {
+    let em = frame.em;
+    let mut placed = Vec::<(char, Pixel)>::new();
     let pixels = |series: &Series| -> Vec<Pixel> {
         series.points.iter().map(|point| frame.pixel(point.x, point.y)).filter(|pixel| frame.holds(*pixel)).collect()
     };
@@ -15,7 +16,8 @@ pub fn draw(plot: &Plot, pen: &mut dyn Pen, frame: &Frame, palette: &Palette, la
         let Some(number) = series.number.filter(|number| placed.iter().all(|(known, _)| known != number)) else {
             continue;
         };
-        let (own, aside) = (pixels(series), if series.style == Style::Points { 1.1 * em } else { 0.0 });
+        let own = pixels(series);
+        let aside = if series.style == Style::Points { 1.1 * em } else { 0.0 };
         let others: Vec<Pixel> = plot.current().filter(|other| other.hue != series.hue).flat_map(pixels).collect();
         let gap = |(x, y): Pixel, (to_x, to_y): Pixel| ((x - to_x).powi(2) + (y - to_y).powi(2)).sqrt() / em;
         let score = |place @ (x, y): Pixel| {

@@ -1,8 +1,14 @@
 //! Draws one series in its style.
 
-use super::{Frame, Labels, Palette, Pen, Pixel, Rank, clip};
+use super::{Annotations, Frame, Palette, Pen, Pixel, Rank, clip};
 use crate::plot::pen::Ink;
 use crate::plot::{Plot, Point, Series, Style};
+
+/// Faint enough that nobody reads it as current, while the plot does not go blank.
+const STALE_OPACITY: f64 = 0.22;
+
+/// A series with more points than this is too crowded to mark each one that is off the plot.
+const MOST_MARKED: usize = 12;
 
 /// The width of a style's line and its dashes, in twelfths of the text size. `None` if it has no line.
 fn stroke(style: Style) -> Option<(f64, Option<[f64; 2]>)> {
@@ -61,7 +67,8 @@ fn symbol(pen: &mut dyn Pen, style: Style, (x, y): Pixel, filled: bool, ink: Ink
 
 /// A sample of a series for its legend, about 1.8 `em` wide.
 pub fn swatch(pen: &mut dyn Pen, series: &Series, (x, y): Pixel, em: f64, palette: &Palette) {
-    let (ink, half) = ((palette.of(series.hue), 1.0), 0.8 * em);
+    let ink = (palette.of(series.hue), 1.0);
+    let half = 0.8 * em;
     if series.style == Style::Bars || series.style == Style::Thin && series.has_ranges() {
         pen.rectangle((x - half, y - 0.35 * em), (x + half, y + 0.35 * em), (ink.0, 0.28));
     }
@@ -69,9 +76,19 @@ pub fn swatch(pen: &mut dyn Pen, series: &Series, (x, y): Pixel, em: f64, palett
     symbol(pen, series.style, (x, y), true, ink, palette, em / 13.0);
 }
 
-pub fn draw(plot: &Plot, series: &Series, pen: &mut dyn Pen, frame: &Frame, palette: &Palette, labels: &mut Labels) {
-    let (colour, opacity, unit) = (palette.of(series.hue), if series.stale { 0.22 } else { 1.0 }, frame.em / 12.0);
-    let (ink, points) = ((colour, opacity), series.points.as_slice());
+pub fn draw(
+    plot: &Plot,
+    series: &Series,
+    pen: &mut dyn Pen,
+    frame: &Frame,
+    palette: &Palette,
+    labels: &mut Annotations,
+) {
+    let colour = palette.of(series.hue);
+    let opacity = if series.stale { STALE_OPACITY } else { 1.0 };
+    let unit = frame.em / 12.0;
+    let ink = (colour, opacity);
+    let points = series.points.as_slice();
     let within = |x: f64, y: f64| frame.inside(frame.pixel(x, y));
     match series.style {
         Style::Thin => {
@@ -120,10 +137,12 @@ fn mark_excursions(
     pen: &mut dyn Pen,
     frame: &Frame,
     palette: &Palette,
-    labels: &mut Labels,
+    labels: &mut Annotations,
 ) {
-    let (points, is_line) = (series.points.as_slice(), stroke(series.style).is_some());
-    let (colour, unit) = (palette.of(series.hue), frame.em / 12.0);
+    let points = series.points.as_slice();
+    let is_line = stroke(series.style).is_some();
+    let colour = palette.of(series.hue);
+    let unit = frame.em / 12.0;
     let rank = match series.style {
         Style::Solid => Rank::Exact,
         Style::Points | Style::Thin => Rank::Simulated,
@@ -135,7 +154,7 @@ fn mark_excursions(
         points.chunks(1).flat_map(|point| clip::excursions(frame, point)).collect()
     };
     // A noisy line may leave many times: the farthest trip on each side speaks for the rest.
-    if series.style == Style::Thin || excursions.len() > 2 && (is_line || points.len() > 12) {
+    if series.style == Style::Thin || excursions.len() > 2 && (is_line || points.len() > MOST_MARKED) {
         let farthest = |sign: f64| {
             excursions
                 .iter()

@@ -1,6 +1,6 @@
 //! The states that Undo and Redo lead to.
 
-use super::State;
+use super::Snapshot;
 use serde::{Deserialize, Serialize};
 
 const MOST_STEPS: usize = 500;
@@ -34,7 +34,7 @@ impl Cause {
 
 pub struct Step {
     /// The state on the far side of the step.
-    pub state: State,
+    pub state: Snapshot,
     pub cause: Cause,
 }
 
@@ -54,7 +54,7 @@ pub struct History {
 
 impl History {
     /// Notes that `cause` has led from `before` to `after`.
-    pub fn record(&mut self, before: State, after: &State, cause: Cause) {
+    pub fn record(&mut self, before: Snapshot, after: &Snapshot, cause: Cause) {
         self.future.clear();
         let is_continued = self.open.replace(cause).is_some_and(|open| cause.continues(open));
         if !is_continued {
@@ -75,7 +75,7 @@ impl History {
     }
 
     /// Takes a step from `present`, which the opposite direction then leads back to.
-    pub fn go(&mut self, direction: Direction, present: &State) -> Option<Step> {
+    pub fn go(&mut self, direction: Direction, present: &Snapshot) -> Option<Step> {
         self.end_step();
         let (from, to) = match direction {
             Direction::Undo => (&mut self.past, &mut self.future),
@@ -87,7 +87,7 @@ impl History {
     }
 
     /// The latest step always stays, however large.
-    fn trim(&mut self, present: &State) {
+    fn trim(&mut self, present: &Snapshot) {
         let mut later = present;
         let mut bytes = 0;
         let mut affordable = 0;

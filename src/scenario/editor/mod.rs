@@ -2,11 +2,11 @@
 
 mod history;
 mod sheet;
-mod state;
+mod snapshot;
 
 pub use history::Direction;
 pub use sheet::Sheet;
-pub use state::{Extent, Saved, State};
+pub use snapshot::{Extent, Saved, Snapshot};
 
 use super::{Entries, Scenario, draft::Draft};
 use crate::input::{InputError, param::Param};
@@ -15,7 +15,7 @@ use history::{Cause, History};
 use std::rc::Rc;
 
 pub struct Editor {
-    state: State,
+    state: Snapshot,
     history: History,
     defaults: Scenario,
     /// The settings that only say where the user is looking. Changing them is no step, and Undo leaves them alone.
@@ -25,11 +25,11 @@ pub struct Editor {
 impl Editor {
     /// `defaults` is the scenario with nothing given.
     pub fn new(defaults: Scenario, viewpoint: &'static [&'static Param]) -> Self {
-        let state = State { draft: Draft::new(defaults.clone()).into(), is_copy: false, kept: Vec::new() };
+        let state = Snapshot { draft: Draft::new(defaults.clone()).into(), is_copy: false, kept: Vec::new() };
         Self { state, history: History::default(), defaults, viewpoint }
     }
 
-    pub fn state(&self) -> &State {
+    pub fn state(&self) -> &Snapshot {
         &self.state
     }
 
@@ -185,7 +185,7 @@ impl Editor {
     }
 
     /// A step in which the draft leaves the page. `arrive` puts another there, given the sheet of the one that left.
-    fn leave(&mut self, arrive: impl FnOnce(&mut State, &Sheet)) {
+    fn leave(&mut self, arrive: impl FnOnce(&mut Snapshot, &Sheet)) {
         self.enter();
         self.step(Cause::Replacement, |state| {
             let left = state.put_away();
@@ -199,7 +199,7 @@ impl Editor {
         });
     }
 
-    fn step(&mut self, cause: Cause, change: impl FnOnce(&mut State)) {
+    fn step(&mut self, cause: Cause, change: impl FnOnce(&mut Snapshot)) {
         let before = self.state.clone();
         change(&mut self.state);
         let is_unchanged = |param| self.viewpoint.contains(&param) || self.draft().agrees(&before.draft, param);

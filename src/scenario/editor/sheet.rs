@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 /// All that a draft holds for one setting.
 #[derive(Clone, PartialEq)]
-struct Line {
+struct SheetLine {
     key: String,
     /// The value in use, if one was given.
     accepted: Option<String>,
@@ -18,7 +18,7 @@ struct Line {
     is_typed: bool,
 }
 
-impl Line {
+impl SheetLine {
     fn text(&self) -> Option<&str> {
         self.unapplied.as_deref().or(self.accepted.as_deref())
     }
@@ -28,7 +28,7 @@ pub struct Sheet {
     pub spec: &'static Spec,
     /// It is a built-in model as “Edit a copy” wrote it out, and so no work of the user's.
     pub is_copy: bool,
-    lines: Vec<Line>,
+    lines: Vec<SheetLine>,
 }
 
 impl Sheet {
@@ -39,9 +39,11 @@ impl Sheet {
             let refused = || last_given(&draft.refused, key).map(text_of);
             let value = || draft.scenario.given.get(param).map(|value| value.to_text());
             let is_typed = typed.is_some();
-            let (accepted, unapplied) =
-                if draft.is_applied(key) { (typed.or_else(value), None) } else { (value(), typed.or_else(refused)) };
-            Line { key: key.into(), accepted, unapplied, is_typed }
+            if draft.is_applied(key) {
+                SheetLine { key: key.into(), accepted: typed.or_else(value), unapplied: None, is_typed }
+            } else {
+                SheetLine { key: key.into(), accepted: value(), unapplied: typed.or_else(refused), is_typed }
+            }
         };
         let lines = draft.scenario.params().map(line).filter(|line| line.text().is_some());
         Self { spec: draft.scenario.spec, is_copy, lines: lines.collect() }
@@ -54,7 +56,7 @@ impl Sheet {
 
     /// The draft again. `defaults` is any scenario with nothing given.
     pub fn open(&self, defaults: &Scenario) -> Draft {
-        let entries = |text: fn(&Line) -> Option<&str>| -> Entries {
+        let entries = |text: fn(&SheetLine) -> Option<&str>| -> Entries {
             self.lines.iter().filter_map(|line| Some((line.key.clone(), text(line)?.into()))).collect()
         };
         let mut draft = Draft::new(defaults.clone());
@@ -70,9 +72,9 @@ impl Sheet {
 
     /// This sheet's experiment, with the settings of `page` that belong to no one model.
     pub fn placed_in(&self, page: &Self, defaults: &Scenario) -> Self {
-        let is_shared = |line: &&Line| is_shared(defaults.display, &line.key);
+        let is_shared = |line: &&SheetLine| is_shared(defaults.display, &line.key);
         let model =
-            Line { key: MODEL.key.into(), accepted: Some(self.spec.id.into()), unapplied: None, is_typed: false };
+            SheetLine { key: MODEL.key.into(), accepted: Some(self.spec.id.into()), unapplied: None, is_typed: false };
         let own = self.lines.iter().filter(|line| !is_shared(line) && line.key != model.key);
         let lines = [&model].into_iter().chain(own).chain(page.lines.iter().filter(is_shared));
         Self { lines: lines.cloned().collect(), ..*self }
@@ -99,7 +101,7 @@ impl Sheet {
             && self.spec.params.iter().all(|param| self.line(param.key) == other.line(param.key))
     }
 
-    fn line(&self, key: &str) -> Option<&Line> {
+    fn line(&self, key: &str) -> Option<&SheetLine> {
         self.lines.iter().find(|line| line.key == key)
     }
 
@@ -108,13 +110,13 @@ impl Sheet {
     }
 
     pub fn to_json(&self) -> Json {
-        let line = |line: &Line| json!([line.key, line.accepted, line.unapplied, line.is_typed]);
+        let line = |line: &SheetLine| json!([line.key, line.accepted, line.unapplied, line.is_typed]);
         json!({"model": self.spec.id, "copy": self.is_copy, "lines": self.lines.iter().map(line).collect::<Json>()})
     }
 
     pub fn from_json(json: &Json) -> Option<Self> {
         let line = |json: &Json| {
-            Some(Line {
+            Some(SheetLine {
                 key: json[0].as_str()?.into(),
                 accepted: json[1].as_str().map(String::from),
                 unapplied: json[2].as_str().map(String::from),

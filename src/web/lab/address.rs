@@ -1,8 +1,8 @@
 //! Keeps the page's URL and history in step with the editor, for an element that is the whole page.
 
-use super::entry::Entry;
+use super::entry::HistoryEntry;
 use crate::input::Checked;
-use crate::scenario::editor::{Extent, Saved, State};
+use crate::scenario::editor::{Extent, Saved, Snapshot};
 use crate::scenario::{Entries, site, site::Site};
 use crate::view::{display::DISPLAY, lesson};
 use crate::web::dom::{framing_window, now, window};
@@ -15,22 +15,22 @@ use std::rc::Rc;
 const PAUSE: u32 = 250;
 
 /// A state that is to be written to an entry.
-struct Update {
-    state: State,
-    entry: Entry,
+struct PendingWrite {
+    state: Snapshot,
+    entry: HistoryEntry,
     site: Rc<Site>,
     hosts_query: String,
 }
 
 pub struct Address {
     site: Rc<Site>,
-    entry: Entry,
+    entry: HistoryEntry,
     hosts_query: String,
     /// It stays here until the browser has taken it.
-    unwritten: Rc<Cell<Option<Update>>>,
+    unwritten: Rc<Cell<Option<PendingWrite>>>,
     timer: Option<Timeout>,
     /// The last state of the entry that Back or Forward left before it was written.
-    left: Option<(Entry, String)>,
+    left: Option<(HistoryEntry, String)>,
     typing_written_at: f64,
     reported_height: i32,
 }
@@ -45,14 +45,14 @@ fn fragment() -> String {
 
 /// A sandboxed frame has no storage, and a reload wipes its entry. Only its address lasts, and nobody sees that.
 fn is_sandboxed() -> bool {
-    framing_window().is_some() && !Entry::can_stash()
+    framing_window().is_some() && !HistoryEntry::can_stash()
 }
 
 impl Address {
     pub fn new(built_in: Entries) -> Self {
         Self {
             site: Rc::new(Site { built_in, display: DISPLAY, expand: lesson::expand }),
-            entry: Entry::new(),
+            entry: HistoryEntry::new(),
             hosts_query: String::new(),
             unwritten: Rc::default(),
             timer: None,
@@ -65,12 +65,12 @@ impl Address {
     /// Takes up the entry that the browser has come to, and gives what was saved in it.
     pub fn arrive(&mut self) -> Saved {
         self.timer = None;
-        self.entry = Entry::current().unwrap_or_else(Entry::new);
+        self.entry = HistoryEntry::current().unwrap_or_else(HistoryEntry::new);
         let fragment = fragment();
         let (settings, attached) = site::detach_saved(&fragment);
         self.hosts_query = self.site.hosts_part(&query(), settings);
         let remembered = self.left.take_if(|(entry, _)| *entry == self.entry).map(|(_, saved)| saved);
-        if let Some(Update { state, entry, .. }) = self.unwritten.take() {
+        if let Some(PendingWrite { state, entry, .. }) = self.unwritten.take() {
             let saved = state.write(Extent::Whole);
             if !entry.stash(&saved) {
                 self.left = Some((entry, saved));
@@ -88,11 +88,11 @@ impl Address {
     }
 
     /// Notes the kept models in an entry whose link, which stays as it came, says what is on the page.
-    pub fn write_kept(&self, state: &State) {
+    pub fn write_kept(&self, state: &Snapshot) {
         let _ = self.entry.write(&state.write(Extent::Kept), None) || self.entry.write("", None);
     }
 
-    pub fn write_soon(&mut self, state: &State) {
+    pub fn write_soon(&mut self, state: &Snapshot) {
         self.unwritten.set(Some(self.update(state)));
         let unwritten = self.unwritten.clone();
         self.timer =
@@ -101,8 +101,8 @@ impl Address {
 
     /// Where nothing can be saved as the page goes, as in a sandbox, a key does not wait for a pause. This at most
     /// doubles the writes, which keeps them within Safari's limit.
-    pub fn write_typing(&mut self, state: &State) {
-        if !Entry::can_stash() && now() - self.typing_written_at >= f64::from(PAUSE) {
+    pub fn write_typing(&mut self, state: &Snapshot) {
+        if !HistoryEntry::can_stash() && now() - self.typing_written_at >= f64::from(PAUSE) {
             self.typing_written_at = now();
             self.update(state).write();
         }
@@ -110,11 +110,11 @@ impl Address {
     }
 
     /// Leaves the state behind in the history, so that Back undoes a change that replaces all settings.
-    pub fn leave_behind(&mut self, state: &State) {
+    pub fn leave_behind(&mut self, state: &Snapshot) {
         self.timer = None;
         self.unwritten.take();
         self.update(state).write();
-        self.entry = Entry::push().unwrap_or(self.entry);
+        self.entry = HistoryEntry::push().unwrap_or(self.entry);
     }
 
     /// Saves what the pause has held back, since the page is about to go.
@@ -126,8 +126,8 @@ impl Address {
         }
     }
 
-    fn update(&self, state: &State) -> Update {
-        Update {
+    fn update(&self, state: &Snapshot) -> PendingWrite {
+        PendingWrite {
             state: state.clone(),
             entry: self.entry,
             site: self.site.clone(),
@@ -146,12 +146,12 @@ impl Address {
     }
 }
 
-impl Update {
+impl PendingWrite {
     /// Writes as much as the browser takes, and says whether that was all. Where a sandbox refuses the address, the
     /// Share dialog still gives the link.
     fn write(&self) -> bool {
         // The browser may have moved on before telling us.
-        if Entry::current().is_some_and(|current| current != self.entry) {
+        if HistoryEntry::current().is_some_and(|current| current != self.entry) {
             return false;
         }
         let whole = self.state.write(Extent::Whole);

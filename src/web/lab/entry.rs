@@ -11,7 +11,7 @@ const ID: &str = "stepsizeLabEntry";
 const SAVED: &str = "saved";
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Entry(u32);
+pub struct HistoryEntry(u32);
 
 fn stored(name: &str) -> Option<JsValue> {
     Reflect::get(&window().history().ok()?.state().ok()?, &name.into()).ok()
@@ -21,7 +21,7 @@ fn session() -> Option<Storage> {
     window().session_storage().ok()?
 }
 
-impl Entry {
+impl HistoryEntry {
     pub fn new() -> Self {
         Self(getrandom::u32().unwrap_or_default())
     }

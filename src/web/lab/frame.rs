@@ -5,7 +5,7 @@ use crate::planner::results::{Status, Urgency};
 use crate::plot::palette::{DARK, LIGHT};
 use crate::view::{self, display::THEME, display::TIME};
 use crate::web::dom::{media_matches, now, window};
-use crate::web::{page::look::Look, values::object};
+use crate::web::{page::look::Look, page::panels::Subject, values::object};
 use wasm_bindgen::JsValue;
 
 /// After a change, the page waits this many milliseconds for the quick layers before it fades the old ones.
@@ -115,7 +115,8 @@ impl Lab {
         self.pace.is_outdated = false;
         match view::render(self.editor.scenario(), &self.results) {
             Some(page) => {
-                self.panels.show(&page, [view::chosen(self.editor.scenario()).id, self.editor.scenario().spec.id]);
+                let scenario = self.editor.scenario();
+                self.panels.show(&page, Subject { view: view::chosen(scenario).id, model: scenario.spec.id });
                 self.shell.show_page(&page);
                 self.page = page;
                 self.pace.painted_at = time;

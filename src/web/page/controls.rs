@@ -144,6 +144,7 @@ impl Controls {
         self.earlier.show(earlier_count > 0);
         self.earlier.set_text(&format!("Your earlier models ({earlier_count})"));
         for widget in &mut self.widgets {
+            widget.root.flag("data-main", widget.param == draft.scenario.method.schedule.main_setting());
             let has_error = widget.sync(draft);
             if has_error && let Some(fold) = widget.root.closest("details") {
                 fold.flag("open", true);

@@ -10,13 +10,19 @@ pub struct Legend {
     pub root: El,
     /// The place of its plot on the page.
     index: usize,
-    /// The height that is kept for it, and the width at which it needed that.
-    room: (i32, i32),
+    room: Room,
+}
+
+/// The height that is kept for a legend, and the width at which it needed that.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Room {
+    height: i32,
+    width: i32,
 }
 
 impl Legend {
     pub fn new(index: usize) -> Self {
-        Self { root: el("div.legend"), index, room: (0, 0) }
+        Self { root: el("div.legend"), index, room: Room::default() }
     }
 
     pub fn show(&self, plot: &Plot, look: Look) {
@@ -31,11 +37,25 @@ impl Legend {
         });
     }
 
+    /// The top of its plot, which plots side by side share.
+    fn row(&self) -> Option<i32> {
+        self.root.closest(".plot").map(|plot| plot.html().offset_top())
+    }
+
+    fn needed_room(&self) -> Room {
+        let root = self.root.html();
+        let bottom = |last: El| last.html().offset_top() + last.html().offset_height() - root.offset_top();
+        let height = root.last_element_child().map(El).map_or(0, bottom);
+        let width = root.client_width();
+        Room { height: if width == self.room.width { height.max(self.room.height) } else { height }, width }
+    }
+
     fn entry(&self, series: &Series, look: Look) -> El {
         let entry = button("", &series.numbered(&series.label), Action::Toggle(series.id.to_string()))
             .with("id", &format!("legend-{}-{}", self.index, series.id))
             .with("aria-pressed", &(!series.hidden).to_string());
-        let (sample, words) = (el("canvas").with("aria-hidden", "true"), el("span"));
+        let sample = el("canvas").with("aria-hidden", "true");
+        let words = el("span");
         paint(&sample, (24.0, 14.0), 2.0 * look.density, &mut |pen| {
             swatch(pen, series, (12.0, 7.0), 13.0, look.palette)
         });
@@ -55,17 +75,12 @@ impl Legend {
 /// Gives legends that stand side by side the same height, so that their plots line up. At one width a legend keeps the
 /// most room that it has needed, so that its plot holds still while a slider changes its entries.
 pub fn level(mut legends: Vec<&mut Legend>) {
-    let measure = |legend: &&mut Legend| {
-        let (root, (height, width)) = (legend.root.html(), legend.room);
-        let last = root.last_element_child().map(El);
-        let needed = last.map_or(0, |last| last.html().offset_top() + last.html().offset_height() - root.offset_top());
-        let row = legend.root.closest(".plot").map(|plot| plot.html().offset_top());
-        (row, if root.client_width() == width { needed.max(height) } else { needed }, root.client_width())
-    };
-    let measured: Vec<_> = legends.iter().map(measure).collect();
-    for (legend, &(row, _, width)) in legends.iter_mut().zip(&measured) {
-        let height = measured.iter().filter(|other| other.0 == row).map(|other| other.1).max().unwrap_or(0);
-        if std::mem::replace(&mut legend.room, (height, width)) != (height, width) {
+    let measured: Vec<_> = legends.iter().map(|legend| (legend.row(), legend.needed_room())).collect();
+    for (legend, &(row, needed)) in legends.iter_mut().zip(&measured) {
+        let in_row = measured.iter().filter(|(other_row, _)| *other_row == row);
+        let height = in_row.map(|(_, room)| room.height).max().unwrap_or(0);
+        let room = Room { height, ..needed };
+        if std::mem::replace(&mut legend.room, room) != room {
             legend.root.style("--room", &format!("{height}px"));
         }
     }

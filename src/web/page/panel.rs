@@ -7,7 +7,19 @@ use crate::web::action::{Action, button};
 use crate::web::canvas::paint;
 use crate::web::dom::{El, el};
 
-pub struct Panel {
+/// How much larger than need be a y axis may stay: a logarithmic one, and a linear one.
+const SLACK_DECADES: f64 = 1.0;
+const SLACK_SHARE: f64 = 0.6;
+
+/// In heights of the axis. It jumps if it is too near to be seen moving, or too far to be followed.
+const GLIDING_DISTANCES: std::ops::Range<f64> = 0.01..5.0;
+/// The share of the remaining way that it goes in each frame.
+const GLIDE_SHARE: f64 = 0.4;
+
+/// How many points Page Up and Page Down move the read-out by.
+const PAGE_OF_STOPS: isize = 10;
+
+pub struct PlotPanel {
     pub root: El,
     /// With the axes that are on show.
     pub plot: Plot,
@@ -25,7 +37,7 @@ pub struct Panel {
     readout: El,
 }
 
-impl Panel {
+impl PlotPanel {
     pub fn new(plot: Plot, index: usize) -> Self {
         let legend = Legend::new(index);
         let [title, canvas, excuse, rule] = ["h2", "canvas", "p.excuse", "div.rule"].map(el);
@@ -57,15 +69,18 @@ impl Panel {
 
     /// Takes a new version of the plot. Its y axis keeps still while the new range fits it without much slack.
     pub fn update(&mut self, mut plot: Plot, same_model: bool) {
-        let ([low, high], [old_low, old_high]) = (plot.y.range, self.target);
+        let [low, high] = plot.y.range;
+        let [old_low, old_high] = self.target;
         let continues = same_model
             && plot.y.label == self.plot.y.label
             && plot.excuse.is_none()
             && self.plot.excuse.is_none()
             && plot.heat.is_none();
-        let slack = if plot.y.log { 1.0 } else { 0.6 * (high - low) };
+        let slack = if plot.y.log { SLACK_DECADES } else { SLACK_SHARE * (high - low) };
         let awaited = plot.series.iter().any(|series| series.pending);
-        if !(continues && low >= old_low && high <= old_high && (awaited || old_high - old_low <= high - low + slack)) {
+        let fits = low >= old_low && high <= old_high;
+        let is_snug = old_high - old_low <= high - low + slack;
+        if !(continues && fits && (awaited || is_snug)) {
             self.target = plot.y.range;
         }
         if same_model {
@@ -73,7 +88,8 @@ impl Panel {
         }
         plot.y.range = if continues { self.plot.y.range } else { self.target };
         if plot != self.plot {
-            (self.plot, self.drawn) = (plot, None);
+            self.plot = plot;
+            self.drawn = None;
         }
     }
 
@@ -86,7 +102,8 @@ impl Panel {
 
     /// Brings the title and legend up to date.
     pub fn label(&self, look: Look) {
-        let (plot, title) = (&self.plot, markup::plain(&self.plot.title));
+        let plot = &self.plot;
+        let title = markup::plain(&self.plot.title);
         self.title.set_markup(&plot.title);
         self.root.style("--span", &plot.width.to_string());
         self.root.flag("data-excused", plot.excuse.is_some());
@@ -109,11 +126,12 @@ impl Panel {
     }
 
     pub fn draw(&mut self, look: Look, size: (f64, f64)) {
-        let (range, target) = (self.plot.y.range, self.target);
+        let range = self.plot.y.range;
+        let target = self.target;
         let distance = ((range[0] - target[0]).abs() + (range[1] - target[1]).abs()) / (target[1] - target[0]);
-        let glides = look.animated && (0.01..5.0).contains(&distance);
+        let glides = look.animated && GLIDING_DISTANCES.contains(&distance);
         self.plot.y.range =
-            if glides { [0, 1].map(|end| range[end] + 0.4 * (target[end] - range[end])) } else { target };
+            if glides { [0, 1].map(|end| range[end] + GLIDE_SHARE * (target[end] - range[end])) } else { target };
         let frame = Frame::new(&self.plot, 0.0, size);
         paint(&self.canvas, size, look.density, &mut |pen| self.plot.draw(pen, &frame, look.palette));
         self.drawn = Some((look, size));
@@ -134,7 +152,7 @@ impl Panel {
         let gap = |index: &usize, (x, y): (f64, f64)| (stops[*index].0 - x * width).hypot(stops[*index].1 - y * height);
         let here =
             self.cursor.and_then(|cursor| (0..stops.len()).min_by(|a, b| gap(a, cursor).total_cmp(&gap(b, cursor))));
-        let leap = self.plot.heat.as_ref().map_or(10, |heat| heat.side as isize);
+        let leap = self.plot.heat.as_ref().map_or(PAGE_OF_STOPS, |heat| heat.side as isize);
         let by = match key {
             "ArrowLeft" => -1,
             "ArrowRight" => 1,
@@ -151,14 +169,16 @@ impl Panel {
     }
 
     fn reading(&self) -> Option<(Frame, Readout)> {
-        let ((_, size), (x, y)) = (self.drawn?, self.cursor?);
+        let (_, size) = self.drawn?;
+        let (x, y) = self.cursor?;
         let frame = Frame::new(&self.plot, 0.0, size);
         Some((frame, self.plot.read(&frame, (x * size.0, y * size.1))?))
     }
 
     /// The settings at the read-out, for a plot that offers them.
     pub fn picked(&self) -> Option<[(&'static str, f64); 2]> {
-        let ([x_key, y_key], (_, readout)) = (self.plot.picks?, self.reading()?);
+        let [x_key, y_key] = self.plot.picks?;
+        let (_, readout) = self.reading()?;
         Some([
             (x_key, self.plot.x.value(readout.at.0)),
             (y_key, crate::math::significant(self.plot.y.value(readout.at.1), 3)),
@@ -183,7 +203,8 @@ impl Panel {
         self.readout.rebuild(&content, |parent| {
             parent.add(&el("strong").with_text(&readout.heading));
             for (name, value, hue) in &readout.lines {
-                let ([red, green, blue], line) = (look.palette.of(*hue), el("div"));
+                let [red, green, blue] = look.palette.of(*hue);
+                let line = el("div");
                 line.style("--hue", &format!("rgb({red} {green} {blue})"));
                 parent.add(&line.holding(&[&el("span").with_text(name), &el("b").with_text(&format!(" {value}"))]));
             }

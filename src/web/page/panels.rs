@@ -2,32 +2,37 @@
 
 use super::legend;
 use super::look::Look;
-use super::panel::Panel;
-use crate::web::dom::{El, el, now};
-
+use super::panel::PlotPanel;
 use crate::view::{Card, Page};
+use crate::web::dom::{El, el, now};
 
 /// The milliseconds of a frame after which the plots that are left wait for the next.
 const MOST_DRAWING: f64 = 10.0;
 
+/// What the panels are about, by identifier.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Subject {
+    pub view: &'static str,
+    pub model: &'static str,
+}
+
 pub struct Panels {
     pub root: El,
-    pub plots: Vec<Panel>,
+    pub plots: Vec<PlotPanel>,
     cards: Vec<Card>,
-    /// The view and model that are on show.
-    showing: [&'static str; 2],
+    showing: Subject,
     /// The plot to draw first: on a slow device, each gets its turn during a drag.
     next: usize,
 }
 
 impl Panels {
     pub fn new() -> Self {
-        Self { root: el("div.panels"), plots: Vec::new(), cards: Vec::new(), showing: [""; 2], next: 0 }
+        Self { root: el("div.panels"), plots: Vec::new(), cards: Vec::new(), showing: Subject::default(), next: 0 }
     }
 
-    pub fn show(&mut self, page: &Page, showing: [&'static str; 2]) {
+    pub fn show(&mut self, page: &Page, showing: Subject) {
         let cards: Vec<Card> = page.cards().cloned().collect();
-        let same_plots = showing[0] == self.showing[0]
+        let same_plots = showing.view == self.showing.view
             && page.plots().map(|plot| &plot.id).eq(self.plots.iter().map(|panel| &panel.plot.id));
         if same_plots && cards == self.cards {
             for (panel, plot) in self.plots.iter_mut().zip(page.plots()) {
@@ -35,17 +40,19 @@ impl Panels {
             }
         } else {
             self.root.0.set_text_content(None);
-            self.plots = page.plots().enumerate().map(|(index, plot)| Panel::new(plot.clone(), index)).collect();
+            self.plots = page.plots().enumerate().map(|(index, plot)| PlotPanel::new(plot.clone(), index)).collect();
             self.plots.iter().for_each(|panel| self.root.add(&panel.root));
             cards.iter().for_each(|card| self.root.add(&super::card::element(card)));
-            self.root.set("data-rows", &page.plots().map(|plot| plot.width).sum::<usize>().div_ceil(6).to_string());
+            let sixths: usize = page.plots().map(|plot| plot.width).sum();
+            self.root.set("data-rows", &sixths.div_ceil(6).to_string());
         }
         self.root.flag("data-outdated", false);
-        (self.cards, self.showing) = (cards, showing);
+        self.cards = cards;
+        self.showing = showing;
     }
 
     pub fn outdate(&mut self) {
-        self.plots.iter_mut().for_each(Panel::outdate);
+        self.plots.iter_mut().for_each(PlotPanel::outdate);
         self.root.flag("data-outdated", !self.cards.is_empty());
     }
 
@@ -56,7 +63,7 @@ impl Panels {
     /// Says whether another frame is needed. Sizes are read in one go, so that the page is laid out once.
     pub fn draw(&mut self, look: Look, frame_start: f64) -> bool {
         legend::level(self.plots.iter_mut().map(|panel| &mut panel.legend).collect());
-        let sizes: Vec<_> = self.plots.iter().map(Panel::size).collect();
+        let sizes: Vec<_> = self.plots.iter().map(PlotPanel::size).collect();
         let order = (self.next..sizes.len()).chain(0..self.next.min(sizes.len()));
         let due: Vec<usize> = order.filter(|&index| self.plots[index].is_due(look, sizes[index])).collect();
         for (turn, index) in due.into_iter().enumerate() {
@@ -70,7 +77,7 @@ impl Panels {
     }
 
     /// The panel that an element lies in.
-    pub fn around(&mut self, element: &El) -> Option<&mut Panel> {
+    pub fn around(&mut self, element: &El) -> Option<&mut PlotPanel> {
         self.plots.get_mut(element.closest("[data-panel]")?.get("data-panel")?.parse::<usize>().ok()?)
     }
 }

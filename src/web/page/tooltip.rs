@@ -2,6 +2,9 @@
 
 use crate::web::dom::{El, el};
 
+/// The pixels between a tip and the side of the app.
+const MARGIN: f64 = 4.0;
+
 pub struct Tooltip {
     pub root: El,
     owner: Option<El>,
@@ -24,16 +27,16 @@ impl Tooltip {
         self.root.set_text(&owner.get("data-tip").unwrap_or_default());
         self.root.show(true);
         let [outer, inner] = [app, &owner].map(|element| element.0.get_bounding_client_rect());
-        let (width, tip) = (f64::from(app.html().offset_width()), self.root.html());
+        let width = f64::from(app.html().offset_width());
+        let tip = self.root.html();
         let scale = outer.width() / width;
-        let left = ((inner.left() - outer.left()) / scale).min(width - f64::from(tip.offset_width()) - 4.0).max(4.0);
+        let tip_height = f64::from(tip.offset_height());
+        let rightmost = width - f64::from(tip.offset_width()) - MARGIN;
+        let left = ((inner.left() - outer.left()) / scale).min(rightmost).max(MARGIN);
+        let above = (inner.top() - outer.top()) / scale - tip_height;
+        let below = (inner.bottom() - outer.top()) / scale;
         // A control's tip goes above it, to leave its slider free; so does any that would leave the app.
-        let [above, below] = [
-            (inner.top() - outer.top()) / scale - f64::from(tip.offset_height()),
-            (inner.bottom() - outer.top()) / scale,
-        ];
-        let fits_below =
-            below + f64::from(tip.offset_height()) < outer.height() / scale && owner.0.local_name() != "label";
+        let fits_below = below + tip_height < outer.height() / scale && owner.0.local_name() != "label";
         self.root.style("left", &format!("{left:.0}px"));
         self.root.style("top", &format!("{:.0}px", if fits_below || above < 0.0 { below } else { above }));
         owner.set("aria-describedby", "tooltip");

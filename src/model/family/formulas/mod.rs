@@ -4,11 +4,12 @@ mod kernel;
 mod read;
 
 use super::batch::Batched;
+use super::settings::{FIELD, FORMULA_ID, NEAR, STATE_VALUES, TRANSITIONS};
 use crate::formula::{derivative::Jets, operation::Operand, tape::Tape};
 use crate::input::{array::Array, param::Value};
 use crate::math::jet::{Jet, Line};
 use crate::math::{Rows, chain::Chain, inexact::Inexact};
-use crate::model::{Broken, Form, Model};
+use crate::model::{Broken, Form, MODEL, Model};
 
 /// How far a row of P(θ) may sum from 1.
 const ROW_TOLERANCE: f64 = 1e-6;
@@ -117,11 +118,11 @@ impl Model for Formulas {
 
     fn editable(&self) -> Option<Vec<(&'static str, Value)>> {
         Some(vec![
-            ("model", Value::Text("formula".into())),
-            ("f", Value::Text(self.texts[0].clone())),
-            ("P", Value::Text(self.texts[1].clone())),
-            ("x", Value::Array(Array::matrix(&self.x))),
-            ("near", Value::Array(Array::vector(self.hint.clone()))),
+            (MODEL.key, Value::Text(FORMULA_ID.into())),
+            (FIELD.key, Value::Text(self.texts[0].clone())),
+            (TRANSITIONS.key, Value::Text(self.texts[1].clone())),
+            (STATE_VALUES.key, Value::Array(Array::matrix(&self.x))),
+            (NEAR.key, Value::Array(Array::vector(self.hint.clone()))),
         ])
     }
 }

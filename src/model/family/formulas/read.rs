@@ -51,7 +51,8 @@ fn compile_transitions(tape: &mut Tape, cells: &[Vec<&str>], dim: usize) -> Resu
     let mut entries = vec![Vec::new(); cells.len()];
     for (i, row) in (1..).zip(cells) {
         if row.len() != cells.len() {
-            let (length, rows) = (row.len(), cells.len());
+            let length = row.len();
+            let rows = cells.len();
             return Err(format!(
                 "row {i} has {length} entries, but there are {rows} rows; separate formulas by commas"
             ));

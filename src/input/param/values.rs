@@ -1,8 +1,7 @@
 //! Settings once they are checked, looked up by their declarations.
 
-use super::array::Array;
-use super::param::Param;
-use super::{Checked, InputError, number};
+use super::Param;
+use crate::input::{Checked, InputError, array::Array, number};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use std::rc::Rc;

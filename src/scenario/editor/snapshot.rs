@@ -14,7 +14,7 @@ const MODEL_COPIES: usize = 6;
 
 /// Cheap to clone.
 #[derive(Clone)]
-pub struct State {
+pub struct Snapshot {
     pub draft: Rc<Draft>,
     /// The draft is an untouched copy of a built-in model.
     pub(super) is_copy: bool,
@@ -51,7 +51,7 @@ impl Saved {
     }
 }
 
-impl State {
+impl Snapshot {
     pub fn write(&self, extent: Extent) -> String {
         let page = if matches!(extent, Extent::Kept) { Json::Null } else { self.sheet().to_json() };
         let kept = if matches!(extent, Extent::Page) { &[] } else { &self.kept[..] };

@@ -1,6 +1,8 @@
 //! A setting is declared once, as a `Param`. That drives its widget, URL key, attribute, validation and reference entry.
 
-pub use super::values::{Value, Values};
+mod values;
+
+pub use values::{Value, Values};
 
 use super::array::Array;
 use super::number::{self, Expect};
