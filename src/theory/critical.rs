@@ -57,9 +57,10 @@ pub fn critical_step(subject: &Subject) -> Result<f64, f64> {
     let mut last_move = f64::INFINITY;
     let mut failures = 0;
     for _ in 0..MOST_TRIALS {
-        let nudged = alpha * (1.0 - NUDGE);
+        // A step below one that has proved stable would teach nothing.
+        let nudged = Some(alpha * (1.0 - NUDGE)).filter(|&nudged| nudged > search.stable);
         let examine = |alpha: f64| Some((alpha, (subject.examine)(alpha)?));
-        let Some((examined, examination)) = examine(alpha).or_else(|| examine(nudged)) else {
+        let Some((examined, examination)) = examine(alpha).or_else(|| examine(nudged?)) else {
             failures += 1;
             let nearest = search.nearest_to(alpha);
             let pole = multiple_pole(&nearest);
