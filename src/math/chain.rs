@@ -72,8 +72,10 @@ impl Chain {
         let mut seen = vec![false; self.classes()];
         seen[from] = true;
         let mut queue = std::collections::VecDeque::from([(from, 0)]);
-        while let Some((class, distance)) = queue.pop_front() {
+        let mut unreached = self.states();
+        while let Some((class, distance)) = queue.pop_front().filter(|_| unreached > 0) {
             for &(state, _) in &self.rows[class] {
+                unreached -= usize::from(distances[state].is_none());
                 distances[state].get_or_insert(distance + 1);
                 if !std::mem::replace(&mut seen[self.class_of[state]], true) {
                     queue.push_back((self.class_of[state], distance + 1));

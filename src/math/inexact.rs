@@ -3,7 +3,9 @@
 //! A bound has the units of its own number. So "is this zero?" has the same answer in any units, and whatever stands
 //! beside it, which no fixed threshold can give.
 
+use super::vector::{both, held};
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
+use wide::f64x2;
 
 /// The bounds are to first order, and library functions round more than once.
 const MARGIN: f64 = 4.0;
@@ -72,11 +74,35 @@ pub fn difference(a: &[Inexact], b: &[Inexact]) -> Vector {
     a.iter().zip(b).map(|(&a, &b)| a - b).collect()
 }
 
-/// `target += factor * source`.
+/// `target += factor * source`. Most of the theory's time is spent here, so it is the operators below, two at a time.
 pub fn add_scaled(target: &mut [Inexact], factor: Inexact, source: &[Inexact]) {
-    if factor != Inexact::ZERO {
-        target.iter_mut().zip(source).for_each(|(target, &source)| *target += factor * source);
+    if factor == Inexact::ZERO {
+        return;
     }
+    let length = target.len().min(source.len());
+    let (pairs, last) = target[..length].as_chunks_mut::<2>();
+    let (source_pairs, source_last) = source[..length].as_chunks::<2>();
+    let rounding = held(0.5 * f64::EPSILON);
+    for (pair, source) in pairs.iter_mut().zip(source_pairs) {
+        let [values, errors] = in_lanes(source);
+        let products = values * both(factor.value);
+        let inherited = errors * both(factor.value.abs() + factor.error) + values.abs() * both(factor.error);
+        let [old_values, old_errors] = in_lanes(pair);
+        let sums = old_values + products;
+        let is_rounded = old_values.simd_ne(f64x2::ZERO) & products.simd_ne(f64x2::ZERO);
+        let errors = old_errors + (inherited + rounding * products.abs()) + (is_rounded & (rounding * sums.abs()));
+        let (sums, errors) = (sums.to_array(), errors.to_array());
+        *pair = [Inexact { value: sums[0], error: errors[0] }, Inexact { value: sums[1], error: errors[1] }];
+    }
+    if let ([target], [source]) = (last, source_last) {
+        *target += factor * *source;
+    }
+}
+
+/// The two values, and the two errors. Inlined by force, so that they stay in registers.
+#[inline(always)]
+fn in_lanes([first, second]: &[Inexact; 2]) -> [f64x2; 2] {
+    [f64x2::from([first.value, second.value]), f64x2::from([first.error, second.error])]
 }
 
 /// The product of a row of given numbers with a vector.

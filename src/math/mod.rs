@@ -21,6 +21,7 @@ pub mod spectrum;
 pub mod statistics;
 pub mod steps;
 pub mod sums;
+pub mod triangle;
 pub mod vector;
 
 use vector::both;

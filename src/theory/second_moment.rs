@@ -7,7 +7,7 @@
 use crate::math::krylov::{gmres, outer_eigenvalues};
 use crate::math::lyapunov::Lyapunov;
 use crate::math::solver::inverse;
-use crate::math::{Matrix, add_parts, add_scaled, dot, largest, square_root};
+use crate::math::{Matrix, add_parts, add_scaled, dot, largest, square_root, triangle};
 use crate::problem::linearized::Linearized;
 use std::cell::Cell;
 
@@ -58,14 +58,26 @@ pub struct Examination {
 }
 
 /// Q_c = π_c·steady + extra_c. The chain leaves the first part alone, so its rounding cannot swamp a tiny step.
+/// Each matrix is kept as its triangle.
 struct Split {
     steady: Vec<f64>,
     extra: Vec<f64>,
 }
 
 impl SecondMoment<'_> {
-    fn block(&self) -> usize {
-        self.linear.dim * self.linear.dim
+    /// The count of numbers for one class.
+    fn per_class(&self) -> usize {
+        triangle::size(self.linear.dim)
+    }
+
+    fn matrix(&self, triangle: &[f64]) -> Matrix {
+        let mut matrix = Matrix::zeros(self.linear.dim, self.linear.dim);
+        triangle::unpack(self.linear.dim, triangle, matrix.as_mut_slice());
+        matrix
+    }
+
+    fn identity(&self) -> Vec<f64> {
+        triangle::places(self.linear.dim).map(|(i, j)| f64::from(i == j)).collect()
     }
 
     fn law(&self) -> &[f64] {
@@ -83,28 +95,34 @@ impl SecondMoment<'_> {
 
     fn whole(&self, split: &Split) -> Vec<f64> {
         let mut whole = split.extra.clone();
-        whole.chunks_mut(self.block()).zip(self.law()).for_each(|(q, &weight)| add_scaled(q, weight, &split.steady));
+        whole
+            .chunks_mut(self.per_class())
+            .zip(self.law())
+            .for_each(|(q, &weight)| add_scaled(q, weight, &split.steady));
         whole
     }
 
     /// LQ − Q.
     fn change(&self, split: &Split) -> Vec<f64> {
-        let (dim, block) = (self.linear.dim, self.block());
+        let (dim, block) = (self.linear.dim, self.per_class());
         let flows = &self.linear.class_flows;
         // What a class gains from the chain is what arrives less what it had. Where nearly all of that is what stayed,
         // the difference would lose digits, so the flows are added up apart.
         let is_sticky = |class: usize| chance_of_leaving(&flows[class]) < STICKY;
-        let mut change = vec![0.0; self.length()];
-        let mut arrived = vec![0.0; block];
-        let mut scratch = vec![0.0; 2 * block];
+        let mut pulled = vec![0.0; self.law().len() * dim * dim];
         let mut moved = vec![0.0; self.length()];
+        let mut arrived = vec![0.0; block];
+        let mut in_full = vec![0.0; dim * dim];
+        let mut scratch = vec![0.0; 2 * dim * dim];
         for state in &self.linear.states {
-            let place = state.class * block..(state.class + 1) * block;
             state.gather(dim, &mut arrived, &split.extra, block);
-            add_scaled(&mut moved[place.clone()], 1.0, &arrived);
+            add_scaled(&mut moved[state.class * block..][..block], 1.0, &arrived);
             add_scaled(&mut arrived, state.weight, &split.steady);
-            state.add_square_change(dim, self.alpha, &arrived, &mut change[place], &mut scratch);
+            triangle::unpack(dim, &arrived, &mut in_full);
+            let out = &mut pulled[state.class * dim * dim..][..dim * dim];
+            state.add_square_change(dim, self.alpha, &in_full, out, &mut scratch);
         }
+        let mut change = triangle::packed(dim, &pulled);
         add_scaled(&mut moved, -1.0, &split.extra);
         for (class, (change, moved)) in change.chunks_mut(block).zip(moved.chunks(block)).enumerate() {
             if is_sticky(class) {
@@ -118,34 +136,39 @@ impl SecondMoment<'_> {
 
     /// An estimate of the log of L's spectral radius. It is good where the moment grows.
     pub fn log_growth(&self) -> Option<f64> {
-        let identity = Matrix::identity(self.linear.dim, self.linear.dim);
-        let start = self.whole(&Split { steady: identity.data.into(), extra: vec![0.0; self.length()] });
-        let mut change = |q: &[f64]| self.change(&Split { steady: vec![0.0; self.block()], extra: q.to_vec() });
+        let start = self.whole(&Split { steady: self.identity(), extra: vec![0.0; self.length()] });
+        let mut change = |q: &[f64]| self.change(&Split { steady: vec![0.0; self.per_class()], extra: q.to_vec() });
         // A positive map's spectral radius is its rightmost eigenvalue.
         let rightmost = outer_eigenvalues(&mut change, start, GROWTH_STEPS)?.iter().map(|z| z.re).reduce(f64::max)?;
         Some(rightmost.max(f64::EPSILON - 1.0).ln_1p())
     }
 
     fn length(&self) -> usize {
-        self.law().len() * self.block()
+        self.law().len() * self.per_class()
     }
 
     pub fn is_large(&self) -> bool {
-        self.length() > SMALL
+        self.entries() > SMALL
+    }
+
+    /// The count of entries in all of Q, which prices are reckoned by.
+    fn entries(&self) -> usize {
+        self.law().len() * self.linear.dim.pow(2)
     }
 
     /// Solves X − LX = C. `mean` is Lyapunov's equation for the mean of A. `None` if that takes more than the
     /// multiplications that are left, or rounding spoils the proof.
     pub fn examine(&self, mean: &Lyapunov, work_left: &Cell<f64>) -> Option<Examination> {
-        let (dim, block) = (self.linear.dim, self.block());
+        let (dim, block) = (self.linear.dim, self.per_class());
         let rates = self.own_rates();
         // C is diagonal, and as large as each coordinate is fast and each class is common. Each equation is divided by
         // its share of that, so that the slow and the rare are solved for as well as the rest.
-        let scale = |k: usize| self.law()[k / block] * (rates[k % block / dim] * rates[k % dim]).sqrt();
-        let scales: Vec<f64> = (0..self.length()).map(scale).collect();
-        let right: Vec<f64> = (0..scales.len()).map(|k| f64::from(k % block / dim == k % dim)).collect();
+        let shape: Vec<f64> = triangle::places(dim).map(|(i, j)| (rates[i] * rates[j]).sqrt()).collect();
+        let scales: Vec<f64> =
+            self.law().iter().flat_map(|weight| shape.iter().map(move |entry| weight * entry)).collect();
+        let right = self.identity().repeat(self.law().len());
         let mixing = self.mixing_inverse()?;
-        let length = self.length() as f64;
+        let length = self.entries() as f64;
         let step_work = self.linear.work(2);
         let sweeps = if self.is_large() { (USUAL_VECTORS * length / step_work).min(MOST_SWEEPS).floor() } else { 0.0 };
         let guess = |scaled: &[f64]| {
@@ -154,7 +177,7 @@ impl SecondMoment<'_> {
         };
         let vector_work = (2.0 + sweeps) * step_work + USUAL_VECTORS * length;
         let affordable = (work_left.get() / vector_work) as usize;
-        let most = affordable.min(MOST_BASIS / self.length()).min(self.length() + SPARE_VECTORS);
+        let most = affordable.min(MOST_BASIS / self.length()).min(self.entries() + SPARE_VECTORS);
         let mut apply = |scaled: &[f64]| {
             work_left.set(work_left.get() - vector_work);
             self.change(&guess(scaled)).iter().zip(&scales).map(|(x, s)| -x / s).collect::<Vec<f64>>()
@@ -166,7 +189,7 @@ impl SecondMoment<'_> {
         let is_proof = dot(&residual, &residual).sqrt() < MOST_RESIDUAL;
 
         let x = self.whole(&guess(&solution));
-        let matrices: Vec<Matrix> = x.chunks(block).map(|x| Matrix::from_column_slice(dim, dim, x)).collect();
+        let matrices: Vec<Matrix> = x.chunks(block).map(|x| self.matrix(x)).collect();
         is_proof.then(|| Examination {
             shrinks: matrices.iter().all(|x| square_root(x).len() == dim),
             size: self.alpha * matrices.iter().map(Matrix::trace).sum::<f64>(),
@@ -202,15 +225,13 @@ impl SecondMoment<'_> {
 
     /// Roughly undoes I − L: the total over the classes moves under the mean of A, and the rest by `mixing`.
     fn approximate(&self, mut residual: Vec<f64>, mean: &Lyapunov, mixing: &[Vec<(usize, f64)>]) -> Split {
-        let (dim, block) = (self.linear.dim, self.block());
-        let mut total = Matrix::zeros(dim, dim);
-        residual.chunks(block).for_each(|part| add_scaled(total.as_mut_slice(), 1.0, part));
-        residual
-            .chunks_mut(block)
-            .zip(self.law())
-            .for_each(|(part, weight)| add_scaled(part, -weight, total.as_slice()));
+        let (dim, block) = (self.linear.dim, self.per_class());
+        let mut total = vec![0.0; block];
+        residual.chunks(block).for_each(|part| add_scaled(&mut total, 1.0, part));
+        residual.chunks_mut(block).zip(self.law()).for_each(|(part, weight)| add_scaled(part, -weight, &total));
         let mut extra = vec![0.0; residual.len()];
         extra.chunks_mut(block).zip(mixing).for_each(|(out, terms)| add_parts(out, 1.0, terms, &residual, block));
-        Split { steady: (mean.solve(&total) / self.alpha).data.into(), extra }
+        let steady = mean.solve(&self.matrix(&total)) / self.alpha;
+        Split { steady: triangle::packed(dim, steady.as_slice()), extra }
     }
 }

@@ -6,7 +6,7 @@ use super::{Slope, limits::each_innovation};
 use crate::math::inexact;
 use crate::math::lyapunov::Lyapunov;
 use crate::math::scaling::{balancing_units, block, groups, in_units};
-use crate::math::{Matrix, add_scaled, dot, largest};
+use crate::math::{Matrix, add_scaled, dot, largest, triangle};
 use crate::problem::Problem;
 use crate::problem::linearized::Linearized;
 use serde::{Deserialize, Serialize};
@@ -189,7 +189,7 @@ impl Order {
 
 /// If e ← (I + αA)e, the products eᵢeⱼ with i ≥ j take a step of the same form. This is its matrix.
 fn slope_of_products(a: &Matrix, alpha: f64) -> Matrix {
-    let pairs: Vec<(usize, usize)> = (0..a.nrows()).flat_map(|i| (0..=i).map(move |j| (i, j))).collect();
+    let pairs: Vec<(usize, usize)> = triangle::places(a.nrows()).collect();
     Matrix::from_fn(pairs.len(), pairs.len(), |row, column| {
         let ((i, j), (k, l)) = (pairs[row], pairs[column]);
         let term = |k, l| a[(i, k)] * f64::from(j == l) + f64::from(i == k) * a[(j, l)] + alpha * a[(i, k)] * a[(j, l)];
