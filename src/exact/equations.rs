@@ -7,12 +7,27 @@ use super::leap_steps::LeapSteps;
 use super::lift::{Lift, StepMap};
 use super::moments::Couplings;
 use super::preconditioner::{MeanMotion, Preconditioner};
-use super::step::{Entering, add_new_term};
+use super::step::{Entering, add_new_term, symmetrize};
 use crate::math::collocation::{AtNodes, NODES};
+use crate::math::dimension::{Dimension, Two};
 use crate::math::{add_scaled, krylov::gmres};
 
 /// Most leaps need under twenty. One that needs more than this is better shortened.
 const MOST_ITERATIONS: usize = 60;
+
+/// A moment whose part for each class starts `stride` after the last.
+#[derive(Clone, Copy)]
+struct ByClass<'a> {
+    values: &'a [f64],
+    stride: usize,
+}
+
+impl<'a> ByClass<'a> {
+    /// From the start of one class's part onward.
+    fn of(self, class: usize) -> &'a [f64] {
+        &self.values[class * self.stride..]
+    }
+}
 
 pub struct Equations<'a> {
     dim: usize,
@@ -53,12 +68,15 @@ impl<'a> Equations<'a> {
     pub fn first_guess(&self, couplings: &Couplings, before: &[f64], after: &[f64]) -> Vec<f64> {
         let whole = before.len() / NODES;
         let mut scratch = self.scratch();
-        let mut right = Vec::new();
+        let mut right = Vec::with_capacity(NODES * self.law.len() * self.size);
         for (node, (before, after)) in before.chunks(whole).zip(after.chunks(whole)).enumerate() {
             let mut change = self.change_without_new_term(node, couplings, before, &mut scratch);
             for (class, record) in after.chunks_exact(record_size(self.dim)).enumerate() {
                 let part = if self.moment == Moment::SumSquare { 0 } else { class };
                 add_new_term(self.dim, self.moment, couplings, record, &mut change[part * self.size..]);
+            }
+            if self.moment == Moment::SumSquare {
+                symmetrize(self.dim, &mut change);
             }
             right.extend(change);
         }
@@ -87,7 +105,8 @@ impl<'a> Equations<'a> {
             Entering { dim, state, alpha: map.factor }.add_noise_change(moment, couplings, &arrived, out, scratch);
         }
         change.iter_mut().for_each(|value| *value *= 1.0 - self.forgotten[node]);
-        self.add_own_change(&mut change, 1.0, node, &values[moment.span(dim).start..], record, scratch);
+        let start = ByClass { values: &values[moment.span(dim).start..], stride: record };
+        self.add_own_change(&mut change, 1.0, node, start, scratch);
         change
     }
 
@@ -113,45 +132,61 @@ impl<'a> Equations<'a> {
         let mut image = self.stretch.collocation.differences(change);
         let per_node = change.len() / NODES;
         for (node, (out, x)) in image.chunks_mut(per_node).zip(change.chunks(per_node)).enumerate() {
-            self.add_own_change(out, -1.0, node, x, self.size, scratch);
+            self.add_own_change(out, -1.0, node, ByClass { values: x, stride: self.size }, scratch);
         }
         image
     }
 
-    /// Adds `sign` times the change that the moment `x` causes by itself in the step at a node. Each class's part of
-    /// `x` starts `stride` after the last.
-    fn add_own_change(&self, out: &mut [f64], sign: f64, node: usize, x: &[f64], stride: usize, scratch: &mut [f64]) {
-        let Self { dim, moment, size, .. } = *self;
+    /// Adds `sign` times the change that the moment `x` causes by itself in the step at a node.
+    fn add_own_change(&self, out: &mut [f64], sign: f64, node: usize, x: ByClass, scratch: &mut [f64]) {
         let (change, rest) = scratch.split_at_mut(out.len());
-        let (moved, rest) = rest.split_at_mut(out.len());
+        match (self.dim, self.moment.is_matrix()) {
+            (2, false) => self.own_change(Two, 2, node, x, change, rest),
+            (2, true) => self.own_change(Two, 4, node, x, change, rest),
+            (dim, _) => self.own_change(dim, self.size, node, x, change, rest),
+        }
+        let forgotten = self.forgotten[node];
+        add_scaled(out, sign * (1.0 - forgotten), change);
+        if forgotten != 0.0 {
+            for (class, out) in out.chunks_exact_mut(self.size).enumerate() {
+                add_scaled(out, -sign * forgotten, x.of(class));
+            }
+        }
+    }
+
+    /// That change if the sum forgot nothing. Inlined by force, so that in dimension 2 the compiler knows `size`.
+    #[inline(always)]
+    fn own_change(
+        &self,
+        dim: impl Dimension,
+        size: usize,
+        node: usize,
+        x: ByClass,
+        change: &mut [f64],
+        scratch: &mut [f64],
+    ) {
+        let (moved, rest) = scratch.split_at_mut(change.len());
         let (arrived, rest) = rest.split_at_mut(size);
         change.fill(0.0);
         moved.fill(0.0);
         let map = &self.maps[node];
         for state in map.states.iter() {
-            let place = state.class * size..(state.class + 1) * size;
-            state.gather(dim, arrived, x, stride);
-            add_scaled(&mut moved[place.clone()], 1.0, arrived);
-            Entering { dim, state, alpha: map.factor }.add_own_change(moment, arrived, &mut change[place], rest);
+            state.gather(dim, arrived, x.values, x.stride);
+            dim.add(&mut moved[state.class * size..][..size], 1.0, arrived);
+            let out = &mut change[state.class * size..][..size];
+            Entering { dim, state, alpha: map.factor }.add_own_change(self.moment, arrived, out, rest);
         }
         // Moving between classes leaves the total alone. Its rounding must go, or it would swamp a tiny step.
         let rounding = arrived;
         rounding.fill(0.0);
         for (class, moved) in moved.chunks_exact_mut(size).enumerate() {
-            add_scaled(moved, -1.0, &x[class * stride..]);
-            add_scaled(rounding, 1.0, moved);
+            dim.add(moved, -1.0, x.of(class));
+            dim.add(rounding, 1.0, moved);
         }
         for (moved, weight) in moved.chunks_exact_mut(size).zip(self.law) {
-            add_scaled(moved, -weight, rounding);
+            dim.add(moved, -weight, rounding);
         }
         add_scaled(change, 1.0, moved);
-        let forgotten = self.forgotten[node];
-        add_scaled(out, sign * (1.0 - forgotten), change);
-        if forgotten != 0.0 {
-            for (class, out) in out.chunks_exact_mut(size).enumerate() {
-                add_scaled(out, -sign * forgotten, &x[class * stride..]);
-            }
-        }
     }
 
     /// Room for two values of the moment in every class, one more in one class, and the two that a square's step needs.

@@ -58,6 +58,11 @@ pub struct Couplings {
     pub sum_square_from_square: f64,
 }
 
+fn coordinate_size(layout: MomentLayout, values: &[f64], moment: Moment, i: usize) -> f64 {
+    let place = if moment.is_matrix() { i * layout.dim + i } else { i };
+    layout.parts(moment).fold(0.0, |size, part| largest(&[size, values[part.start + place]]))
+}
+
 impl Moments {
     /// Those of z₀, which is independent of the stationary chain. `squares` says whether to track second moments.
     pub fn new(lift: &Lift, squares: bool) -> Self {
@@ -96,14 +101,7 @@ impl Moments {
 
     /// The largest that each coordinate is in any class: in a vector, or on the diagonal of a matrix.
     pub fn coordinate_sizes(&self, moment: Moment) -> Vec<f64> {
-        let stride = if moment.is_matrix() { self.layout.dim + 1 } else { 1 };
-        let mut sizes = vec![0.0; self.layout.dim];
-        for part in self.parts(moment) {
-            for (i, size) in sizes.iter_mut().enumerate() {
-                *size = largest(&[*size, part[i * stride]]);
-            }
-        }
-        sizes
+        (0..self.layout.dim).map(|i| coordinate_size(self.layout, &self.values, moment, i)).collect()
     }
 
     /// Begins the sum with the current state.
@@ -130,12 +128,12 @@ impl Moments {
     }
 
     fn raise_peaks(&mut self) {
-        let raise = |peaks: &mut [f64], sizes: Vec<f64>, exponent: f64| {
-            peaks.iter_mut().zip(sizes).for_each(|(peak, size)| *peak = peak.max(exponent + size.log2()));
-        };
-        let [sums, sum_squares] = [Sum, SumSquare].map(|moment| self.coordinate_sizes(moment));
-        raise(&mut self.sum_peaks, sums, self.exponents.sum);
-        raise(&mut self.sum_square_peaks, sum_squares, self.exponents.sum_square);
+        for (moment, peaks) in [(Sum, &mut self.sum_peaks), (SumSquare, &mut self.sum_square_peaks)] {
+            let exponent = *self.exponents.of(moment);
+            for (i, peak) in peaks.iter_mut().enumerate() {
+                *peak = peak.max(exponent + coordinate_size(self.layout, &self.values, moment, i).log2());
+            }
+        }
     }
 
     /// Brings each moment's entries near 1, but keeps its exponent at least that of whatever feeds it.
@@ -154,7 +152,7 @@ impl Moments {
                 SumSquare => cross,
             };
             let old = self.exponent(moment);
-            let size = self.parts(moment).map(largest).fold(0.0, f64::max);
+            let size = self.parts(moment).fold(0.0, |size, part| largest(&[size, largest(part)]));
             let new = (old + size.log2().ceil()).max(fed);
             if new != old {
                 let factor = (old - new).min(MOST_SHIFT).exp2();

@@ -10,7 +10,7 @@ use crate::math::collocation::{AtNodes, NODES, ScalarProblem};
 use crate::math::mixing::Mixing;
 use crate::math::solver::inverse;
 use crate::math::spectrum::{Complex, Spectrum};
-use crate::math::{Matrix, add_parts, add_scaled, largest, product};
+use crate::math::{Matrix, add_parts, add_scaled, largest, product, triangle};
 use std::borrow::Cow;
 
 /// A step that moves z by this share does nothing in any leap. It stands in for α = 0, which cannot be divided by.
@@ -50,18 +50,11 @@ impl<'a> MeanMotion<'a> {
         match moment {
             Moment::Mean | Moment::Cross => eigenvalues,
             Moment::Square => {
-                let pairs = (0..eigenvalues.len()).flat_map(|i| (0..=i).map(move |j| (i, j)));
-                pairs.map(|(i, j)| eigenvalues[i] + eigenvalues[j]).collect()
+                triangle::places(eigenvalues.len()).map(|(i, j)| eigenvalues[i] + eigenvalues[j]).collect()
             }
             Moment::Sum | Moment::SumSquare => vec![0.0.into()],
         }
     }
-}
-
-/// The place of a pair of eigenvalues among the rates of a square.
-fn pair_index(i: usize, j: usize) -> usize {
-    let (high, low) = (i.max(j), i.min(j));
-    high * (high + 1) / 2 + low
 }
 
 pub struct Preconditioner<'a> {
@@ -100,7 +93,8 @@ impl<'a> Preconditioner<'a> {
         for (node, (residual, out)) in residual.chunks_mut(per_node).zip(solved.chunks_mut(per_node)).enumerate() {
             total.fill(0.0);
             residual.chunks_exact(size).for_each(|part| add_scaled(&mut total, 1.0, part));
-            totals.iter_mut().zip(&total).for_each(|(entry, total)| entry[node] = total / self.divisors[node]);
+            let factor = 1.0 / self.divisors[node];
+            totals.iter_mut().zip(&total).for_each(|(entry, total)| entry[node] = factor * total);
             residual.chunks_exact_mut(size).zip(self.shares).for_each(|(part, share)| add_scaled(part, -share, &total));
             for (out, terms) in out.chunks_exact_mut(size).zip(&self.poisson) {
                 add_parts(out, 1.0, terms, residual, size);
@@ -119,7 +113,7 @@ impl<'a> Preconditioner<'a> {
         match self.moment {
             Moment::Mean | Moment::Cross => self.spectrum.solve(totals, &|i, right| modes[i].solve(right)),
             Moment::Square => {
-                self.spectrum.solve_symmetric(totals, &|i, j, right| modes[pair_index(i, j)].solve(right))
+                self.spectrum.solve_symmetric(totals, &|i, j, right| modes[triangle::index(i, j)].solve(right))
             }
             Moment::Sum | Moment::SumSquare => {
                 totals.iter_mut().for_each(|entry| *entry = modes[0].solve(entry.map(Complex::from)).map(|z| z.re));

@@ -27,7 +27,9 @@ impl Moments {
                 2 => self.step_without_rescaling(Two, lift, alphas, log_ratios),
                 dim => self.step_without_rescaling(dim, lift, alphas, log_ratios),
             }
-            self.fade_peaks(log_ratios.iter().sum());
+            if !log_ratios.is_empty() {
+                self.fade_peaks(log_ratios.iter().sum());
+            }
             self.rescale(lift);
         }
     }
@@ -44,27 +46,26 @@ impl Moments {
         let (stored, sum_square) = self.values.split_at_mut(layout.classes * size);
         let mut spare = stored.to_vec();
         let (mut records, mut next) = (&mut *stored, &mut spare[..]);
-        let mut arrived = vec![0.0; size];
-        let mut scratch = vec![0.0; 2 * d * d];
+        let mut room = if D::IS_TWO { Vec::new() } else { vec![0.0; size + 2 * d * d] };
         let mut map = StepMap::new(lift, 0.0);
         for (index, &alpha) in alphas.iter().enumerate() {
             map.set_step(alpha);
             if let Some(log_ratio) = log_ratios.get(index) {
                 fade(d, log_ratio.exp(), records, sum_square);
             }
-            next.chunks_exact_mut(size).for_each(|record| record[..used].fill(0.0));
+            for record in next.chunks_exact_mut(size) {
+                record[..used].fill(0.0);
+            }
+            let factor = map.factor;
             for state in map.states.iter() {
                 // On the stack, the small case's work stays in registers.
                 let (mut small_record, mut small_scratch) = ([0.0; record_size(2)], [0.0; 8]);
-                let (arrived, scratch) = if D::IS_TWO {
-                    (&mut small_record[..], &mut small_scratch[..])
-                } else {
-                    (&mut arrived[..used], &mut scratch[..])
-                };
+                let (arrived, scratch) =
+                    if D::IS_TWO { (&mut small_record[..], &mut small_scratch[..]) } else { room.split_at_mut(used) };
                 let out = &mut next[state.class * size..][..used];
                 state.gather(dim, arrived, records, size);
                 dim.add(out, 1.0, arrived);
-                let entering = Entering { dim, state, alpha: map.factor };
+                let entering = Entering { dim, state, alpha: factor };
                 crate::unrolled!(k < 3 => {
                     let moment = [Mean, Square, Cross][k];
                     if layout.tracks(moment) {
@@ -90,8 +91,20 @@ impl Moments {
             }
             std::mem::swap(&mut records, &mut next);
         }
+        symmetrize(d, sum_square);
         if alphas.len() % 2 == 1 {
             stored.copy_from_slice(&spare);
+        }
+    }
+}
+
+/// Replaces a matrix by its symmetric part.
+pub fn symmetrize(d: usize, matrix: &mut [f64]) {
+    for i in 0..d {
+        for j in 0..i {
+            let mean = (matrix[i * d + j] + matrix[j * d + i]) / 2.0;
+            matrix[i * d + j] = mean;
+            matrix[j * d + i] = mean;
         }
     }
 }
@@ -183,20 +196,11 @@ pub fn add_new_term(dim: impl Dimension, moment: Moment, couplings: &Couplings, 
     match moment {
         Sum => dim.add(&mut out[..d], couplings.sum_from_mean, &earlier[Mean.span(d)]),
         Cross => dim.add(&mut out[..d * d], couplings.cross_from_square, &earlier[Square.span(d)]),
-        // s′s′ᵀ − r²ssᵀ = z′s′ᵀ + s′z′ᵀ − z′z′ᵀ.
+        // s′s′ᵀ − r²ssᵀ is the symmetric part of 2z′s′ᵀ − z′z′ᵀ. The caller takes that part once, after many terms.
         SumSquare => {
             let out = &mut out[..d * d];
-            let cross = &earlier[Cross.span(d)];
             dim.add(out, -couplings.sum_square_from_square, &earlier[Square.span(d)]);
-            dim.each(
-                #[inline(always)]
-                |i| {
-                    dim.each(
-                        #[inline(always)]
-                        |j| out[i * d + j] += couplings.sum_square_from_cross * (cross[i * d + j] + cross[j * d + i]),
-                    );
-                },
-            );
+            dim.add(out, 2.0 * couplings.sum_square_from_cross, &earlier[Cross.span(d)]);
         }
         Mean | Square => {}
     }

@@ -1,4 +1,5 @@
 //! Lets code be written once for any dimension, and also compiled for dimension 2 with its loops written out.
+//! The methods are inlined by force, or the compiler would not know the lengths that make that possible.
 
 use super::vector::both;
 use crate::unrolled;
@@ -22,8 +23,11 @@ impl Dimension for usize {
     }
 
     #[inline(always)]
-    fn each(self, body: impl FnMut(usize)) {
-        (0..self).for_each(body);
+    fn each(self, mut body: impl FnMut(usize)) {
+        // A build for size would leave `for_each` as a call.
+        for index in 0..self {
+            body(index);
+        }
     }
 
     #[inline(always)]

@@ -5,7 +5,9 @@ use crate::support::*;
 use serde_json::{Value as Json, json};
 use stepsize_lab::exact::{ExactRun, Mode};
 use stepsize_lab::experiment::{Row, Setup};
+use stepsize_lab::math::norm;
 use stepsize_lab::math::steps::{in_order, log_spaced};
+use stepsize_lab::method::Schedule;
 use stepsize_lab::scenario::Scenario;
 
 /// The rows and their nominal nanoseconds, or `None` if that would be more than `budget`.
@@ -73,6 +75,28 @@ fn leaping_agrees_with_stepping_across_kinks() {
         stepping_time += stepped.1;
     }
     assert!(leaping_time < 0.6 * stepping_time, "little was leapt: {leaping_time} against {stepping_time}");
+}
+
+/// The extrapolated bias is twice that of the schedule, less that of the doubled schedule.
+#[test]
+fn the_twin_leaps_across_kinks_too() {
+    const HORIZON: u64 = 60_000;
+    let mut dice = Dice::new(23);
+    for case in 0..15 {
+        let method = with(random_schedule(&mut dice, case, 0.01, 35_000), random_average(&mut dice));
+        let settings = with(json!({"model": dice.pick(&["paper", "td"]), "horizon": HORIZON}), method);
+        let scenario = scenario(settings.clone());
+        let last = |schedule: &Schedule, mode: Mode| {
+            let mut run = ExactRun::new(schedule, Setup::new(&scenario, vec![HORIZON]), mode);
+            run.advance(&problem(&scenario), f64::INFINITY).unwrap().0.remove(0)
+        };
+        let schedule = &scenario.method.schedule;
+        let [own, twin] =
+            [schedule, &schedule.doubled()].map(|steps| last(steps, Mode::Stepping).average.unwrap().bias);
+        let expected: Vec<f64> = own.iter().zip(&twin).map(|(own, twin)| 2.0 * own - twin).collect();
+        let bias = last(schedule, Mode::Extrapolated).extrapolated.unwrap().bias;
+        assert!(distance(&bias, &expected) < 1e-7 * norm(&twin), "{bias:?} for {expected:?} in {settings}");
+    }
 }
 
 /// The nominal time counts steps and leaps, so this does not depend on the machine.
