@@ -17,24 +17,24 @@ const ROOT_SHARE: f64 = 0.1;
 
 pub fn of_iterate(lift: &Lift, moments: &Moments) -> Estimate {
     let scales = Scales { outline: lift.outline(), moments, summed: 1.0 };
-    Readout { lift, scales, first: Moment::Mean, second: Moment::Square }.estimate()
+    MomentPair { lift, scales, first: Moment::Mean, second: Moment::Square }.estimate()
 }
 
 /// `summed` is the total weight of the terms in the sum.
 pub fn of_average(lift: &Lift, moments: &Moments, summed: f64) -> Estimate {
     let scales = Scales { outline: lift.outline(), moments, summed };
-    Readout { lift, scales, first: Moment::Sum, second: Moment::SumSquare }.estimate()
+    MomentPair { lift, scales, first: Moment::Sum, second: Moment::SumSquare }.estimate()
 }
 
 /// Reads the error of θ out of a vector, from that vector's first and second moments.
-struct Readout<'a> {
+struct MomentPair<'a> {
     lift: &'a Lift<'a>,
     scales: Scales<'a>,
     first: Moment,
     second: Moment,
 }
 
-impl Readout<'_> {
+impl MomentPair<'_> {
     fn estimate(&self) -> Estimate {
         let moments = self.scales.moments;
         let [first_exponent, second_exponent] = [self.first, self.second].map(|moment| moments.exponent(moment));

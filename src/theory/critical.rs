@@ -41,7 +41,7 @@ const POLE_ORDERS: [f64; 4] = [1.0, 3.0, 5.0, 7.0];
 const MOST_TRIALS: usize = 200;
 
 /// What a search knows of a moment.
-pub struct Subject<'a> {
+pub struct StabilityTest<'a> {
     /// A step at which no state overshoots, and one so small that the chain mixes before the error moves.
     pub gentle: f64,
     pub first: f64,
@@ -51,15 +51,15 @@ pub struct Subject<'a> {
 }
 
 /// The critical step; or, if it cannot be located, the largest step that proved stable, which may be 0.
-pub fn critical_step(subject: &Subject) -> Result<f64, f64> {
+pub fn critical_step(test: &StabilityTest) -> Result<f64, f64> {
     let mut search = Bracket { stable: 0.0, unstable: f64::INFINITY, tried: Vec::new() };
-    let mut alpha = subject.first;
+    let mut alpha = test.first;
     let mut last_move = f64::INFINITY;
     let mut failures = 0;
     for _ in 0..MOST_TRIALS {
         // A step below one that has proved stable would teach nothing.
         let nudged = Some(alpha * (1.0 - NUDGE)).filter(|&nudged| nudged > search.stable);
-        let examine = |alpha: f64| Some((alpha, (subject.examine)(alpha)?));
+        let examine = |alpha: f64| Some((alpha, (test.examine)(alpha)?));
         let Some((examined, examination)) = examine(alpha).or_else(|| examine(nudged?)) else {
             failures += 1;
             let nearest = search.nearest_to(alpha);
@@ -81,7 +81,7 @@ pub fn critical_step(subject: &Subject) -> Result<f64, f64> {
             return Ok(search.stable);
         }
         let next = match guess {
-            _ if search.unstable.is_infinite() => walk_up(subject, search.stable, guess),
+            _ if search.unstable.is_infinite() => walk_up(test, search.stable, guess),
             Some(pole) if distance(pole) < CLOSING_IN * last_move => pole,
             _ if search.stable == 0.0 => search.unstable / DOWN,
             _ => (search.stable * search.unstable).sqrt(),
@@ -93,10 +93,10 @@ pub fn critical_step(subject: &Subject) -> Result<f64, f64> {
 }
 
 /// The step to try after `stable`, while none has proved unstable.
-fn walk_up(subject: &Subject, stable: f64, pole: Option<f64>) -> f64 {
-    let stride = if SWIFTLY_UP * stable <= subject.gentle { SWIFTLY_UP } else { UP };
+fn walk_up(test: &StabilityTest, stable: f64, pole: Option<f64>) -> f64 {
+    let stride = if SWIFTLY_UP * stable <= test.gentle { SWIFTLY_UP } else { UP };
     let mut factor = pole.map_or(stride, |pole| (pole / stable).powf(PAST_THE_POLE).min(stride));
-    while factor > LEAST_UP && (subject.looks_unstable)(stable * factor) {
+    while factor > LEAST_UP && (test.looks_unstable)(stable * factor) {
         factor = factor.powf(BACKING_OFF);
     }
     stable * factor

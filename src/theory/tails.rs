@@ -1,6 +1,6 @@
 //! How the second and fourth moments grow or shrink at a given step size, and the critical steps between the two.
 
-use super::critical::{Subject, critical_step};
+use super::critical::{StabilityTest, critical_step};
 use super::second_moment::SecondMoment;
 use super::{Slope, limits::each_innovation};
 use crate::math::inexact;
@@ -148,7 +148,7 @@ impl Order {
         let mixing_time = part.mixing.fundamental().map_or(1.0, |z| largest(z.as_slice()).max(1.0));
         let gentle = 0.5 / part.slope_size;
         let grows = |moment: SecondMoment| moment.is_large() && moment.log_growth().is_some_and(|growth| growth > 0.0);
-        critical_step(&Subject {
+        critical_step(&StabilityTest {
             gentle,
             first: gentle / mixing_time,
             examine: &|alpha| self.at(part, alpha, |moment| moment.examine(&mean, work_left)),
