@@ -14,6 +14,23 @@ declare namespace StepsizeLab {
     rho?: Setting<number | ArrayLike<number>>;
     alpha0?: Setting<number>;
     horizon?: Setting<number>;
+    schedule?: "power" | "linear" | "cosine" | "wsd" | "stages" | "points" | "formula" | null;
+    offset?: Setting<number>;
+    cooldown?: Setting<number>;
+    stages?: Setting<number>;
+    factor?: Setting<number>;
+    /** Rows of a step n and the step size there. */
+    points?: Setting<Matrix>;
+    /** A formula in n, N, alpha0 and rho. */
+    alpha?: Setting<number>;
+    scale?: Setting<number>;
+    /** A number of steps, or a share of the horizon such as "5%". */
+    warmup?: Setting<number>;
+    alpha_max?: Setting<number>;
+    average?: "uniform" | "polynomial" | "exponential" | null;
+    degree?: Setting<number>;
+    decay?: Setting<number>;
+    /** A step, or a share of the horizon such as "50%". */
     burn_in?: Setting<number>;
     runs?: Setting<number>;
     seed?: Setting<number>;
@@ -37,7 +54,8 @@ declare namespace StepsizeLab {
 
   interface Theory {
     theta_star: number[] | null;
-    A_star: Matrix;
+    /** Null if there is no θ* to take it at, or the field has a kink or a jump there. */
+    A_star: Matrix | null;
     /** Pairs of real and imaginary parts, the rightmost first. */
     eigenvalues: [number, number][];
     noise_class: "MD" | "AD" | "MU";
@@ -75,7 +93,8 @@ declare namespace StepsizeLab {
   type Row = { n: number } & Estimate & { [Key in keyof Estimate as `${Key}${"_pr" | "_rr"}`]?: Estimate[Key] };
 
   interface Exact {
-    rho: number;
+    /** Null if the schedule has no ρ. */
+    rho: number | null;
     rows: Row[];
   }
 
@@ -86,8 +105,10 @@ declare namespace StepsizeLab {
   }
 
   interface Choice {
-    rho: number;
-    alpha0: number;
+    rho: number | null;
+    /** A schedule without an α₀ has `scale` in its place. */
+    alpha0?: number;
+    scale?: number;
     /** The final MSE of the average over the optimum. */
     ratio: number;
     log10_mse: number;
@@ -95,11 +116,15 @@ declare namespace StepsizeLab {
 
   interface Tuning {
     best: Choice | null;
-    /** The best with the scenario's α₀ held. */
+    /** The best with the scenario's α₀ held. Null, and `rho` empty, if the schedule has no ρ. */
     best_rho: Choice | null;
     rho: number[];
-    alpha0: number[];
-    /** A row for each α₀. Infinity where the steps are unstable; NaN where it would take too long. */
+    alpha0?: number[];
+    scale?: number[];
+    /**
+     * A row for each α₀ or scale, with an entry for each ρ or just one.
+     * Infinity where the steps are unstable; NaN where it would take too long.
+     */
     log10_ratio: Matrix;
     /** The runs at each point, if the model is nonlinear or too large for an exact map. */
     runs: number | null;

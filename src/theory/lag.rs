@@ -127,8 +127,9 @@ impl Lag {
                 let alpha = self.schedule.at(((first + last) / 2) as f64);
                 let [total, squares, before] =
                     carry_back(response, share(first, last) / length, self.rate * alpha, length);
-                // Near the critical step, the noise feeds on the error that it causes.
-                let inflation = 1.0 / (1.0 - alpha / self.critical).max(1.0 / MOST_INFLATION);
+                // Near the critical step the noise feeds on the error that it causes, and the error lasts longer, which
+                // counts twice in the square of a sum.
+                let inflation = 1.0 / (1.0 - alpha / self.critical).powi(3).max(1.0 / MOST_INFLATION);
                 for (bound, gain) in [1.0, inflation].into_iter().enumerate() {
                     sums.bias[bound] += gain * self.rate * alpha * alpha * total;
                     sums.variance[bound] += gain * alpha * alpha * squares;
