@@ -6,6 +6,7 @@ use super::query::{Query, Track};
 use super::results::{Found, Results, Urgency};
 use crate::exact::{Mode, NOT_LINEAR};
 use crate::experiment::{Experiment, Row, Setup};
+use crate::math::steps::in_order;
 use crate::method::Schedule;
 use crate::scenario::{Entries, Scenario};
 use crate::simulate::Sampling;
@@ -40,12 +41,23 @@ impl Answers {
     }
 }
 
+/// A schedule that follows the horizon does most in its last decade, where log-spaced steps are few, so it gets more.
+fn shown_setup(scenario: &Scenario) -> Setup {
+    const EVEN_PARTS: u64 = 24;
+    let usual = Setup::usual(scenario);
+    if scenario.method.schedule.power_law().is_some() {
+        return usual;
+    }
+    let even = (1..EVEN_PARTS).map(|part| (scenario.horizon() * part / EVEN_PARTS).max(1));
+    Setup { at: in_order(usual.at.iter().copied().chain(even)), ..usual }
+}
+
 impl<'a> Study<'a> {
     /// `None` until the theory has arrived.
     pub fn new(scenario: &Scenario, results: &'a Results) -> Option<Outcome<Self>> {
         let theory = results.answer(&scenario.source, FindTheory, Urgency::Immediate);
         let tails = results.answer(&scenario.source, FindTails, Urgency::Immediate);
-        let setup = Setup::usual(scenario);
+        let setup = shown_setup(scenario);
         Some(theory?.map(|theory| Self { scenario: scenario.clone(), theory, tails, setup, results }))
     }
 

@@ -38,12 +38,11 @@ impl Knob {
         Some(Self { param, is_log: false, range: [range.min, range.max], current })
     }
 
-    /// The schedule's size: from where a run barely moves to where its mean step is unstable. The range does not follow
+    /// The schedule's size: from where a run barely forgets its start to where its mean step is critical. The range does not follow
     /// the setting itself, unless that lies outside it.
     pub fn size(study: &Study) -> Self {
-        /// The run forgets this share of its start at the low end, and its mean step is this many critical ones at the high.
-        const FORGOTTEN: f64 = 0.3;
-        const OVERSHOOT: f64 = 1.0;
+        /// At the low end, the whole run lasts this many of the model's time constants.
+        const SHORTEST_RUN: f64 = 4.0;
         const LEAST_DECADES: f64 = 2.0;
         let schedule = study.schedule();
         let param = schedule.size_setting();
@@ -52,7 +51,7 @@ impl Knob {
         let unit_sum = unit.map_or(f64::NAN, |unit| unit.sum(1, study.horizon()));
         let time_constant = 1.0 / study.theory.slowest_rate();
         let critical = study.known_tails().map_or(time_constant, |tails| tails.second.critical.min(time_constant));
-        let ends = [FORGOTTEN * time_constant, OVERSHOOT * critical * study.horizon() as f64];
+        let ends = [SHORTEST_RUN * time_constant, critical * study.horizon() as f64];
         let [low, high] = match ends.map(|sum| (sum / unit_sum).log10()) {
             [low, high] if (low + high).is_finite() => [low.min(high - LEAST_DECADES), high],
             _ => [-LEAST_DECADES, LEAST_DECADES].map(|decades| current.log10() + decades),

@@ -7,7 +7,6 @@ pub use crate::theory::claims::{Claim, Claims};
 use super::quantity::{runs_label, setting_label};
 use crate::exact::Mode;
 use crate::input::number::short;
-use crate::math::steps::{in_order, log_spaced};
 use crate::math::{evenly, insert_in_order, significant};
 use crate::planner::sweep::Knob;
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
@@ -45,8 +44,7 @@ pub fn theory_over_n(scene: &Scene, plot: &Plot, value: impl Fn(u64) -> f64) -> 
     let settled = burn_in + (memory as u64).min((scene.horizon() - burn_in) / MOST_SKIPPED);
     // Only a plot of the iterate has the first step on its axis when the burn-in lies beyond it.
     let first = if plot.x.range[0] == 0.0 { 1 } else { settled };
-    let steps = in_order(scene.setup.at.iter().copied().chain(log_spaced(8, burn_in, scene.horizon())));
-    steps.into_iter().filter(|&n| n >= first).map(|n| (log(n), value(n))).collect()
+    scene.setup.at.iter().filter(|&&n| n >= first).map(|&n| (log(n), value(n))).collect()
 }
 
 /// A theory curve along the scene's knob, between two places on it, from the claims at each value.
@@ -92,9 +90,10 @@ pub fn standing_along(scene: &Scene, claims: &Claims, standing: impl Fn(&Claims)
 pub fn theory(scene: &Scene, label: &str, hue: Hue, standing: Standing, points: Vec<(f64, f64)>) -> Option<Series> {
     let is_papers = scene.schedule().is_plain_power_law() && scene.setup.average.is_uniform();
     if !is_papers && points.iter().any(|(_, y)| y.is_nan()) {
-        scene.note("The paper’s theorems are about $α_0n^{−ρ}$ with a uniform average. For this method, theory is drawn only where the start has faded, and the step and the weights change slowly enough for the error to keep up.");
+        scene.note("The paper’s theorems are about $α_0n^{−ρ}$ with a uniform average. For this method, theory is drawn only where the start has faded, the step is small, and the step and the weights change slowly enough for the error to keep up.");
     }
-    (is_papers || points.iter().any(|(_, y)| !y.is_nan())).then(|| Series::theory(label, hue, standing, points))
+    let has_line = points.windows(2).any(|pair| pair.iter().all(|(_, y)| !y.is_nan()));
+    (is_papers || has_line).then(|| Series::theory(label, hue, standing, points))
 }
 
 /// A claim over the steps that `plot` spans.

@@ -118,6 +118,7 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
         let is_baseless = chosen(scenario).needs_root && scene.theory.reference == Reference::Hint;
         let mut panels = if is_baseless { without_root(&scene) } else { (chosen(scenario).render)(&scene) };
         select(&mut panels, scenario, &scene);
+        critical::offer_stable_size(&scene);
         Some(Page { panels, story, notes: scene.notes.take(), actions: scene.actions.take() })
     })
 }

@@ -1,7 +1,7 @@
 //! A seeded study: over varied models and settings, the intervals that would be drawn cover the exact value.
 
 use crate::support::*;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 use stepsize_lab::exact::Mode;
 use stepsize_lab::experiment::Setup;
 use stepsize_lab::theory::intervals::{Kurtosis, Trust};
@@ -27,6 +27,25 @@ const SEEDS: usize = 40;
 /// hits in 40 once in 70,000; over some 3,000 cells of mostly higher rates, that is a false alarm about once in 100.
 #[test]
 fn drawn_intervals_cover_the_exact_value_at_about_95_percent() {
+    study_coverage(|_| json!({}));
+}
+
+/// With the same false-alarm rate.
+#[test]
+fn they_do_so_under_other_schedules_and_averages() {
+    let schedules = crate::methods::varied_schedules();
+    study_coverage(|case| {
+        let average = match case % 5 {
+            0 => json!({}),
+            1 | 2 => json!({"average": "polynomial", "degree": case % 7}),
+            3 => json!({"average": "exponential", "decay": 0.9}),
+            _ => json!({"average": "exponential", "decay": 0.998}),
+        };
+        with(schedules[case / 5 % schedules.len()].clone(), average)
+    });
+}
+
+fn study_coverage(method: impl Fn(usize) -> Json) {
     let mut dice = Dice::new(7);
     // For bias, variance and MSE: the intervals that are drawn, and those that are withheld.
     let mut pooled = [[Tally::default(); 2]; 3];
@@ -44,8 +63,11 @@ fn drawn_intervals_cover_the_exact_value_at_about_95_percent() {
                 "burn_in": dice.pick(&[0, 100, 800]), "runs": dice.pick(&[40, 100, 300, 300, 1000]), "spread": dice.pick(&[0, 1, 5]),
             }),
         );
-        let (scenario, at) = (scenario(settings.clone()), [10, 60, 300, 900, horizon]);
-        let (problem, truth) = (problem(&scenario), exact(&scenario, &at, Mode::Full));
+        let settings = with(settings, method(case));
+        let scenario = scenario(settings.clone());
+        let at = [10, 60, 300, 900, horizon];
+        let problem = problem(&scenario);
+        let truth = exact(&scenario, &at, Mode::Full);
         let kurtosis = Kurtosis::new(
             &Tails::new(&problem).unwrap(),
             &problem.theta_star,

@@ -148,3 +148,21 @@ fn the_best_size_of_a_cosine_schedule_beats_its_neighbours() {
     };
     assert!(mse(1.0) < mse(0.85) && mse(1.0) < mse(1.15));
 }
+
+#[test]
+fn an_unstable_schedule_is_offered_a_size_that_is_stable() {
+    let unstable = shown(json!({"schedule": "cosine", "horizon": 2000, "runs": 4}));
+    let stable = render(&unstable.with(&render(&unstable).actions[0].changes).unwrap());
+    assert!(stable.actions.is_empty() && plot(&stable, "iterate").marks.is_empty());
+}
+
+#[test]
+fn the_story_gives_the_plotted_error_and_its_larger_part() {
+    for (alpha0, part) in [(0.02, "squared bias"), (0.002, "variance")] {
+        let page = render(&shown(json!({"view": "split", "schedule": "wsd", "alpha0": alpha0, "horizon": 20_000})));
+        let [bias, variance] = ["bias", "variance"].map(|series| 10f64.powf(last(&page, "average", series)));
+        assert_eq!(bias > variance, part == "squared bias");
+        let ending = format!("is {}, mostly {part}.", stepsize_lab::input::number::short(bias + variance));
+        assert!(page.story[0].ends_with(&ending), "{:?}", page.story);
+    }
+}
