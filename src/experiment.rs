@@ -4,6 +4,7 @@ use crate::math::Rows;
 use crate::method::{Average, Rule};
 use crate::model::Source;
 use crate::scenario::Scenario;
+use crate::scenario::general::{SPREAD, THETA0};
 use serde::{Deserialize, Serialize};
 
 /// Everything about an experiment except its model and step sizes.
@@ -22,8 +23,8 @@ impl Setup {
     pub fn new(scenario: &Scenario, at: Vec<u64>) -> Self {
         let values = &scenario.values;
         Self {
-            centre: values.numbers("theta0").to_vec(),
-            spread: values.number("spread"),
+            centre: values.numbers(&THETA0).to_vec(),
+            spread: values.number(&SPREAD),
             rule: scenario.method.rule.clone(),
             average: scenario.method.average.clone(),
             at,

@@ -57,7 +57,7 @@ impl Scenario {
         let params = || all_params(spec, display);
         let mut given = base.map(|base| base.given.clone()).unwrap_or_default();
         if base.is_some_and(|base| base.spec.id != spec.id) {
-            given.0.retain(|(key, _)| is_shared(display, key));
+            given = given.only(params().filter(|param| is_shared(display, param.key)));
         }
         let mut version = migration::CURRENT;
         for (key, json) in entries {
@@ -150,8 +150,8 @@ impl Scenario {
     }
 
     /// Whether a setting of the kind `Choices` includes `id`.
-    pub fn includes(&self, key: impl AsRef<str>, id: &str) -> bool {
-        self.values.text(key).split(',').any(|chosen| chosen == id || chosen == ALL)
+    pub fn includes(&self, param: &Param, id: &str) -> bool {
+        self.values.text(param).split(',').any(|chosen| chosen == id || chosen == ALL)
     }
 
     /// The schedule for each value of ρ; or just the one, if it has no ρ.

@@ -54,7 +54,7 @@ impl Layout {
     /// Every control that matters for the present choices, each in the first place that asks for it.
     fn whole(scenario: &Scenario) -> Self {
         let Method { schedule, average, .. } = &scenario.method;
-        let of_view: Params = super::chosen(scenario).controls.iter().filter_map(|key| scenario.param(key)).collect();
+        let of_view = super::chosen(scenario).controls;
         // The size of the step has one control in view, unless ρ says more and the view is not about the size.
         let shows_size = schedule.main_setting() == schedule.size_setting() || of_view.contains(&&ALPHA0);
         let size = shows_size.then(|| schedule.size_setting());
@@ -83,7 +83,11 @@ impl Layout {
                 &rule::KIND,
             ])),
             run: place(
-                &mut [&average::KIND].into_iter().chain(average.kind().settings()).chain([&HORIZON]).chain(of_view),
+                &mut [&average::KIND]
+                    .into_iter()
+                    .chain(average.kind().settings())
+                    .chain([&HORIZON])
+                    .chain(of_view.iter().copied()),
             ),
             minor: place(&mut [&BURN_IN, &RUNS, &SPREAD, &THETA0, &SEED, &FORMS, &THEME].into_iter()),
             ..Self::default()

@@ -38,7 +38,7 @@ fn views() -> Vec<(&'static str, &'static str)> {
 fn controls() -> Vec<(&'static str, &'static str)> {
     let of_method = method::params().filter(|param| offers_a_choice(param));
     let of_models = MODELS.iter().flat_map(|spec| spec.params).filter(|param| !param.is_written());
-    let is_of_a_view = |param: &&Param| VIEWS.iter().any(|view| view.controls.contains(&param.key));
+    let is_of_a_view = |param: &&Param| VIEWS.iter().any(|view| view.controls.contains(param));
     let of_views = DISPLAY.iter().copied().filter(is_of_a_view);
     let mut controls: Vec<(&str, &str)> = Vec::new();
     for param in GENERAL.into_iter().chain(of_method).chain(of_models).chain([&FORMS]).chain(of_views) {

@@ -35,7 +35,7 @@ pub struct View {
     /// One sentence on what it shows, with formulas.
     pub about: &'static str,
     /// The display settings that it offers as controls.
-    pub controls: &'static [&'static str],
+    pub controls: &'static [&'static Param],
     /// Whether all that it shows is measured from θ*.
     pub needs_root: bool,
     pub render: fn(&Scene) -> Vec<Panel>,
@@ -126,14 +126,14 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
 /// Notes what the model cannot give to any view.
 fn note_limits(scene: &Scene) {
     let scenario = &scene.scenario;
-    let has_story = scenario.includes(&PARTS, "story") && scenario.given.get(LESSON.key).is_none();
+    let has_story = scenario.includes(&PARTS, display::part::STORY) && scenario.given.get(&LESSON).is_none();
     match &scene.theory.limits {
         Err(_) if has_story => scene.note("No theory curves, for the reason given in the explanation."),
         Err(why) => scene.note(format!("No theory curves. {why}")),
         Ok(_) => {}
     }
     let asked = scenario.values.number(&COORDINATE) as usize;
-    if asked > scenario.model.dim() && chosen(scenario).controls.contains(&COORDINATE.key) {
+    if asked > scenario.model.dim() && chosen(scenario).controls.contains(&&COORDINATE) {
         scene.note(format!("This model has no coordinate {asked}, so its last is shown."));
     }
 }
@@ -153,7 +153,7 @@ fn select(panels: &mut Vec<Panel>, scenario: &Scenario, scene: &Scene) {
     let count = panels.iter().filter(|panel| wanted(panel)).count();
     if count > 0 {
         panels.retain(wanted);
-    } else if scenario.given.get(PLOTS.key).is_some() && scene.theory.reference != Reference::Hint {
+    } else if scenario.given.get(&PLOTS).is_some() && scene.theory.reference != Reference::Hint {
         scene.note("None of the names in the setting “plots” belongs to this view, so all its plots are shown.");
     }
     for panel in panels {

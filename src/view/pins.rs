@@ -33,7 +33,7 @@ fn pinnable(scenario: &Scenario) -> impl Iterator<Item = &'static Param> + use<>
 /// The current settings as a pin. It names the schedule, so that it stands for the whole method.
 fn current(scenario: &Scenario) -> String {
     let word = |param: &Param| {
-        let text = match scenario.values.get(param.key)? {
+        let text = match scenario.values.get(param)? {
             _ if param.key == RHO.key => Value::Number(scenario.values.number(&RHO)).to_text(),
             value => value.to_text(),
         };

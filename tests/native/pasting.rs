@@ -3,6 +3,7 @@
 use crate::support::*;
 use serde_json::json;
 use stepsize_lab::input::array::Array;
+use stepsize_lab::model::family::settings::REWARDS;
 
 fn read(text: &str) -> Result<Array, String> {
     Array::read(&text.into(), false)
@@ -75,7 +76,7 @@ fn a_vector_may_be_a_row_a_column_or_wrapped() {
         "[0.  0.5\n 1. ]",
     ] {
         let rewards = checked(json!({"model": "custom-td", "rewards": text}))
-            .map(|scenario| scenario.values.numbers("rewards").to_vec());
+            .map(|scenario| scenario.values.numbers(&REWARDS).to_vec());
         assert_eq!(rewards, Ok(vec![0.0, 0.5, 1.0]), "{text:?}");
     }
     for text in

@@ -75,7 +75,8 @@ fn a_querys_unknown_keys_are_the_hosts() {
             assert_eq!(site.hosts_part(hosts, &fragment), hosts);
         }
     }
-    assert_eq!(linked("?kappa=0.25", "#lesson=curvature").unwrap().values.number("kappa"), 0.25);
+    let lesson = linked("?kappa=0.25", "#lesson=curvature").unwrap();
+    assert_eq!(lesson.values.number(lesson.param("kappa").unwrap()), 0.25);
     assert!(linked("", "#utm_source=mail").is_err() && linked("?rho=7", "").is_err());
 }
 

@@ -1,7 +1,7 @@
 //! Settings once they are checked, looked up by their declarations.
 
 use super::Param;
-use crate::input::{Checked, InputError, array::Array, number};
+use crate::input::{Checked, array::Array, number};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use std::rc::Rc;
@@ -35,29 +35,30 @@ impl Value {
     }
 }
 
-/// Checked settings by key.
+/// Checked settings. They are shared between scenarios, since one may be a large matrix.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Values(pub Vec<(String, Rc<Value>)>);
+pub struct Values(Vec<(String, Rc<Value>)>);
 
 impl Values {
-    pub fn get(&self, key: impl AsRef<str>) -> Option<&Value> {
-        self.0.iter().find(|(known, _)| known == key.as_ref()).map(|(_, value)| &**value)
+    pub fn get(&self, param: &Param) -> Option<&Value> {
+        self.0.iter().find(|(key, _)| key == param.key).map(|(_, value)| &**value)
     }
 
-    pub fn set(&mut self, key: impl AsRef<str>, value: impl Into<Rc<Value>>) {
-        let key = key.as_ref();
-        self.remove(key);
-        self.0.push((key.into(), value.into()));
+    /// Changes a value and keeps its place, or else adds it.
+    pub fn set(&mut self, param: &Param, value: Value) {
+        match self.0.iter_mut().find(|(key, _)| key == param.key) {
+            Some((_, known)) => *known = value.into(),
+            None => self.0.push((param.key.into(), value.into())),
+        }
     }
 
-    pub fn remove(&mut self, key: impl AsRef<str>) {
-        self.0.retain(|(known, _)| known != key.as_ref());
+    pub fn remove(&mut self, param: &Param) {
+        self.0.retain(|(key, _)| key != param.key);
     }
 
-    /// Whether both have the same value under `key`. A large array that they share is not gone through.
-    pub fn agree(&self, other: &Self, key: impl AsRef<str>) -> bool {
-        let key = key.as_ref();
-        match (self.get(key), other.get(key)) {
+    /// Whether both have the same value for a setting. A large array that they share is not gone through.
+    pub fn agree(&self, other: &Self, param: &Param) -> bool {
+        match (self.get(param), other.get(param)) {
             (Some(own), Some(other)) => std::ptr::eq(own, other) || own == other,
             (own, other) => own.is_none() && other.is_none(),
         }
@@ -68,17 +69,9 @@ impl Values {
         Self(params.filter_map(|param| self.0.iter().find(|(key, _)| key == param.key)).cloned().collect())
     }
 
-    /// Changes a value and keeps its place, or else adds it.
-    pub fn replace(&mut self, key: &str, value: Value) {
-        match self.0.iter_mut().find(|(known, _)| known == key) {
-            Some((_, known)) => *known = value.into(),
-            None => self.set(key, value),
-        }
-    }
-
-    /// The number under `key`, or all of a list.
-    pub fn numbers(&self, key: impl AsRef<str>) -> &[f64] {
-        match self.get(key.as_ref()) {
+    /// The setting's number, or all of its list.
+    pub fn numbers(&self, param: &Param) -> &[f64] {
+        match self.get(param) {
             Some(Value::Number(value)) => std::slice::from_ref(value),
             Some(Value::Array(array)) => &array.data,
             _ => &[],
@@ -88,9 +81,8 @@ impl Values {
     /// The number of a setting that has a default, or the first of its list.
     ///
     /// Panics if there is none, which no input can bring about: a scenario fills in every default.
-    pub fn number(&self, key: impl AsRef<str>) -> f64 {
-        let absent = || panic!("“{}” is optional or not declared here", key.as_ref());
-        self.numbers(&key).first().copied().unwrap_or_else(absent)
+    pub fn number(&self, param: &Param) -> f64 {
+        self.optional_number(param).unwrap_or_else(|| panic!("“{}” is optional or not declared here", param.key))
     }
 
     pub fn optional_number(&self, param: &Param) -> Option<f64> {
@@ -99,25 +91,18 @@ impl Values {
 
     /// A setting of the kind `Steps`. A share is rounded to the nearest step.
     pub fn steps(&self, param: &Param, horizon: u64) -> Option<u64> {
-        match self.get(param.key)? {
+        match self.get(param)? {
             Value::Share(percent) => Some((percent * horizon as f64 / 100.0).round() as u64),
             _ => self.optional_number(param).map(|steps| steps as u64),
         }
     }
 
-    /// Empty if there is none.
-    pub fn text(&self, key: impl AsRef<str>) -> &str {
-        if let Some(Value::Text(text)) = self.get(key.as_ref()) { text } else { "" }
+    /// The setting's text or choice, or else its default, which is empty if it is optional.
+    pub fn text(&self, param: &Param) -> &str {
+        if let Some(Value::Text(text)) = self.get(param) { text } else { param.default }
     }
 
-    pub fn array(&self, key: impl AsRef<str>) -> Checked<&Array> {
-        let key = key.as_ref();
-        if let Some(Value::Array(array)) = self.get(key) { Ok(array) } else { Err(InputError::new(key, "is missing")) }
-    }
-}
-
-impl AsRef<str> for Param {
-    fn as_ref(&self) -> &str {
-        self.key
+    pub fn array(&self, param: &Param) -> Checked<&Array> {
+        if let Some(Value::Array(array)) = self.get(param) { Ok(array) } else { Err(param.error("is missing")) }
     }
 }

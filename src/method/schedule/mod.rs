@@ -121,9 +121,9 @@ impl Schedule {
 
     pub fn constant(alpha: f64, horizon: u64) -> Checked<Self> {
         let mut values = Values::default();
-        values.replace(KIND.key, Value::Text(power::KIND.id.into()));
-        values.replace(RHO.key, Value::Number(0.0));
-        values.replace(ALPHA0.key, Value::Number(alpha));
+        values.set(&KIND, Value::Text(power::KIND.id.into()));
+        values.set(&RHO, Value::Number(0.0));
+        values.set(&ALPHA0, Value::Number(alpha));
         Self::new(&values, horizon)
     }
 
@@ -134,9 +134,9 @@ impl Schedule {
             key if key == SCALE.key => changed.modifiers.scale = value,
             key if key == WARMUP.key => changed.modifiers.warmup = value,
             key if key == CAP.key => changed.modifiers.cap = value,
-            key => {
+            _ => {
                 let mut values = self.shape.values.clone();
-                values.replace(key, Value::Number(value));
+                values.set(param, Value::Number(value));
                 changed.shape = Chosen::new(&values, self.horizon())?.into();
             }
         }

@@ -20,7 +20,7 @@ pub static VIEW: View = View {
     id: "bias",
     title: "Bias",
     about: "Noise with memory that depends on $θ$ pushes the estimate off centre, by an amount in proportion to the step.",
-    controls: &[ORDER.key],
+    controls: &[&ORDER],
     needs_root: true,
     render,
 };

@@ -13,7 +13,7 @@ pub static VIEW: View = View {
     id: "cancel",
     title: "Cancel bias",
     about: "Twice the step gives twice the bias, so $2θ^{PR}(α) − θ^{PR}(2α)$, run on the same noise, has almost none.",
-    controls: &[COORDINATE.key],
+    controls: &[&COORDINATE],
     needs_root: true,
     render,
 };

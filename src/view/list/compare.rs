@@ -14,7 +14,7 @@ pub static VIEW: View = View {
     id: "compare",
     title: "Compare",
     about: "The current settings beside a constant step, a slow decay, $1/n$, and any that you pin. All see the same noise.",
-    controls: &[ALPHA0.key, PRESETS.key],
+    controls: &[&ALPHA0, &PRESETS],
     needs_root: true,
     render,
 };

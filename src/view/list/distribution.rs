@@ -14,7 +14,7 @@ pub static VIEW: View = View {
     id: "distribution",
     title: "Distribution",
     about: "Where the final averages land: about a normal law with covariance $Σ^{PR}/w$, whose centre is moved by the bias.",
-    controls: &[COORDINATE.key],
+    controls: &[&COORDINATE],
     needs_root: true,
     render,
 };

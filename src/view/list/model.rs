@@ -47,7 +47,7 @@ fn offer_copy(scene: &Scene) {
     // The copy is another model, so it would start from that one's defaults. The usual burn-in follows the horizon.
     let general = GENERAL.into_iter().chain(method::params()).filter(|param| param.key != MODEL.key);
     let general = general.filter(|param| scenario.reads(param));
-    let general = general.filter_map(|param| Some((param.key, scenario.values.get(param.key)?.clone())));
+    let general = general.filter_map(|param| Some((param.key, scenario.values.get(param)?.clone())));
     scene.offer(
         "Edit a copy of this model",
         own.into_iter().chain(general).map(|(key, value)| (key.into(), value.to_text().into())).collect(),

@@ -19,7 +19,7 @@ pub static VIEW: View = View {
     id: "moments",
     title: "Moments",
     about: "Every moment of the error stays within a constant times $α_n^{p/2}$, and the average’s MSE falls like the larger of $α_n^2$ and $1/n$.",
-    controls: &[POWER.key],
+    controls: &[&POWER],
     needs_root: true,
     render: |scene| vec![scaled_moment(scene).into(), rates(scene).into()],
 };

@@ -12,7 +12,7 @@ pub static VIEW: View = View {
     id: "noise",
     title: "Noise",
     about: "The noise splits as $Δ = W + (T_n − T_{n+1}) − αΥ$: a part that wanders, a part that cancels, and a small drift that is the bias.",
-    controls: &[COORDINATE.key],
+    controls: &[&COORDINATE],
     needs_root: false,
     render,
 };

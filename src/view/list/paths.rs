@@ -17,7 +17,7 @@ pub static VIEW: View = View {
     id: "paths",
     title: "Paths",
     about: "The first few runs, their averages, and the noise-free flow that each would follow, at time $α_1 + … + α_n$.",
-    controls: &[TIME.key, COORDINATE.key],
+    controls: &[&TIME, &COORDINATE],
     needs_root: false,
     render,
 };

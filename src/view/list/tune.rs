@@ -13,7 +13,7 @@ pub static VIEW: View = View {
     id: "tune",
     title: "Choose a step",
     about: "The error of the final average for every size of step and every $ρ$, over the best that is possible, $tr\\,Σ^{PR}/w$. Click the map to adopt a point.",
-    controls: &[ALPHA0.key],
+    controls: &[&ALPHA0],
     needs_root: true,
     render,
 };

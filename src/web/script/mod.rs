@@ -93,7 +93,8 @@ impl Call {
         for (key, json) in file::read("options", given)?.iter().filter(|(_, json)| !json.is_null()) {
             let unknown =
                 || InputError::new(key, "is not an option; there are at, workers, extrapolate, signal and onProgress");
-            options.set(key, OPTIONS.iter().find(|option| option.key == key).ok_or_else(unknown)?.read(json)?);
+            let option = OPTIONS.iter().find(|option| option.key == key).ok_or_else(unknown)?;
+            options.set(option, option.read(json)?);
         }
         if let Some(late) = options.numbers(&AT).iter().find(|&&n| n > scenario.horizon() as f64) {
             return Err(InputError::new(
