@@ -113,7 +113,7 @@ test("a model is edited, kept while another is on show, saved and opened", async
   await page.getByRole("button", { name: "Edit a copy" }).click();
   const typed = "np.array([[0.33, 0.33, 0.33],\n [0.5, 0.25, 0.25], [1/2, 0, 1/2]])";
   await page.locator("#field-P").fill(typed.slice(0, -2));
-  await page.getByText("lacks a closing").waitFor();
+  await page.getByText("a closing bracket is missing").waitFor();
   await page.locator("#field-P").fill(typed);
   await page.getByText("Row 1 of P summed to 1 only").waitFor();
   assert.equal(await page.locator("#field-P").inputValue(), typed);

@@ -227,7 +227,7 @@ test("a seeded random walk loses nothing that was typed", async (t) => {
       await pick([() => press(page, "Undo"), () => travel(page, -1)])();
     },
     async reset() {
-      await page.locator("details").evaluate((details) => (details.open = true));
+      await page.locator("details", { hasText: "More settings" }).evaluate((details) => (details.open = true));
       await press(page, "Reset");
       await pick([() => press(page, "Undo"), () => travel(page, -1), () => choose(page, "linear")])();
     },
