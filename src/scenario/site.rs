@@ -59,7 +59,7 @@ impl Site {
         }
         // A key of the host's may be a setting of the model that has since been chosen. A blank keeps its default.
         let clashing = pairs(hosts_part).filter_map(|(key, _)| scenario.param(&key));
-        let unset = clashing.filter(|param| scenario.given.get(*param).is_none());
+        let unset = clashing.filter(|param| scenario.given.get(param).is_none());
         parts.extend(unset.map(|param| format!("{}=", param.key)));
         parts.retain(|part| !part.is_empty());
         parts.join("&")
