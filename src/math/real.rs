@@ -6,6 +6,7 @@ pub trait Real:
     Copy
     + Neg<Output = Self>
     + Add<Output = Self>
+    + Sub<Output = Self>
     + Mul<Output = Self>
     + Div<Output = Self>
     + Add<f64, Output = Self>

@@ -200,6 +200,14 @@ impl Add for Span {
     }
 }
 
+impl std::ops::Sub for Span {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
+
 impl Mul for Span {
     type Output = Self;
 

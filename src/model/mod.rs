@@ -31,7 +31,7 @@ pub struct Spec {
     pub id: &'static str,
     pub title: &'static str,
     /// f, in the markup of formulas.
-    pub equation: &'static str,
+    pub equation: fn() -> String,
     /// A sentence or two, with formulas between dollar signs.
     pub about: &'static str,
     pub params: &'static [Param],

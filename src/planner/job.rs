@@ -149,7 +149,7 @@ impl Job for SplitNoise {
     type Answer = Vec<Terms>;
 
     fn work(self, problem: &Problem) -> Outcome<Vec<Terms>> {
-        Ok(paths::noise_sums(problem, &self.setup, &self.schedule, self.seed)?)
+        paths::noise_sums(problem, &self.setup, &self.schedule, self.seed)
     }
 }
 

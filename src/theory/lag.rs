@@ -37,7 +37,7 @@ impl Response {
 
 /// Steps over which α is taken as constant.
 #[derive(Clone)]
-struct Stretch {
+struct Plateau {
     first: u64,
     last: u64,
     /// ln E‖e‖² of what is left of the start and of any large steps, on entering it.
@@ -47,7 +47,7 @@ struct Stretch {
 #[derive(Clone)]
 pub struct Lag {
     schedule: Schedule,
-    stretches: Vec<Stretch>,
+    stretches: Vec<Plateau>,
     /// λ.
     rate: f64,
     critical: f64,
@@ -86,7 +86,7 @@ impl Lag {
             if steady.largest > LARGE_STEP * critical {
                 leftover = leftover.max((steady.largest * level).ln());
             }
-            stretches.push(Stretch { first: steady.first, last: steady.last, leftover });
+            stretches.push(Plateau { first: steady.first, last: steady.last, leftover });
             leftover += length * growth(steady.usual).max(growth(steady.largest));
         }
         Self {

@@ -113,8 +113,9 @@ fn matters(scenario: &Scenario, param: &Param) -> bool {
 
 /// The formula of what a menu has chosen, with each of its clauses between dollar signs, so that lines can break there.
 pub fn equation(scenario: &Scenario, menu: &Param) -> String {
+    let of_model = (scenario.spec.equation)();
     let equations = [
-        (&MODEL, scenario.spec.equation),
+        (&MODEL, of_model.as_str()),
         (&schedule::KIND, scenario.method.schedule.kind().equation),
         (&average::KIND, scenario.method.average.kind().equation),
     ];

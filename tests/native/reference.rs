@@ -46,7 +46,7 @@ fn the_reference_lists_every_setting() {
         text += &format!(
             "\n### `{}`\n\n`{}`\n\n{}{defaults}\n{}",
             spec.id,
-            plain(&format!("${}$", spec.equation)),
+            plain(&format!("${}$", (spec.equation)())),
             plain(spec.about).replace('*', "\\*"),
             table(spec.params)
         );

@@ -8,7 +8,7 @@ use crate::model::{Model, Spec, family::affine::Affine};
 pub static SPEC: Spec = Spec {
     id: "additive",
     title: "Additive noise",
-    equation: "f = A^*(θ − θ^*) + f_{paper}(θ^*, Φ)",
+    equation: || "f = A^*(θ − θ^*) + f_{paper}(θ^*, Φ)".into(),
     about: "The paper’s noise, no longer multiplying $θ$. The optimal covariance is the same, and the Markov bias is gone.",
     params: &[paper::STAY],
     only_with: &[],

@@ -11,7 +11,7 @@ const LAST: usize = STATES - 1;
 pub static SPEC: Spec = Spec {
     id: "baird",
     title: "TD: Baird’s example",
-    equation: "f = 7[s′ = 7]\\,φ(s)(γφ(s′) − φ(s))^⊤θ",
+    equation: || "f = 7[s′ = 7]\\,φ(s)(γφ(s′) − φ(s))^⊤θ".into(),
     about: "Seven states visited uniformly, while importance weights evaluate a policy that always goes to the seventh. All rewards are 0.",
     params: &[Param { default: "0.99", ..GAMMA }, SAMPLING],
     only_with: &[],

@@ -7,7 +7,7 @@ use crate::model::{Model, Spec};
 pub static SPEC: Spec = Spec {
     id: "boyan",
     title: "TD: Boyan’s chain",
-    equation: EQUATION,
+    equation: || EQUATION.into(),
     about: "Counts down from 12 by one or two, paying 3 a step, with $γ = 1$. Four hat features represent the values exactly.",
     params: &[LAMBDA, SAMPLING],
     only_with: &[],

@@ -2,7 +2,7 @@
 
 use crate::input::Checked;
 use crate::input::param::{Kind, Param, Range, Values};
-use crate::model::family::definition::{Arithmetic, Definition, Remarks, Vectors, Writer, independent};
+use crate::model::family::definition::{Arithmetic, Definition, Remarks, Vectors, Writer, equation, independent};
 use crate::model::{Model, Spec};
 
 pub const KAPPA: Param = Param {
@@ -26,7 +26,10 @@ const SIGMA: Param = Param {
 pub static SPEC: Spec = Spec {
     id: "curved-sgd",
     title: "SGD: curved loss",
-    equation: "f = ξ − θ − κ(\\sqrt{1 + θ^2} − 1)",
+    equation: || {
+        let writer = &Writer::of_markup();
+        equation(writer, &CurvedLoss::new(writer, 0.0, 0.0), "ξ")
+    },
     about: "The noise $ξ = ±σ$ is independent, but the loss is steeper on one side, and that alone biases the average.",
     params: &[KAPPA, SIGMA],
     only_with: &[],
@@ -83,17 +86,5 @@ impl<A: Arithmetic> Definition<A, 1, 1, 1> for CurvedLoss<A> {
     #[inline(always)]
     fn field(&self, [theta]: [A::Number; 1], root: A::Number, [kick]: [A::Number; 1]) -> [A::Number; 1] {
         [pulled(&self.math, kick, self.kappa, [theta, root])]
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::family::definition::equation;
-
-    #[test]
-    fn the_equation_on_show_is_the_definitions() {
-        let writer = &Writer::of_markup();
-        assert_eq!(SPEC.equation, equation(writer, &CurvedLoss::new(writer, 0.0, 0.0), "ξ"));
     }
 }

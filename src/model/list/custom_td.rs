@@ -10,7 +10,7 @@ use crate::model::{Model, Spec};
 pub static SPEC: Spec = Spec {
     id: CUSTOM_TD_ID,
     title: "Your own: TD learning",
-    equation: EQUATION,
+    equation: || EQUATION.into(),
     about: "Policy evaluation with your chain, features and rewards.",
     params: &[
         Param {

@@ -4,7 +4,9 @@ use super::curved_sgd::{KAPPA, hyperbola, pulled};
 use super::paper::STAY;
 use crate::input::Checked;
 use crate::input::param::{Kind, Param, Range, Values};
-use crate::model::family::definition::{Arithmetic, Coins, Definition, Remarks, Steered, Vectors, Writer, steered};
+use crate::model::family::definition::{
+    Arithmetic, Coins, Definition, Remarks, Steered, Vectors, Writer, equation, steered,
+};
 use crate::model::{Model, Spec};
 
 const GAIN: Param = Param {
@@ -19,7 +21,10 @@ const GAIN: Param = Param {
 pub static SPEC: Spec = Spec {
     id: "feedback",
     title: "Noise with feedback",
-    equation: "f = x(1 + cθ) − θ − κ(\\sqrt{1 + θ^2} − 1)",
+    equation: || {
+        let writer = &Writer::of_markup();
+        equation(writer, &SteeredNoise::new(writer, [0.0; 3]), "x")
+    },
     about: "The noise $x = ±1$ keeps its sign with probability $a + 0.2θ/\\sqrt{1 + θ^2}$, so the estimate steers its own noise.",
     params: &[
         Param { kind: Kind::Number(Range::linear(0.25, 0.75, 0.01)), ..STAY },
@@ -94,17 +99,5 @@ impl<A: Arithmetic> Steered<A, 1, 1> for SteeredNoise<A> {
     ) -> [A::Digit; 1] {
         let staying = self.stay * root + self.sway * theta;
         [coins.toss_by_share(self.math.choose(class, [staying, root - staying]), root)]
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::family::definition::equation;
-
-    #[test]
-    fn the_equation_on_show_is_the_definitions() {
-        let writer = &Writer::of_markup();
-        assert_eq!(SPEC.equation, equation(writer, &SteeredNoise::new(writer, [0.0; 3]), "x"));
     }
 }

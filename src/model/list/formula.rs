@@ -7,7 +7,7 @@ use crate::model::{Spec, family::formulas::Formulas};
 pub static SPEC: Spec = Spec {
     id: FORMULA_ID,
     title: "Your own: formulas",
-    equation: "θ_n = θ_{n−1} + α_n f(θ_{n−1}, x(Φ_n))",
+    equation: || "θ_n = θ_{n−1} + α_n f(θ_{n−1}, x(Φ_n))".into(),
     about: "Any field, on a chain that may depend on $θ$. The root $θ^*$ is found numerically.",
     params: &[
         FIELD,

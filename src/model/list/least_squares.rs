@@ -19,7 +19,7 @@ const SCATTER: Param = Param {
 pub static SPEC: Spec = Spec {
     id: "least-squares",
     title: "SGD: least squares",
-    equation: "f = x(y − x^⊤θ),\\; x = (1, t)",
+    equation: || "f = x(y − x^⊤θ),\\; x = (1, t)".into(),
     about: "Fits a line to four points $(t, y)$, one drawn at random for each step.",
     params: &[SCATTER],
     only_with: &[],

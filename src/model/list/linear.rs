@@ -9,7 +9,7 @@ use crate::model::{Model, Spec};
 pub static SPEC: Spec = Spec {
     id: LINEAR_ID,
     title: "Your own: linear",
-    equation: "θ ← θ + α(A(Φ)θ − b(Φ))",
+    equation: || "θ ← θ + α(A(Φ)θ − b(Φ))".into(),
     about: "Mind the signs: $b$ is subtracted, and the mean of $A$ must have eigenvalues with negative real part.",
     params: &[TRANSITIONS, SLOPES, OFFSETS],
     only_with: &[],

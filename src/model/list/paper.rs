@@ -16,7 +16,7 @@ pub const STAY: Param = Param {
 pub static SPEC: Spec = Spec {
     id: "paper",
     title: "The paper’s experiment",
-    equation: "f = A(Φ)θ − b(Φ)",
+    equation: || "f = A(Φ)θ − b(Φ)".into(),
     about: "A two-state chain switches between a matrix that pulls $θ$ in and one that pushes it out. On average the pull wins.",
     params: &[STAY],
     only_with: &[],

@@ -43,7 +43,7 @@ const BETA: Param = Param {
 pub static SPEC: Spec = Spec {
     id: "q-learning",
     title: "Q-learning",
-    equation: "f_{s,u} = r + γ\\,max_v θ_{s′,v} − θ_{s,u}",
+    equation: || "f_{s,u} = r + γ\\,max_v θ_{s′,v} − θ_{s,u}".into(),
     about: "Two states and two actions. Action $u$ leads to state $u$ with probability 0.8, and only action 1 in state 1 pays.",
     params: &[
         POLICY,

@@ -8,7 +8,7 @@ use crate::model::{Model, Spec};
 pub static SPEC: Spec = Spec {
     id: "random-walk",
     title: "TD: random walk",
-    equation: EQUATION,
+    equation: || EQUATION.into(),
     about: "Sutton and Barto’s five states, with a value for each and $γ = 1$. Leaving on the right pays 1; episodes restart in the centre.",
     params: &[LAMBDA, SAMPLING],
     only_with: &[],

@@ -9,7 +9,7 @@ use crate::model::{Model, Spec};
 pub static SPEC: Spec = Spec {
     id: "td",
     title: "TD: three states",
-    equation: EQUATION,
+    equation: || EQUATION.into(),
     about: "Learns the values of three states from two features. The state stays put with probability $a$, and the third pays 1.",
     params: &[
         Param { kind: Kind::Number(Range::linear(0.0, 0.99, 0.01)), default: "0.8", ..STAY },

@@ -119,10 +119,14 @@ impl Kurtosis {
         let reach = if self.average.is_uniform() { f64::INFINITY } else { self.average.effective_length(n) };
         let mut second = f64::NEG_INFINITY;
         let mut excess = f64::NEG_INFINITY;
-        for (index, stretch) in self.stretches.iter().enumerate().take(last + 1).skip(first) {
+        // How long an error lasts from the next stretch on. Where the steps rise, that cuts an earlier one short.
+        let mut lasts_later = f64::INFINITY;
+        for (index, stretch) in self.stretches.iter().enumerate().take(last + 1).skip(first).rev() {
             let forgetting = self.stretches[index.max(1).min(self.stretches.len() - 1)].forgetting;
             let remaining = (n as f64 - stretch.end + stretch.length / 2.0).max(1.0);
-            let lasts = remaining.min(reach).min(1.0 / forgetting).max(1.0).ln();
+            let lasts = remaining.min(reach).min(1.0 / forgetting).min(lasts_later + stretch.length / 2.0);
+            lasts_later = lasts + stretch.length / 2.0;
+            let lasts = lasts.max(1.0).ln();
             let weight = self.average.log_ratio(stretch.end.min(n as f64).max(burn_in), n as f64);
             let pieces = |order: f64| {
                 if index == first {

@@ -130,7 +130,7 @@ impl Controls {
         self.editor.show(is_shown);
         if is_shown {
             self.editor_title.set_text(spec.title);
-            self.editor_advice.set_markup(&format!("${}$. {} {PASTING}", spec.equation, spec.about));
+            self.editor_advice.set_markup(&format!("${}$. {} {PASTING}", (spec.equation)(), spec.about));
         }
         let head = vec![&self.editor_heading, &self.editor_advice];
         self.editor.set_children(&[head, self.roots(&layout.editor), vec![&self.notices]].concat());
