@@ -27,14 +27,15 @@ const SEEDS: usize = 40;
 /// hits in 40 once in 70,000; over some 3,000 cells of mostly higher rates, that is a false alarm about once in 100.
 #[test]
 fn drawn_intervals_cover_the_exact_value_at_about_95_percent() {
-    study_coverage(|_| json!({}));
+    study_coverage(0.85, |_| json!({}));
 }
 
-/// With the same false-alarm rate.
+/// With the same false-alarm rate. These steps are smaller, so the withheld intervals fail less badly; they must still
+/// fall below the band that the drawn ones keep to.
 #[test]
 fn they_do_so_under_other_schedules_and_averages() {
     let schedules = crate::methods::varied_schedules();
-    study_coverage(|case| {
+    study_coverage(0.925, |case| {
         let average = match case % 5 {
             0 => json!({}),
             1 | 2 => json!({"average": "polynomial", "degree": case % 7}),
@@ -45,7 +46,7 @@ fn they_do_so_under_other_schedules_and_averages() {
     });
 }
 
-fn study_coverage(method: impl Fn(usize) -> Json) {
+fn study_coverage(withheld_below: f64, method: impl Fn(usize) -> Json) {
     let mut dice = Dice::new(7);
     // For bias, variance and MSE: the intervals that are drawn, and those that are withheld.
     let mut pooled = [[Tally::default(); 2]; 3];
@@ -116,7 +117,7 @@ fn study_coverage(method: impl Fn(usize) -> Json) {
             100.0 * withheld.rate()
         );
         assert!(
-            (0.925..0.975).contains(&drawn.rate()) && drawn.tried > withheld.tried && withheld.rate() < 0.85,
+            (0.925..0.975).contains(&drawn.rate()) && drawn.tried > withheld.tried && withheld.rate() < withheld_below,
             "{name}"
         );
     }

@@ -28,7 +28,7 @@ const SHOWN: usize = 4;
 type Path = Vec<(u64, Vec<f64>)>;
 
 /// Where the error at a step lies in a plot.
-type Place<'a> = &'a dyn Fn(u64, &[f64]) -> (f64, f64);
+type Placing<'a> = &'a dyn Fn(u64, &[f64]) -> (f64, f64);
 
 /// The runs, their averages and their flows: each kind's paths, and an empty series to draw them in.
 struct Paths<'a> {
@@ -88,7 +88,7 @@ impl<'a> Paths<'a> {
     }
 
     /// Adds the paths from step `first` on. Those of one kind form one series, with a break between them.
-    fn draw(&self, plot: &mut Plot, first: u64, place: Place) {
+    fn draw(&self, plot: &mut Plot, first: u64, place: Placing) {
         for (paths, series) in &self.kinds {
             let mut series = series.clone();
             for path in paths {
