@@ -166,3 +166,12 @@ fn the_story_gives_the_plotted_error_and_its_larger_part() {
         assert!(page.story[0].ends_with(&ending), "{:?}", page.story);
     }
 }
+
+#[test]
+fn a_copy_and_a_pin_let_the_usual_burn_in_follow_the_horizon() {
+    for view in ["model", "compare"] {
+        let long = shown(json!({"view": view, "presets": "none", "horizon": 3000, "runs": 4}));
+        let short = changed(&long.with(&render(&long).actions[0].changes).unwrap(), "horizon", 50.0);
+        assert!(short.burn_in() == 5 && render(&short).notes.iter().all(|note| !note.contains("cannot be shown")));
+    }
+}

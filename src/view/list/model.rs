@@ -1,8 +1,9 @@
 //! The model card: what the theory needs to know of a model, and the advice that follows.
 
 use crate::input::number::{rounded, short};
+use crate::input::param::Param;
 use crate::math::{norm, trace};
-use crate::method;
+use crate::method::{self, average::BURN_IN};
 use crate::problem::Reference;
 use crate::scenario::general::{GENERAL, MODEL};
 use crate::theory::{Assumption, Limits, NoiseClass, tails::Growth};
@@ -46,7 +47,8 @@ fn offer_copy(scene: &Scene) {
     };
     // The copy is another model, so it would start from that one's defaults. The usual burn-in follows the horizon.
     let general = GENERAL.into_iter().chain(method::params()).filter(|param| param.key != MODEL.key);
-    let general = general.filter(|param| scenario.reads(param));
+    let is_usual_burn_in = |param: &Param| param.key == BURN_IN.key && scenario.given.get(param.key).is_none();
+    let general = general.filter(|param| scenario.reads(param) && !is_usual_burn_in(param));
     let general = general.filter_map(|param| Some((param.key, scenario.values.get(param)?.clone())));
     scene.offer(
         "Edit a copy of this model",
