@@ -62,6 +62,7 @@ declare namespace StepsizeLab {
     spectral_gap: number | null;
     sigma_w: Matrix | null;
     sigma_pr: Matrix | null;
+    /** The limit of Cov(θₙ)/αₙ: for the power law, and for other steps that change more slowly than 1/n. */
     sigma_alpha: Matrix | null;
     upsilon: number[] | null;
     bias_per_step: number[] | null;

@@ -96,7 +96,8 @@ impl MomentLayout {
 
     /// The places of the parts that add up to a moment.
     pub fn parts(self, moment: Moment) -> impl Iterator<Item = Range<usize>> {
-        let (span, record) = (moment.span(self.dim), record_size(self.dim));
+        let span = moment.span(self.dim);
+        let record = record_size(self.dim);
         let first_class = if moment == SumSquare { self.classes - 1 } else { 0 };
         (first_class..self.classes).map(move |class| class * record + span.start..class * record + span.end)
     }

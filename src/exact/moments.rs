@@ -66,7 +66,8 @@ fn coordinate_size(layout: MomentLayout, values: &[f64], moment: Moment, i: usiz
 impl Moments {
     /// Those of z₀, which is independent of the stationary chain. `squares` says whether to track second moments.
     pub fn new(lift: &Lift, squares: bool) -> Self {
-        let (dim, law) = (lift.dim(), &lift.outline().mixing.law.of_class);
+        let dim = lift.dim();
+        let law = &lift.outline().mixing.law.of_class;
         let layout = MomentLayout { dim, classes: law.len(), squares, averaging: false };
         let StartLaw { mean, covariance } = &lift.start;
         let entry = |i: usize, j: usize| mean[i] * mean[j] + covariance[(i, j)];

@@ -16,7 +16,8 @@ const ROUNDING: f64 = 1e-12;
 
 /// The log of the factor by which the fastest swing of E[z] grows in a step of `alpha`. Zero if none grows.
 pub fn swing_growth(lift: &Lift, alpha: f64) -> f64 {
-    let (dim, outline) = (lift.dim(), lift.outline());
+    let dim = lift.dim();
+    let outline = lift.outline();
     let map = StepMap::new(lift, alpha);
     let mut arrived = vec![0.0; dim];
     let mut change_in_a_step = |mean: &[f64]| {

@@ -48,7 +48,8 @@ pub struct Prices {
 impl Prices {
     pub fn new(lift: &Lift, squares: bool) -> Self {
         let outline = lift.outline();
-        let (dim, classes) = (outline.dim as f64, outline.classes() as f64);
+        let dim = outline.dim as f64;
+        let classes = outline.classes() as f64;
         // Longer rows take fewer nanoseconds a multiplication.
         let per_multiplication = if outline.dim > 2 { 0.65 } else { 1.0 };
         let step = if squares { 40.0 + per_multiplication * outline.work(2) } else { 20.0 + outline.work(1) };

@@ -45,7 +45,8 @@ impl Moments {
         let used = if D::IS_TWO { size } else { layout.used_size() };
         let (stored, sum_square) = self.values.split_at_mut(layout.classes * size);
         let mut spare = stored.to_vec();
-        let (mut records, mut next) = (&mut *stored, &mut spare[..]);
+        let mut records = &mut *stored;
+        let mut next = &mut spare[..];
         let mut room = if D::IS_TWO { Vec::new() } else { vec![0.0; size + 2 * d * d] };
         let mut map = StepMap::new(lift, 0.0);
         for (index, &alpha) in alphas.iter().enumerate() {
@@ -59,7 +60,8 @@ impl Moments {
             let factor = map.factor;
             for state in map.states.iter() {
                 // On the stack, the small case's work stays in registers.
-                let (mut small_record, mut small_scratch) = ([0.0; record_size(2)], [0.0; 8]);
+                let mut small_record = [0.0; record_size(2)];
+                let mut small_scratch = [0.0; 8];
                 let (arrived, scratch) =
                     if D::IS_TWO { (&mut small_record[..], &mut small_scratch[..]) } else { room.split_at_mut(used) };
                 let out = &mut next[state.class * size..][..used];

@@ -15,7 +15,8 @@ pub struct Chain {
 
 /// The class of each row, and the row of each class.
 pub fn classify<Row: PartialEq>(rows: impl Iterator<Item = Row>) -> (Vec<usize>, Vec<Row>) {
-    let (mut class_of, mut distinct) = (Vec::new(), Vec::new());
+    let mut class_of = Vec::new();
+    let mut distinct = Vec::new();
     for row in rows {
         let class = distinct.iter().position(|known| *known == row).unwrap_or(distinct.len());
         class_of.push(class);

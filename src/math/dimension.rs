@@ -67,7 +67,8 @@ impl Dimension for Two {
         if let [only] = target {
             *only += factor * source[0];
         }
-        let (pairs, source) = (target.as_chunks_mut::<2>().0, source.as_chunks::<2>().0);
+        let pairs = target.as_chunks_mut::<2>().0;
+        let source = source.as_chunks::<2>().0;
         unrolled!(k < 8 => if k < pairs.len() {
             pairs[k] = (f64x2::from(pairs[k]) + f64x2::from(source[k]) * both(factor)).to_array();
         });

@@ -91,7 +91,8 @@ pub fn add_scaled(target: &mut [Inexact], factor: Inexact, source: &[Inexact]) {
         let sums = old_values + products;
         let is_rounded = old_values.simd_ne(f64x2::ZERO) & products.simd_ne(f64x2::ZERO);
         let errors = old_errors + (inherited + rounding * products.abs()) + (is_rounded & (rounding * sums.abs()));
-        let (sums, errors) = (sums.to_array(), errors.to_array());
+        let sums = sums.to_array();
+        let errors = errors.to_array();
         *pair = [Inexact { value: sums[0], error: errors[0] }, Inexact { value: sums[1], error: errors[1] }];
     }
     if let ([target], [source]) = (last, source_last) {
@@ -116,7 +117,8 @@ impl Add for Inexact {
 
     #[inline]
     fn add(self, other: Self) -> Self {
-        let (sum, inherited) = (self.value + other.value, self.error + other.error);
+        let sum = self.value + other.value;
+        let inherited = self.error + other.error;
         // Adding zero rounds nothing, which matters in the long sums of sparse models.
         if self.value == 0.0 || other.value == 0.0 {
             Self { value: sum, error: inherited }

@@ -54,7 +54,8 @@ pub fn gmres(apply: LinearMap, right: Vec<f64>, tolerance: f64, most: usize) -> 
             (column[i], column[i + 1]) = (cos * column[i] + sin * column[i + 1], cos * column[i + 1] - sin * column[i]);
         }
         let pivot = column[k].hypot(basis.length);
-        let (cos, sin) = (column[k] / pivot, basis.length / pivot);
+        let cos = column[k] / pivot;
+        let sin = basis.length / pivot;
         column[k] = pivot;
         rotations.push((cos, sin));
         triangle.push(column);

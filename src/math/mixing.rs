@@ -36,7 +36,8 @@ impl Mixing {
     /// found without subtracting, so every entry is accurate however slowly the chain mixes.
     fn visits(&self) -> Option<&Rows> {
         let count_visits = || {
-            let (size, home) = (self.chain.classes(), self.commonest_class());
+            let size = self.chain.classes();
+            let home = self.commonest_class();
             let mut moves = super::to_rows(&self.chain.lumped());
             let mut visits: Rows =
                 (0..size).map(|i| (0..size).map(|j| f64::from(i == j && i != home)).collect()).collect();
@@ -44,7 +45,8 @@ impl Mixing {
                 moves[class][class] = 0.0;
                 let leaving: f64 = moves[class].iter().sum();
                 moves[class].iter_mut().chain(&mut visits[class]).for_each(|entry| *entry /= leaving);
-                let (onward, gathered) = (moves[class].clone(), visits[class].clone());
+                let onward = moves[class].clone();
+                let gathered = visits[class].clone();
                 for other in (0..size).filter(|&other| other != home) {
                     let entering = std::mem::take(&mut moves[other][class]);
                     if entering != 0.0 {
@@ -60,7 +62,8 @@ impl Mixing {
 
     /// Z = (I − P + 1π)⁻¹ on classes; absent if the chain is reducible.
     pub fn fundamental(&self) -> Option<&Matrix> {
-        let (visits, law) = (self.visits()?, &self.law.of_class);
+        let visits = self.visits()?;
+        let law = &self.law.of_class;
         Some(self.fundamental.get_or_init(|| {
             let totals: Vec<f64> = visits.iter().map(|row| row.iter().sum()).collect();
             let excess = Matrix::from_fn(law.len(), law.len(), |i, j| visits[i][j] - totals[i] * law[j]);
@@ -71,7 +74,8 @@ impl Mixing {
 
     /// 1 − |λ₂|, if the eigenvalues can be found.
     pub fn spectral_gap(&self) -> Option<f64> {
-        let (p, law) = (self.chain.lumped(), &self.law.of_class);
+        let p = self.chain.lumped();
+        let law = &self.law.of_class;
         let forgetful = Matrix::from_fn(law.len(), law.len(), |i, j| p[(i, j)] - law[j]);
         let (lingering, others): (Vec<Complex>, Vec<Complex>) =
             Spectrum::new(&forgetful)?.eigenvalues().partition(|&z| modulus(z - 1.0) < NEARLY_ONE);

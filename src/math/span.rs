@@ -71,9 +71,11 @@ impl Span {
         let mut values = vec![function(self.low), function(self.high)];
         values.extend(reaches(crest).then_some(1.0));
         values.extend(reaches(crest + PI).then_some(-1.0));
-        let (height, steepness) = (function(self.centre), function(self.centre + FRAC_PI_2));
+        let height = function(self.centre);
+        let steepness = function(self.centre + FRAC_PI_2);
         let growth = self.reach.exp_m1();
-        let (cosh_less_one, sinh) = (growth * growth / (2.0 + 2.0 * growth), (growth + growth / (1.0 + growth)) / 2.0);
+        let cosh_less_one = growth * growth / (2.0 + 2.0 * growth);
+        let sinh = (growth + growth / (1.0 + growth)) / 2.0;
         Self::holding(&values, height, height.abs() * cosh_less_one + steepness.abs() * sinh)
     }
 }

@@ -6,7 +6,7 @@ use super::results::Urgency;
 use super::study::{Answers, Study};
 use crate::exact::Mode;
 use crate::input::param::{Kind, Param};
-use crate::math::{insert_in_order, significant};
+use crate::math::{insert_in_order, significant, steps::window};
 use crate::method::Schedule;
 use crate::method::schedule::{CAP, LEAST_STEP, MOST_STEP};
 use crate::simulate::Sampling;
@@ -48,7 +48,8 @@ impl Knob {
         let param = schedule.size_setting();
         let current = schedule.setting(param).unwrap_or(1.0);
         let unit = schedule.with(&CAP, f64::INFINITY).and_then(|uncapped| uncapped.with(param, 1.0));
-        let unit_sum = unit.map_or(f64::NAN, |unit| unit.sum(1, study.horizon()));
+        let stretches = unit.map(|unit| unit.steady_stretches(study.horizon())).unwrap_or_default();
+        let unit_sum: f64 = stretches.iter().map(|steady| steady.usual * window(steady.first, steady.last)).sum();
         let time_constant = 1.0 / study.theory.slowest_rate();
         let critical = study.known_tails().map_or(time_constant, |tails| tails.second.critical.min(time_constant));
         let ends = [SHORTEST_RUN * time_constant, critical * study.horizon() as f64];

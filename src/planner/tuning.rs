@@ -186,7 +186,8 @@ impl Tuning {
         let mut tried = Vec::new();
         for turn in 0..TURNS {
             let node = |index: usize| {
-                let (column, row) = (index % columns, index / columns);
+                let column = index % columns;
+                let row = index / columns;
                 let is_due = turn_of(column, row) == turn;
                 Some((index, is_due.then(|| self.schedule_at(study, column as f64, row as f64))??))
             };

@@ -56,7 +56,8 @@ impl<'a> Course<'a> {
     /// About how many steps can be tried in this many nominal nanoseconds.
     pub fn steps_in(&self, time: f64) -> usize {
         let dim = self.model.dim() as f64;
-        let (states, classes) = (self.mixing.chain.states() as f64, self.mixing.chain.classes() as f64);
+        let states = self.mixing.chain.states() as f64;
+        let classes = self.mixing.chain.classes() as f64;
         let evaluation = states * (300.0 + 30.0 * self.model.form().step_time());
         let poisson = if self.model.has_feedback() { classes * classes * (classes / dim + 8.0 * dim) } else { 0.0 };
         (time / ((dim + 1.0) * (evaluation + poisson) + 20.0 * dim.powi(3))) as usize

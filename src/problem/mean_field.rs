@@ -99,7 +99,8 @@ impl<'a> MeanField<'a> {
 
     /// ∂f̄, by columns.
     pub fn slope(&self) -> Vec<Vector> {
-        let (form, dim) = (self.model.form(), self.here.point.len());
+        let form = self.model.form();
+        let dim = self.here.point.len();
         if !form.is_linear() {
             return self.here.axes().map(|axis| self.derivative(&axis, 1)).collect();
         }

@@ -147,7 +147,8 @@ impl Problem {
     }
 
     fn linearize(&self) -> Result<Linearized, String> {
-        let (dim, states) = (self.dim(), self.mixing.chain.states());
+        let dim = self.dim();
+        let states = self.mixing.chain.states();
         if self.model.has_trace() {
             return Err(
                 "With λ above 0 the eligibility trace takes infinitely many values, so only simulation applies.".into(),

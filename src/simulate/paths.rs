@@ -41,8 +41,11 @@ pub fn mean_flow(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64, 
     let mut budget = course.steps_in(FLOW_TIME).min(MOST_FLOW_STEPS) + setup.at.len();
     let mut flow = course.start(start.clone());
     let mut errors = vec![error(&start)];
+    let mut reached = 0;
+    let mut end = 0.0;
     for &n in &setup.at {
-        let end = steps.sum(1, n);
+        end += steps.sum(reached + 1, n);
+        reached = n;
         while flow.time < end && !flow.is_at_rest() {
             if budget == 0 {
                 return errors;

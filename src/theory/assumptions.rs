@@ -44,7 +44,8 @@ impl Assumption {
 
 /// (A2) to (A5). `hurwitz` says whether A* is, if there is one.
 pub fn check(problem: &Problem, hurwitz: Option<bool>) -> Vec<Assumption> {
-    let (model, period) = (&problem.model, problem.mixing.chain.period());
+    let model = &problem.model;
+    let period = problem.mixing.chain.period();
     let is_linear = model.form().is_linear();
     // A search that finds no root does not show that there is none.
     let is_unexamined =

@@ -4,9 +4,10 @@ use super::lag::{Lag, Response};
 use super::tails::Tails;
 use super::{Assumption, Limits, Theory, Verdict};
 use crate::experiment::Setup;
+use crate::math::steps::window;
 use crate::math::{norm, trace};
 use crate::method::Schedule;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 /// The bias formulas (15) and (28b) are proved below this ρ.
 pub const BIAS_PROVED_BELOW: f64 = 2.0 / 3.0;
@@ -69,6 +70,8 @@ pub struct Claims<'a> {
     is_literal: bool,
     iterate_level: OnceCell<f64>,
     lag: OnceCell<Lag>,
+    /// The average's at the last step asked about, since each point of a curve asks several times.
+    response: Cell<Option<(u64, Response)>>,
 }
 
 /// What backs a result that the paper has for any model and needs no average: Theorem 2.2, (10) and (50).
@@ -101,12 +104,13 @@ impl<'a> Claims<'a> {
             is_literal: false,
             iterate_level: OnceCell::new(),
             lag: OnceCell::new(),
+            response: Cell::new(None),
         })
     }
 
     /// The same under another schedule.
     pub fn under(&self, schedule: Schedule) -> Self {
-        Self { schedule, iterate_level: OnceCell::new(), lag: OnceCell::new(), ..*self }
+        Self { schedule, iterate_level: OnceCell::new(), lag: OnceCell::new(), response: Cell::new(None), ..*self }
     }
 
     /// In the paper's literal forms, where it has any.
@@ -127,11 +131,29 @@ impl<'a> Claims<'a> {
 
     /// ᾱ.
     pub fn mean_step(&self, n: u64) -> f64 {
-        match self.papers_rho().filter(|_| self.is_literal) {
-            Some(1.0) => f64::NAN,
-            Some(rho) => self.schedule.at(n as f64 + 1.0) / (1.0 - rho),
-            None => self.setup.average.mean_step(&self.schedule, n),
+        let burn_in = self.setup.average.burn_in;
+        match self.papers_rho() {
+            Some(1.0) if self.is_literal => f64::NAN,
+            Some(rho) if self.is_literal => self.schedule.at(n as f64 + 1.0) / (1.0 - rho),
+            Some(_) => self.schedule.sum(burn_in, n) / window(burn_in, n),
+            None => self.average_response(n).mean_step,
         }
+    }
+
+    /// α₁ + … + αₙ. An exact sum over thousands of kinks would be too slow for each point of a curve.
+    pub fn time(&self, n: u64) -> f64 {
+        if self.schedule.power_law().is_some() { self.schedule.sum(1, n) } else { self.lag().time(n) }
+    }
+
+    fn lag(&self) -> &Lag {
+        self.lag.get_or_init(|| Lag::new(self.theory, self.tails, self.setup, &self.schedule))
+    }
+
+    fn average_response(&self, n: u64) -> Response {
+        let known = self.response.get().filter(|(known, _)| *known == n);
+        let response = known.map_or_else(|| self.lag().of_average(&self.setup.average, n), |(_, response)| response);
+        self.response.set(Some((n, response)));
+        response
     }
 
     pub fn has_bias(&self) -> bool {
@@ -185,10 +207,9 @@ impl<'a> Claims<'a> {
         if self.is_papers(claim) {
             return true;
         }
-        let lag = self.lag.get_or_init(|| Lag::new(self.theory, self.tails, self.setup, &self.schedule));
-        let Response { bias, variance, leftover, leftover_bias } = match claim {
-            Claim::IterateBias | Claim::IterateVariance => lag.of_iterate(n),
-            Claim::Bias | Claim::Variance | Claim::Mse => lag.of_average(&self.setup.average, n),
+        let Response { bias, variance, leftover, leftover_bias, .. } = match claim {
+            Claim::IterateBias | Claim::IterateVariance => self.lag().of_iterate(n),
+            Claim::Bias | Claim::Variance | Claim::Mse => self.average_response(n),
         };
         let predicted = |claim| 10f64.powf(self.formula(claim, n));
         // The least and the most that the truth may be, over the formula.

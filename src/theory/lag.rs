@@ -18,8 +18,10 @@ const LARGE_STEP: f64 = 0.5;
 const MOST_INFLATION: f64 = 100.0;
 
 /// An estimator's error, beside the formulas for it.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Response {
+    /// ᾱ, the mean step under its weights, to about 1%.
+    pub mean_step: f64,
     /// The slowest direction's bias and variance, each over its formula's: if the noise did not depend on the error,
     /// and with all that it can gain from it.
     pub bias: [f64; 2],
@@ -100,7 +102,7 @@ impl Lag {
     }
 
     pub fn of_iterate(&self, n: u64) -> Response {
-        let sums = self.follow(n, 1.0, &[], &|_, _| 0.0);
+        let sums = self.follow(n, 1.0, &[], &|_| 0.0);
         let alpha = self.schedule.at(n as f64);
         // At ρ = 1 the formula allows for the lag.
         let shift = self.schedule.power_law().filter(|law| law.rho == 1.0).map_or(0.0, |law| 1.0 / law.alpha0);
@@ -108,14 +110,22 @@ impl Lag {
     }
 
     pub fn of_average(&self, average: &Average, n: u64) -> Response {
-        let share = |first: u64, last: u64| average.share_up_to(last, n) - average.share_up_to(first - 1, n);
-        let sums = self.follow(n, 0.0, &average.steady_edges(n), &share);
-        sums.over(average.mean_step(&self.schedule, n), 1.0 / (self.rate.powi(2) * average.effective_length(n)))
+        let total = average.total(n);
+        let weight =
+            |k: f64| if k < average.burn_in as f64 { 0.0 } else { average.log_ratio(k, n as f64).exp() / total };
+        let sums = self.follow(n, 0.0, &average.steady_edges(n), &weight);
+        let mean_step = sums.mean_step;
+        sums.over(mean_step, 1.0 / (self.rate.powi(2) * average.effective_length(n)))
     }
 
-    /// The sums for unit noise and b, of an estimator with weight `at_end` on θₙ and `share(first, last)` on a stretch.
-    /// Its weights are steady between the `edges`.
-    fn follow(&self, n: u64, at_end: f64, edges: &[u64], share: &dyn Fn(u64, u64) -> f64) -> Response {
+    /// α₁ + … + αₙ, to about 1%.
+    pub fn time(&self, n: u64) -> f64 {
+        self.follow(n, 0.0, &[], &|_| 1.0).mean_step
+    }
+
+    /// The sums for unit noise and b, of an estimator with weight `at_end` on θₙ and `weight(k)` on each θₖ. Its weights
+    /// are steady between the `edges`.
+    fn follow(&self, n: u64, at_end: f64, edges: &[u64], weight: &dyn Fn(f64) -> f64) -> Response {
         let mut sums = Response::default();
         let mut response = at_end;
         for stretch in self.stretches.iter().rev().filter(|stretch| stretch.first <= n) {
@@ -125,8 +135,9 @@ impl Lag {
                 let first = edge.map_or(stretch.first, |edge| stretch.first.max(edge + 1));
                 let length = window(first, last);
                 let alpha = self.schedule.at(((first + last) / 2) as f64);
-                let [total, squares, before] =
-                    carry_back(response, share(first, last) / length, self.rate * alpha, length);
+                let weight = weight((first + last) as f64 / 2.0);
+                let [total, squares, before] = carry_back(response, weight, self.rate * alpha, length);
+                sums.mean_step += length * weight * alpha;
                 // Near the critical step the noise feeds on the error that it causes, and the error lasts longer, which
                 // counts twice in the square of a sum.
                 let inflation = 1.0 / (1.0 - alpha / self.critical).powi(3).max(1.0 / MOST_INFLATION);
@@ -139,6 +150,8 @@ impl Lag {
             }
             sums.leftover = sums.leftover.max((2.0 * response.ln() + stretch.leftover).exp());
         }
+        // θ₀ takes no step, but may be in the average.
+        response += weight(0.0);
         // Large steps can move the mean by as much as they move the error, but where there is no bias they do not.
         let from_large_steps = self.stretches.windows(2).any(|pair| pair[1].leftover > pair[0].leftover);
         let moved = if from_large_steps && self.bias_per_step > 0.0 { sums.leftover.sqrt() } else { 0.0 };

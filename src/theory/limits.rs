@@ -85,7 +85,8 @@ pub(super) fn each_innovation(
     noise: &[Vector],
     visit: &mut dyn FnMut(Inexact, &[Inexact]),
 ) -> Result<(), Obstacle> {
-    let (mixing, chain) = (&problem.mixing, &problem.mixing.chain);
+    let mixing = &problem.mixing;
+    let chain = &problem.mixing.chain;
     let memory = mixing.accumulate(&mixing.expected_next(noise)).ok_or(Obstacle::Stuck)?;
     let mut innovation = Vector::new();
     for (class, (row, weight)) in chain.rows.iter().zip(&mixing.law.of_class).enumerate() {

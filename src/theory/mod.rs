@@ -104,7 +104,8 @@ impl Theory {
         let Some(law) = steps.power_law().filter(|law| law.rho == 1.0) else {
             return Some(limits.sigma_alpha.clone());
         };
-        let (dim, shift) = (self.theta_star.len(), 0.5 / law.alpha0);
+        let dim = self.theta_star.len();
+        let shift = 0.5 / law.alpha0;
         let shifted = from_rows(self.a_star.as_ref()?) + Matrix::identity(dim, dim) * shift;
         let equation = Lyapunov::new(&shifted, TO_ROUNDING).filter(|_| self.slowest_rate() > MARGIN * shift)?;
         Some(limits::covariance_rows(&equation.solve(&from_rows(&limits.sigma_w))))

@@ -104,7 +104,8 @@ impl SecondMoment<'_> {
 
     /// LQ − Q.
     fn change(&self, split: &Split) -> Vec<f64> {
-        let (dim, block) = (self.linear.dim, self.per_class());
+        let dim = self.linear.dim;
+        let block = self.per_class();
         let flows = &self.linear.class_flows;
         // What a class gains from the chain is what arrives less what it had. Where nearly all of that is what stayed,
         // the difference would lose digits, so the flows are added up apart.
@@ -159,7 +160,8 @@ impl SecondMoment<'_> {
     /// Solves X − LX = C. `mean` is Lyapunov's equation for the mean of A. `None` if that takes more than the
     /// multiplications that are left, or rounding spoils the proof.
     pub fn examine(&self, mean: &Lyapunov, work_left: &Cell<f64>) -> Option<Examination> {
-        let (dim, block) = (self.linear.dim, self.per_class());
+        let dim = self.linear.dim;
+        let block = self.per_class();
         let rates = self.own_rates();
         // C is diagonal, and as large as each coordinate is fast and each class is common. Each equation is divided by
         // its share of that, so that the slow and the rare are solved for as well as the rest.
@@ -225,7 +227,8 @@ impl SecondMoment<'_> {
 
     /// Roughly undoes I − L: the total over the classes moves under the mean of A, and the rest by `mixing`.
     fn approximate(&self, mut residual: Vec<f64>, mean: &Lyapunov, mixing: &[Vec<(usize, f64)>]) -> Split {
-        let (dim, block) = (self.linear.dim, self.per_class());
+        let dim = self.linear.dim;
+        let block = self.per_class();
         let mut total = vec![0.0; block];
         residual.chunks(block).for_each(|part| add_scaled(&mut total, 1.0, part));
         residual.chunks_mut(block).zip(self.law()).for_each(|(part, weight)| add_scaled(part, -weight, &total));

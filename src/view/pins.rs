@@ -39,7 +39,7 @@ fn current(scenario: &Scenario) -> String {
         };
         let words = text.lines().filter_map(|line| line.split('#').next()).flat_map(str::split_whitespace);
         let text = words.collect::<Vec<_>>().join(NO_BREAK_SPACE);
-        let is_default = text == param.default || scenario.given.get(param.key).is_none();
+        let is_default = text == param.default || scenario.given.get(param).is_none();
         let is_implied = is_default && is_of_method(param) && param.key != schedule::KIND.key;
         (scenario.reads(param) && !is_implied).then(|| format!("{}={text}", param.key))
     };

@@ -112,7 +112,7 @@ fn the_limits_are_reached() {
         assert!((1e9 * trace(&average.covariance) / trace(&limits.sigma_pr) - 1.0).abs() < 0.002);
         assert!((trace(&row.iterate.covariance) / steps.at(1e9) / trace(&limits.sigma_alpha) - 1.0).abs() < 0.002);
         let per_step: Vec<f64> =
-            average.bias.iter().map(|bias| bias / scenario.method.average.mean_step(steps, 1_000_000_000)).collect();
+            average.bias.iter().map(|bias| bias / (steps.sum(2000, 1_000_000_000) / (1e9 - 1999.0))).collect();
         assert!(distance(&per_step, &limits.bias_per_step) < 0.005 * norm(&limits.bias_per_step));
     }
 }

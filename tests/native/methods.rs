@@ -3,8 +3,10 @@
 use crate::support::*;
 use serde_json::{Value as Json, json};
 use std::f64::consts::PI;
+use stepsize_lab::experiment::Setup;
 use stepsize_lab::method::{self, Schedule};
 use stepsize_lab::model::MODELS;
+use stepsize_lab::theory::{Theory, claims::Claims};
 
 fn schedule(settings: Json) -> Schedule {
     scenario(settings).method.schedule
@@ -125,8 +127,8 @@ fn each_average_has_the_weights_of_its_definition() {
         (json!({"average": "exponential", "decay": 1}), &|_| 1.0),
     ];
     for (settings, weight) in cases {
-        let method =
-            scenario(with(settings.clone(), json!({"horizon": N, "burn_in": "10%", "schedule": "cosine"}))).method;
+        let scenario = scenario(with(settings.clone(), json!({"horizon": N, "burn_in": "10%", "schedule": "cosine"})));
+        let method = &scenario.method;
         let sum = |term: &dyn Fn(f64) -> f64| (500..=N).map(|k| term(k as f64)).sum::<f64>();
         let total = sum(weight);
         let computed = [method.average.total(N), method.average.effective_length(N)];
@@ -135,7 +137,10 @@ fn each_average_has_the_weights_of_its_definition() {
             "{settings}"
         );
         let mean_step = sum(&|k| weight(k) * method.schedule.at(k)) / total;
-        assert!((method.average.mean_step(&method.schedule, N) / mean_step - 1.0).abs() < 0.01, "{settings}");
+        let theory = Theory::new(&problem(&scenario));
+        let setup = Setup::usual(&scenario);
+        let claims = Claims::new(&theory, None, &setup, &method.schedule, true).unwrap();
+        assert!((claims.mean_step(N) / mean_step - 1.0).abs() < 0.01, "{settings}");
     }
 }
 

@@ -52,7 +52,8 @@ pub fn enclose(text: &str) -> bool {
 
 fn opens_array(line: &str) -> bool {
     line.match_indices(OPENING).any(|(at, bracket)| {
-        let (before, after) = (&line[..at], &line[at + 1..]);
+        let before = &line[..at];
+        let after = &line[at + 1..];
         let follows_name = before.ends_with(char::is_alphanumeric);
         let is_subscript = follows_name && after.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(CLOSING);
         let is_remark = bracket == "(" && !follows_name && !before.trim_end().ends_with('*');

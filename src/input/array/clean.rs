@@ -72,7 +72,8 @@ fn comment_start(line: &str) -> Option<usize> {
     let indent = line.len() - line.trim_start().len();
     let data_start = line.find(|c: char| c.is_ascii_digit() || "[]=".contains(c)).unwrap_or(line.len());
     let starts_comment = |&(at, mark): &(usize, &str)| {
-        let (before, after) = (&line[..at], &line[at + 1..]);
+        let before = &line[..at];
+        let after = &line[at + 1..];
         let is_in_name = indent < at && at < data_start;
         let is_percentage = before.trim_end_matches([' ', '\\']).ends_with(|c: char| c.is_ascii_digit())
             && !after.trim_start_matches(' ').starts_with(char::is_alphabetic);

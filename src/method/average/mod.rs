@@ -4,7 +4,7 @@ mod exponential;
 mod polynomial;
 mod uniform;
 
-use super::{Chosen, Family, Recipe, Schedule, menu};
+use super::{Chosen, Family, Recipe, menu};
 use crate::input::param::{Kind, Param, Values};
 use crate::input::{Checked, InputError, number::count};
 use crate::math::steps::{in_order, window};
@@ -124,19 +124,5 @@ impl Average {
         let near_ends = distances.flat_map(|distance| [self.burn_in + distance - 1, n - distance]);
         let even = (0..EVEN_PARTS).map(|part| self.burn_in + length * part / EVEN_PARTS);
         in_order(ends.chain(near_ends).chain(even))
-    }
-
-    /// ᾱ: the mean step over the window, under these weights. Unless they are equal, it is good to about 1%.
-    pub fn mean_step(&self, schedule: &Schedule, n: u64) -> f64 {
-        let mut mean = 0.0;
-        let mut first = self.burn_in;
-        let mut share_before = 0.0;
-        for last in self.steady_edges(n).into_iter().filter(|&edge| edge >= self.burn_in) {
-            let share = if last == n { 1.0 } else { self.share_up_to(last, n) };
-            mean += (share - share_before) * schedule.sum(first, last) / window(first, last);
-            first = last + 1;
-            share_before = share;
-        }
-        mean
     }
 }

@@ -4,7 +4,7 @@ use super::{KIND, MOST_STEP, Schedule};
 use crate::input::number::{count, short};
 use crate::input::{Checked, InputError};
 use crate::math::span::Span;
-use crate::math::sums::smooth_sum;
+use crate::math::sums::{FEWEST_TERMS, smooth_sum};
 
 /// A stretch is smooth if, on a disc this many times as wide, α strays by at most this many times its largest value.
 /// A bump of a millionth is then wider than the gaps between a leap's nodes.
@@ -97,7 +97,8 @@ impl Schedule {
         if limit <= first || self.is_smooth(first, limit, disc) {
             return limit.max(first);
         }
-        let (mut smooth, mut rough) = (first, limit);
+        let mut smooth = first;
+        let mut rough = limit;
         while smooth + 1 < rough {
             let middle = smooth + (rough - smooth) / 2;
             *if self.is_smooth(first, middle, disc) { &mut smooth } else { &mut rough } = middle;
@@ -116,7 +117,10 @@ impl Schedule {
             if let Some(law) = self.power_law_from(first) {
                 return total + law.sum(first, to);
             }
-            let last = self.smooth_on_discs_until(first, to, DISC_FOR_SUMS);
+            // A few terms are simply added, whatever lies among them.
+            let few = to.min(first + FEWEST_TERMS - 1);
+            let is_rough = !self.is_smooth(first, few, DISC_FOR_SUMS);
+            let last = if is_rough { few } else { self.smooth_on_discs_until(first, to, DISC_FOR_SUMS) };
             total += smooth_sum(first, last, &|n| self.at(n));
             first = last + 1;
         }

@@ -22,7 +22,8 @@ pub const KIND: Recipe<dyn Shape> = Recipe {
     params: &[COOLDOWN],
     shared: &[&ALPHA0],
     build: |values, horizon| {
-        let (alpha0, cooldown) = (values.number(&ALPHA0), values.number(&COOLDOWN));
+        let alpha0 = values.number(&ALPHA0);
+        let cooldown = values.number(&COOLDOWN);
         Ok(Rc::new(HoldThenDecay { alpha0, cooldown, horizon: horizon as f64 }))
     },
 };

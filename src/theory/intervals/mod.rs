@@ -53,7 +53,8 @@ impl Judge {
     pub fn new(model: Rc<dyn Model>, tails: &Tails, theta_star: &[f64], setup: &Setup, steps: &Schedule) -> Self {
         let linear_part = Kurtosis::new(tails, theta_star, setup, steps);
         let pull = (-tails.second.rate_at_zero() / 2.0).max(0.0);
-        let (theta_star, setup) = (theta_star.to_vec(), setup.clone());
+        let theta_star = theta_star.to_vec();
+        let setup = setup.clone();
         let steps = steps.clone();
         let scouting = move || Survey::new(&*model, &theta_star, pull, &setup, &steps);
         Self { linear_part, survey: LazyCell::new(Box::new(scouting)) }
@@ -125,7 +126,8 @@ impl Estimate {
     /// 4β²s² + 2 tr S², where s² is S along the bias. The interval holds each β that this does not reject.
     pub fn bias_interval(&self) -> Option<[f64; 2]> {
         let runs = self.sample.as_ref()?.runs as f64;
-        let (unit, length) = (trace(&self.covariance), norm(&self.bias));
+        let unit = trace(&self.covariance);
+        let length = norm(&self.bias);
         if !(unit > 0.0 && unit.is_finite() && length > 0.0) {
             return None;
         }
@@ -136,7 +138,8 @@ impl Estimate {
             .map(|(row, m)| m / length * dot(row, &self.bias) / length / unit)
             .sum();
         let squares: f64 = self.covariance.iter().flatten().map(|entry| (entry / unit).powi(2)).sum();
-        let (estimate, t2) = (length * length * runs / unit - 1.0, t95(runs - 1.0).powi(2));
+        let estimate = length * length * runs / unit - 1.0;
+        let t2 = t95(runs - 1.0).powi(2);
         let centre = estimate + 2.0 * t2 * along;
         let reach = (4.0 * t2 * along * (estimate.max(0.0) + t2 * along) + 2.0 * t2 * squares).sqrt();
         let ends = [(centre - reach).max(0.0), (centre + reach).max(estimate + 1.0)];

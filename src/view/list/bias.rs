@@ -90,7 +90,7 @@ fn of_iterate(scene: &Scene, claims: Option<&Claims>, series: Expansion) -> Plot
         let higher = series.curve(scene, |bias| theory_over_n(scene, &plot, |n| step(n).map_or(f64::NAN, bias)));
         plot.series.extend(first_order.map(|first_order| [Some(first_order), higher]).into_iter().flatten().flatten());
     }
-    plot.add(transient(scene, &plot));
+    plot.add(transient(scene, claims, &plot));
     plot
 }
 
@@ -126,7 +126,7 @@ fn exact_target(scene: &Scene, exact: &Answers) -> Series {
 }
 
 /// (28a), with the start's offset and the slowest rate of A* for the constants that the paper leaves open.
-fn transient(scene: &Scene, plot: &Plot) -> Option<Series> {
+fn transient(scene: &Scene, claims: &Claims, plot: &Plot) -> Option<Series> {
     let offset = norm(&scene.setup.offset(&scene.theory.theta_star));
     if scene.theory.noise_class == NoiseClass::Multiplicative || !scene.is_linear() {
         return None;
@@ -136,7 +136,7 @@ fn transient(scene: &Scene, plot: &Plot) -> Option<Series> {
         return None;
     }
     let curve = theory_over_n(scene, plot, |n| {
-        offset.log10() - scene.theory.slowest_rate() * scene.schedule().sum(1, n) * std::f64::consts::LOG10_E
+        offset.log10() - scene.theory.slowest_rate() * claims.time(n) * std::f64::consts::LOG10_E
     });
     let standing = standing_of_steps(&scene.theory, scene.schedule());
     Some(Series::theory("Theory (28a)", Hue::Bias, standing, curve).with_id("transient"))

@@ -47,7 +47,7 @@ fn offer_copy(scene: &Scene) {
     };
     // The copy is another model, so it would start from that one's defaults. The usual burn-in follows the horizon.
     let general = GENERAL.into_iter().chain(method::params()).filter(|param| param.key != MODEL.key);
-    let is_usual_burn_in = |param: &Param| param.key == BURN_IN.key && scenario.given.get(param.key).is_none();
+    let is_usual_burn_in = |param: &Param| param.key == BURN_IN.key && scenario.given.get(param).is_none();
     let general = general.filter(|param| scenario.reads(param) && !is_usual_burn_in(param));
     let general = general.filter_map(|param| Some((param.key, scenario.values.get(param)?.clone())));
     scene.offer(
