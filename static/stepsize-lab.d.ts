@@ -14,7 +14,7 @@ declare namespace StepsizeLab {
     rho?: Setting<number | ArrayLike<number>>;
     alpha0?: Setting<number>;
     horizon?: Setting<number>;
-    schedule?: "power" | "linear" | "cosine" | "wsd" | "stages" | "points" | "formula" | null;
+    schedule?: string | null;
     offset?: Setting<number>;
     cooldown?: Setting<number>;
     stages?: Setting<number>;
@@ -27,7 +27,7 @@ declare namespace StepsizeLab {
     /** A number of steps, or a share of the horizon such as "5%". */
     warmup?: Setting<number>;
     alpha_max?: Setting<number>;
-    average?: "uniform" | "polynomial" | "exponential" | null;
+    average?: string | null;
     degree?: Setting<number>;
     decay?: Setting<number>;
     /** A step, or a share of the horizon such as "50%". */
