@@ -53,6 +53,9 @@ fn next(rest: &[char]) -> Result<(Vec<Kind>, usize), String> {
         ['0'..='9' | '.', ..] => return numeral(rest),
         [raised, ..] if raised == '⁻' || SUPERSCRIPTS.contains(&raised) => return raised_power(rest),
         [letter, ..] if letter.is_alphabetic() => name(rest),
+        [mark @ ('<' | '>' | '≤' | '≥' | '?'), ..] => {
+            return Err(format!("“{mark}” has no meaning in a formula; to branch, use min, max or step"));
+        }
         [other, ..] => return Err(format!("“{other}” has no meaning in a formula")),
         [] => (Vec::new(), 0),
     })

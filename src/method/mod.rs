@@ -43,6 +43,22 @@ pub fn params() -> impl Iterator<Item = &'static Param> + Clone {
     schedule::params().chain(params_of::<dyn average::Weights>()).chain(params_of::<dyn rule::Update>())
 }
 
+/// Finds a kind's setting that is given though no kind is. It is a slip, such as `alpha` for `alpha0`, and has no effect.
+pub fn check_kinds_are_named(given: &Values) -> Checked<()> {
+    fn check<T: Family + ?Sized>(given: &Values) -> Checked<()> {
+        let unchosen = T::KINDS[1..].iter().filter(|_| given.get(T::CHOICE).is_none());
+        for kind in unchosen {
+            if let Some(param) = kind.params.iter().find(|param| given.get(param).is_some()) {
+                return Err(param.error(format!("has no effect unless {} is “{}”", T::CHOICE.key, kind.id)));
+            }
+        }
+        Ok(())
+    }
+    check::<dyn schedule::Shape>(given)?;
+    check::<dyn average::Weights>(given)?;
+    check::<dyn rule::Update>(given)
+}
+
 /// A family's menu, and the settings that only one of its kinds has.
 fn params_of<T: Family + ?Sized>() -> impl Iterator<Item = &'static Param> + Clone {
     [T::CHOICE].into_iter().chain(T::KINDS.iter().flat_map(|kind| kind.params))

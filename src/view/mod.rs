@@ -123,7 +123,7 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
     })
 }
 
-/// Notes what the model cannot give to any view.
+/// Notes what no view can give for these settings.
 fn note_limits(scene: &Scene) {
     let scenario = &scene.scenario;
     let has_story = scenario.includes(&PARTS, display::part::STORY) && scenario.given.get(&LESSON).is_none();
@@ -131,6 +131,9 @@ fn note_limits(scene: &Scene) {
         Err(_) if has_story => scene.note("No theory curves, for the reason given in the explanation."),
         Err(why) => scene.note(format!("No theory curves. {why}")),
         Ok(_) => {}
+    }
+    if let Err(slip) = crate::method::check_kinds_are_named(&scenario.given) {
+        scene.note(format!("{slip}."));
     }
     let asked = scenario.values.number(&COORDINATE) as usize;
     if asked > scenario.model.dim() && chosen(scenario).controls.contains(&&COORDINATE) {

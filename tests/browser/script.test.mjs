@@ -71,7 +71,9 @@ test("bad input rejects with an Error that names the key", async (t) => {
   for (const [call, message] of [
     ["theory({ rho: NaN })", /^rho: “NaN” is not a finite number; it takes a number from 0 to 1/],
     ["simulate({ horizon: 10, burn_in: 11 })", /^burn_in: /],
-    ["exact({ alpha: 1 })", /^alpha: is not a setting/],
+    ["exact({ alpha1: 1 })", /^alpha1: is not a setting/],
+    ["exact({ alpha: 1 })", /^alpha: has no effect unless schedule is “formula”/],
+    ["exact({ decay: 0.9 })", /^decay: has no effect unless average is “exponential”/],
     ["exact({}, { at: [1e9] })", /^at: 1000000000 is past the horizon/],
     ["simulate({}, { worker: 1 })", /^worker: is not an option/],
     ["exact({ model: 'feedback' })", /^model: Exact moments exist for linear models only/],
@@ -85,6 +87,24 @@ test("bad input rejects with an Error that names the key", async (t) => {
   }
 });
 
+test("a schedule without ρ has one entry, and is tuned by its size", async (t) => {
+  const { entries, tuning, tuned } = await (
+    await open(t)
+  ).evaluate(async () => {
+    const scenario = { schedule: "points", rho: [0.3, 0.6], horizon: 3000, runs: 5 };
+    const tuning = await StepsizeLab.tune(scenario);
+    const [tuned] = await StepsizeLab.exact({ ...scenario, scale: tuning.best.scale });
+    return { entries: [await StepsizeLab.exact(scenario), await StepsizeLab.simulate(scenario)], tuning, tuned };
+  });
+  for (const list of entries)
+    assert.deepEqual(
+      list.map(({ rho }) => rho),
+      [null],
+    );
+  assert.deepEqual([tuning.rho, tuning.best_rho, tuning.log10_ratio.flat().length], [[], null, tuning.scale.length]);
+  assert.ok(Math.abs(tuned.rows.at(-1).log10_mse_pr - tuning.best.log10_mse) < 1e-6);
+});
+
 test("runs that overflow are counted", async (t) => {
   const [{ diverged, finals, rows }] = await (
     await open(t)
@@ -96,6 +116,6 @@ test("the documented script runs", async (t) => {
   const [page, logged] = [await open(t), []];
   page.on("console", (message) => logged.push(message.text()));
   await page.evaluate(`(async () => { ${(await readText("docs/reference.md")).match(/```js\n([^`]*)/)[1]} })()`);
-  assert.equal(logged.length, 4);
+  assert.equal(logged.length, 5);
   assert.doesNotMatch(logged.join(), /undefined|NaN|null/);
 });

@@ -175,3 +175,11 @@ fn a_copy_and_a_pin_let_the_usual_burn_in_follow_the_horizon() {
         assert!(short.burn_in() == 5 && render(&short).notes.iter().all(|note| !note.contains("cannot be shown")));
     }
 }
+
+#[test]
+fn a_setting_of_a_kind_that_was_never_chosen_is_pointed_out() {
+    let is_noted =
+        |settings| render(&shown(settings)).notes.iter().any(|note| note.starts_with("alpha: has no effect"));
+    assert!(is_noted(json!({"alpha": 0.1, "horizon": 20})));
+    assert!(!is_noted(json!({"alpha": 0.1, "schedule": "power", "horizon": 20})));
+}

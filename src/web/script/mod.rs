@@ -89,6 +89,7 @@ pub async fn call(
 impl Call {
     fn new(scenario: &str, given: &str) -> Checked<Self> {
         let scenario = Scenario::new(&lesson::expand(file::read("scenario", scenario)?), DISPLAY)?;
+        crate::method::check_kinds_are_named(&scenario.given)?;
         let mut options = Values::default();
         for (key, json) in file::read("options", given)?.iter().filter(|(_, json)| !json.is_null()) {
             let unknown =
