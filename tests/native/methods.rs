@@ -55,8 +55,8 @@ fn rounds_sums_and_crossings_agree_with_single_steps() {
     for settings in varied_schedules() {
         let schedule = schedule(with(settings.clone(), json!({"horizon": HORIZON})));
         let sizes: Vec<f64> = (0..=HORIZON).map(|n| if n == 0 { 0.0 } else { schedule.at(n as f64) }).collect();
-        for _ in 0..200 {
-            let first = 1 + dice.below(HORIZON as usize - 64);
+        let anywhere: Vec<usize> = (0..200).map(|_| 1 + dice.below(HORIZON as usize - 64)).collect();
+        for first in (1..HORIZON as usize).step_by(64).chain(anywhere) {
             for (size, expected) in schedule.round(first as u64).iter().zip(&sizes[first..]) {
                 assert!((size - expected).abs() <= 1e-12 * expected + 1e-17, "{settings} from {first}");
             }

@@ -90,6 +90,8 @@ fn progress<T: Real>(n: T, horizon: f64) -> T {
 pub struct Schedule {
     shape: Rc<Chosen<dyn Shape>>,
     modifiers: Modifiers,
+    #[serde(skip)]
+    last_block: round::LastBlock,
 }
 
 /// What is done to every shape: α becomes min(cap, scale · α · min(1, n/warmup)).
@@ -116,7 +118,7 @@ impl Schedule {
             warmup: values.steps(&WARMUP, horizon).map_or(Modifiers::NONE.warmup, |steps| steps as f64),
             cap: values.optional_number(&CAP).unwrap_or(Modifiers::NONE.cap),
         };
-        Self { shape: Chosen::new(values, horizon)?.into(), modifiers }.checked()
+        Self { shape: Chosen::new(values, horizon)?.into(), modifiers, last_block: Default::default() }.checked()
     }
 
     pub fn constant(alpha: f64, horizon: u64) -> Checked<Self> {
@@ -129,7 +131,7 @@ impl Schedule {
 
     /// The same with one of its numbers changed.
     pub fn with(&self, param: &Param, value: f64) -> Checked<Self> {
-        let mut changed = self.clone();
+        let mut changed = Self { last_block: Default::default(), ..self.clone() };
         match param.key {
             key if key == SCALE.key => changed.modifiers.scale = value,
             key if key == WARMUP.key => changed.modifiers.warmup = value,
@@ -204,6 +206,6 @@ impl Schedule {
     /// Every step twice as long.
     pub fn doubled(&self) -> Self {
         let Modifiers { scale, warmup, cap } = self.modifiers;
-        Self { shape: self.shape.clone(), modifiers: Modifiers { scale: 2.0 * scale, warmup, cap: 2.0 * cap } }
+        Self { modifiers: Modifiers { scale: 2.0 * scale, warmup, cap: 2.0 * cap }, ..self.clone() }
     }
 }
