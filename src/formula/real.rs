@@ -7,7 +7,7 @@ use crate::math::real::Real;
 impl Tape {
     /// The value of `result`, given the inputs.
     pub fn value<T: Real>(&self, inputs: &[T], result: Operand) -> T {
-        /// A schedule's formula is run nine times a round, so a short one must not allocate.
+        /// A schedule's formula is run several times a round, so a short one must not allocate.
         const FEW: usize = 8;
         let count = self.first_result() + self.operations().len();
         if count <= FEW {

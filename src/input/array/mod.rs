@@ -54,6 +54,14 @@ impl Tally {
     }
 }
 
+/// Refuses a huge paste in one quick pass, before the many that reading it takes.
+fn check_count(text: &str) -> Result<(), String> {
+    /// Decimal commas, indices and labels may each look like one more number for each cell.
+    const MOST_NUMBERS: usize = 4 * MOST_CELLS;
+    let starts_number = |pair: &&[u8]| matches!(pair, [b' ' | b'\t' | b'\n' | b',' | b';', b'0'..=b'9']);
+    if text.as_bytes().windows(2).filter(starts_number).count() > MOST_NUMBERS { Err(TOO_MANY.into()) } else { Ok(()) }
+}
+
 impl Array {
     pub fn vector(data: Vec<f64>) -> Self {
         Self { shape: vec![data.len()], data }
@@ -67,6 +75,7 @@ impl Array {
     pub fn read(json: &Json, may_be_vector: bool) -> Result<Self, String> {
         let Json::String(text) = json else { return Self::from_node(&from_json(json, &mut Tally::default())?) };
         check_size(text.len())?;
+        check_count(text)?;
         captions::read(&clean::cleaned(text)?, may_be_vector)
     }
 

@@ -155,10 +155,11 @@ impl<const G: usize, const F: usize> Sparse<G, F> {
         let mut weight_so_far = 0.0;
         for place in segment.steps.clone() {
             let alphas = alphas[place];
+            let weight_before = both(weight_so_far);
             for (run, &state) in runs.iter_mut().zip(&states[place][first..]) {
                 let transition = &self.transitions[state as usize];
                 if !transition.is_idle {
-                    transition.apply(run, alphas, both(weight_so_far));
+                    transition.apply(run, alphas, weight_before);
                 }
             }
             weight_so_far += segment.weights[place];
