@@ -54,3 +54,8 @@ pub fn plain(text: &str) -> String {
     });
     replaced.collect::<String>().replace("\r\n", "\n").replace('\r', "\n")
 }
+
+/// The lines of a formula's text, each up to its comment.
+pub fn uncommented_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| line.split('#').next())
+}

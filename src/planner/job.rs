@@ -1,7 +1,6 @@
 //! The messages between the page and its workers: a job in, an answer out.
 
-pub use super::cost::SLICE;
-
+use super::cost::SLICE;
 use crate::exact::ExactRun;
 use crate::experiment::{Row, Setup};
 use crate::math::Rows;

@@ -11,7 +11,7 @@ pub mod reading;
 pub mod site;
 
 use crate::input::param::{ALL, Param, Value, Values};
-use crate::input::{Checked, InputError, excerpt, number, plain};
+use crate::input::{Checked, InputError, excerpt, number, plain, uncommented_lines};
 use crate::method::schedule::RHO;
 use crate::method::{self, Method, Schedule, average};
 use crate::model::{self, MODELS, Model, Source, Spec};
@@ -199,7 +199,7 @@ impl Scenario {
 fn brief(value: &Value) -> String {
     const LONGEST: usize = 400;
     let text = value.to_text();
-    let lines = text.lines().filter_map(|line| line.split('#').next());
+    let lines = uncommented_lines(&text);
     let text = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
     if text.len() > LONGEST { excerpt(&text) } else { text }
 }

@@ -6,7 +6,7 @@ use super::{Assumption, Limits, Theory, Verdict};
 use crate::experiment::Setup;
 use crate::math::steps::window;
 use crate::math::{norm, trace};
-use crate::method::Schedule;
+use crate::method::{Average, Schedule};
 use std::cell::{Cell, OnceCell};
 
 /// The bias formulas (15) and (28b) are proved below this ρ.
@@ -74,6 +74,11 @@ pub struct Claims<'a> {
     response: Cell<Option<(u64, Response)>>,
 }
 
+/// Whether this is the method of the paper's theorems: a plain power law with a uniform average.
+pub fn is_papers_method(schedule: &Schedule, average: &Average) -> bool {
+    schedule.is_plain_power_law() && average.is_uniform()
+}
+
 /// What backs a result that the paper has for any model and needs no average: Theorem 2.2, (10) and (50).
 pub fn standing_of_steps(theory: &Theory, schedule: &Schedule) -> Standing {
     let holds = |assumption: &Assumption| assumption.verdict == Verdict::Holds;
@@ -118,9 +123,9 @@ impl<'a> Claims<'a> {
         Self { is_literal: true, ..self }
     }
 
-    /// The ρ of the method, if it is the paper's: a plain power law with a uniform average.
+    /// The ρ of the method, if it is the paper's.
     pub fn papers_rho(&self) -> Option<f64> {
-        let is_papers = self.schedule.is_plain_power_law() && self.setup.average.is_uniform();
+        let is_papers = is_papers_method(&self.schedule, &self.setup.average);
         self.schedule.power_law().filter(|_| is_papers).map(|law| law.rho)
     }
 

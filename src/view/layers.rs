@@ -10,7 +10,7 @@ use crate::input::number::short;
 use crate::math::{evenly, insert_in_order, significant};
 use crate::planner::sweep::Knob;
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
-use crate::theory::claims::BIAS_PROVED_BELOW;
+use crate::theory::claims::{BIAS_PROVED_BELOW, is_papers_method};
 use crate::theory::intervals::runs_to_resolve;
 
 /// An empty plot against n: from the first step, or from the burn-in for an average.
@@ -88,7 +88,7 @@ pub fn standing_along(scene: &Scene, claims: &Claims, standing: impl Fn(&Claims)
 
 /// A theory curve, unless it holds nowhere. A note explains any gaps.
 pub fn theory(scene: &Scene, label: &str, hue: Hue, standing: Standing, points: Vec<(f64, f64)>) -> Option<Series> {
-    let is_papers = scene.schedule().is_plain_power_law() && scene.setup.average.is_uniform();
+    let is_papers = is_papers_method(scene.schedule(), &scene.setup.average);
     if !is_papers && points.iter().any(|(_, y)| y.is_nan()) {
         scene.note("The paper’s theorems are about $α_0n^{−ρ}$ with a uniform average. For this method, theory is drawn only where the start has faded, the step is small, and the step and the weights change slowly enough for the error to keep up.");
     }

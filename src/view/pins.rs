@@ -2,8 +2,8 @@
 
 use super::display::PINS;
 use super::scene::Scene;
-use crate::input::excerpt;
 use crate::input::param::{Param, Value};
+use crate::input::{excerpt, uncommented_lines};
 use crate::method::schedule::{self, ALPHA0, RHO};
 use crate::method::{self, average::BURN_IN};
 use crate::scenario::{Entries, Scenario};
@@ -37,7 +37,7 @@ fn current(scenario: &Scenario) -> String {
             _ if param.key == RHO.key => Value::Number(scenario.values.number(&RHO)).to_text(),
             value => value.to_text(),
         };
-        let words = text.lines().filter_map(|line| line.split('#').next()).flat_map(str::split_whitespace);
+        let words = uncommented_lines(&text).flat_map(str::split_whitespace);
         let text = words.collect::<Vec<_>>().join(NO_BREAK_SPACE);
         let is_default = text == param.default || scenario.given.get(param).is_none();
         let is_implied = is_default && is_of_method(param) && param.key != schedule::KIND.key;

@@ -2,7 +2,8 @@
 //! run on the main thread.
 
 use super::dom::{now, window};
-use crate::planner::job::{Outcome, SLICE, Workbench};
+use crate::planner::cost::SLICE;
+use crate::planner::job::{Outcome, Workbench};
 use crate::planner::query::Executor;
 use crate::planner::results::Urgency;
 use futures::{channel::oneshot, future::LocalBoxFuture};

@@ -4,7 +4,7 @@ use super::{ALPHA0, Curve, RHO, Shape};
 use crate::formula::grammar::{self, Term};
 use crate::formula::{operation::Operand, tape::Tape};
 use crate::input::param::{Kind, Param, Values};
-use crate::input::{Checked, InputError, excerpt, plain};
+use crate::input::{Checked, InputError, excerpt, plain, uncommented_lines};
 use crate::math::real::Real;
 use crate::method::Recipe;
 use std::rc::Rc;
@@ -42,7 +42,7 @@ impl Formula {
     fn read(values: &Values, horizon: u64) -> Checked<Self> {
         let fail = |cause: String| InputError::new(ALPHA.key, cause);
         let text = plain(values.text(&ALPHA));
-        let text = text.lines().filter_map(|line| line.split('#').next()).collect::<Vec<_>>().join(" ");
+        let text = uncommented_lines(&text).collect::<Vec<_>>().join(" ");
         // Whatever stands before an equals sign is a label, such as “α_n =”.
         let start = text.chars().position(|c| c == '=').map_or(0, |equals| equals + 1);
         let mut terms = grammar::parse(&text, start).map_err(|mistake| fail(mistake.to_string()))?;

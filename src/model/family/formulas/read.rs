@@ -3,7 +3,7 @@
 use super::{Formulas, ROW_TOLERANCE};
 use crate::formula::{grammar, operation::Operand, tape::Tape};
 use crate::input::number::SUBSCRIPTS;
-use crate::input::{Checked, array::Array, excerpt, number, plain};
+use crate::input::{Checked, array::Array, excerpt, number, plain, uncommented_lines};
 use crate::math::{all_finite, chain::classify, jet::Line};
 use crate::model::family::settings::{FIELD, NEAR, STATE_VALUES, TRANSITIONS};
 use crate::model::{Model, family::checks};
@@ -84,7 +84,7 @@ fn in_order<'a>(lines: &[&'a str]) -> Vec<&'a str> {
 }
 
 fn without_comments(text: &str) -> String {
-    plain(text).lines().filter_map(|line| line.split('#').next()).collect::<Vec<_>>().join("\n")
+    uncommented_lines(&plain(text)).collect::<Vec<_>>().join("\n")
 }
 
 fn compile_field(tape: &mut Tape, lines: &[&str], columns: usize) -> Result<Vec<Operand>, String> {
