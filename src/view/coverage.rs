@@ -2,7 +2,6 @@
 
 use super::layers::{Claim, Claims, Scene, note_weights, plot_over, theory, theory_over_knob};
 use super::quantity::simulated_sweep;
-use crate::input::number::subscript;
 use crate::math::statistics::{Z95, normal_below, wilson};
 use crate::planner::study::Answers;
 use crate::plot::{Axis, Hue, Plot, Point, Series, Standing, Style};
@@ -12,7 +11,7 @@ use crate::simulate::{Sample, Sampling};
 pub fn coverage(scene: &Scene, sampling: Sampling) -> Plot {
     let i = scene.coordinate();
     let n = scene.horizon();
-    let title = format!("How often a nominal 95% interval for $θ${} holds the answer", subscript(i + 1));
+    let title = format!("How often a nominal 95% interval for {} holds the answer", scene.coordinate_name(i));
     let Some(claims) = scene.claims().filter(|claims| claims.limits.sigma_pr[i][i] > 0.0) else {
         return Plot::excused(
             "coverage",

@@ -2,6 +2,7 @@
 
 use super::Action;
 use super::display::{COORDINATE, FORMS};
+use crate::input::number::subscript;
 use crate::planner::job::Outcome;
 use crate::planner::study::Study;
 use crate::planner::sweep::Knob;
@@ -61,5 +62,10 @@ impl<'a> Scene<'a> {
     /// The coordinate to plot, counted from 0. It is the last, if the one asked for does not exist.
     pub fn coordinate(&self) -> usize {
         (self.scenario.values.number(&COORDINATE) as usize).clamp(1, self.scenario.model.dim()) - 1
+    }
+
+    /// What to call a coordinate, counted from 0, in a text with formulas.
+    pub fn coordinate_name(&self, coordinate: usize) -> String {
+        format!("$θ${}", subscript(coordinate + 1))
     }
 }

@@ -1,7 +1,7 @@
 //! The final averages as a sample of a normal law.
 
 use crate::exact::Mode;
-use crate::input::number::{count, subscript};
+use crate::input::number::count;
 use crate::math::statistics::{normal_density, typical_size};
 use crate::math::{Rows, evenly};
 use crate::plot::{Axis, Hue, Plot, Point, Series, Style};
@@ -31,6 +31,7 @@ struct Law {
 
 /// The laws, and each run's final error.
 struct Finals<'a> {
+    scene: &'a Scene<'a>,
     laws: Vec<Law>,
     errors: Vec<&'a [f64]>,
     pending: bool,
@@ -41,6 +42,7 @@ fn render(scene: &Scene) -> Vec<Panel> {
     let dim = scene.scenario.model.dim();
     let runs = scene.or_note(NO_RUNS, scene.runs(scene.sampling()));
     let finals = Finals {
+        scene,
         laws: [normal_law(scene), exact_law(scene)].into_iter().flatten().collect(),
         errors: runs
             .iter()
@@ -98,7 +100,7 @@ impl Finals<'_> {
         if !ends.iter().any(|end| end.abs() > typical) {
             ends.extend([-1.5 * typical, 1.5 * typical]);
         }
-        Axis::linear(&format!("Error in $θ${}", subscript(k + 1))).covering(ends.into_iter().chain([0.0]))
+        Axis::linear(&format!("Error in {}", self.scene.coordinate_name(k))).covering(ends.into_iter().chain([0.0]))
     }
 
     fn cloud(&self, i: usize, j: usize) -> Plot {

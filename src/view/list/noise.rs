@@ -1,6 +1,6 @@
 //! The noise decomposition (17) along one path.
 
-use crate::input::number::{count, subscript};
+use crate::input::number::count;
 use crate::planner::job::SplitNoise;
 use crate::plot::{Axis, Hue, Plot, Series, Style};
 use crate::simulate::paths::{MOST_DECOMPOSED, Terms};
@@ -43,7 +43,7 @@ fn render(scene: &Scene) -> Vec<Panel> {
     let later = sums.partition_point(|terms| terms.n < end / 10);
     let plot = |id, title: &str, from: usize| {
         let x = Axis::linear("Step $n$").over(sums.get(from).map_or(0.0, |first| first.n as f64), end as f64);
-        Plot::new(id, title, x, Axis::linear(&format!("Sum, in $θ${}", subscript(i + 1))))
+        Plot::new(id, title, x, Axis::linear(&format!("Sum, in {}", scene.coordinate_name(i))))
     };
     let series = |id, label, hue, from: usize, term: fn(&Terms) -> &Vec<f64>| {
         let points = sums[from..].iter().map(|terms| (terms.n as f64, term(terms)[i] - term(&sums[from])[i]));

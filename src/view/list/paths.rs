@@ -1,6 +1,6 @@
 //! A few runs and their averages, beside the mean flow (10).
 
-use crate::input::number::{count, short, subscript};
+use crate::input::number::{count, short};
 use crate::math::{all_finite, norm, statistics::typical_size, steps::log_spaced};
 use crate::planner::job::FollowFlow;
 use crate::planner::query::Query;
@@ -42,10 +42,6 @@ fn render(scene: &Scene) -> Vec<Panel> {
     let paths = Paths::new(scene);
     let i = scene.coordinate();
     vec![paths.coordinate(i).into(), paths.plane(i).into(), paths.distance().full_width().into()]
-}
-
-fn name(coordinate: usize) -> String {
-    format!("$θ${}", subscript(coordinate + 1))
 }
 
 impl<'a> Paths<'a> {
@@ -103,7 +99,7 @@ impl<'a> Paths<'a> {
 
     fn coordinate(&self, i: usize) -> Plot {
         let star = self.scene.theory.theta_star[i];
-        let y = Axis::linear(&name(i));
+        let y = Axis::linear(&self.scene.coordinate_name(i));
         let mut plot = plot_over_n(self.scene, "coordinate", "One coordinate of each run", y, Estimator::Iterate);
         self.draw(&mut plot, 0, &|n, error| (log(n), star + error[i]));
         // The largest excursions end in a marker.
@@ -137,7 +133,8 @@ impl<'a> Paths<'a> {
         }
         let axis = |k: usize| {
             let shown = self.errors(3).filter(|(n, _)| (first..=self.now).contains(n));
-            Axis::linear(&name(k)).covering(shown.map(|(_, error)| star[k] + error[k]).chain([star[k]]))
+            Axis::linear(&self.scene.coordinate_name(k))
+                .covering(shown.map(|(_, error)| star[k] + error[k]).chain([star[k]]))
         };
         let j = (i + 1) % star.len();
         let mut plot = Plot { planar: true, ..Plot::new("plane", &title, axis(i), axis(j)) };
