@@ -22,8 +22,9 @@ pub struct Setup {
 impl Setup {
     pub fn new(scenario: &Scenario, at: Vec<u64>) -> Self {
         let values = &scenario.values;
+        let given = values.numbers(&THETA0);
         Self {
-            centre: values.numbers(&THETA0).to_vec(),
+            centre: if given.is_empty() { scenario.model.start().unwrap_or_default() } else { given.to_vec() },
             spread: values.number(&SPREAD),
             rule: scenario.method.rule.clone(),
             average: scenario.method.average.clone(),

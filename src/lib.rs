@@ -11,6 +11,7 @@ pub mod input;
 pub mod math;
 pub mod method;
 pub mod model;
+pub mod noise;
 pub mod planner;
 pub mod plot;
 pub mod problem;

@@ -3,19 +3,32 @@
 //! z ← z + (B(x) + αA(x))z + h(x) + αg(x).
 //!
 //! Under the plain rule z is the error itself, and B and h are zero. A rule with a memory adds that to z, and
-//! Richardson-Romberg's twin adds a second copy of everything.
+//! so does continuous noise with one. Richardson-Romberg's twin adds a second copy of everything.
 
+use super::parts::{Part, placed};
 use crate::math::mixing::Mixing;
 use crate::math::{Matrix, column, largest, product};
 use crate::method::rule::LinearRule;
+use crate::noise::{Channel, Scatter};
 use crate::problem::linearized::{ChainState, Linearized};
 use std::borrow::Cow;
 
-/// One chain state's part in the change of z: `slope` times z, plus `noise`.
-#[derive(Clone, Debug)]
+/// One chain state's part in the change of z: `slope` times z, plus `noise`, plus the `scatter` of any draws.
+#[derive(Clone)]
 struct Push {
     slope: Matrix,
     noise: Vec<f64>,
+    scatter: Option<Scatter>,
+}
+
+impl Push {
+    /// The Frobenius norm of the slope plus the largest entry of the noise, each with its scatter.
+    fn size(&self) -> f64 {
+        let of_scatter = |scatter: &Scatter| {
+            scatter.slope_sizes().map_or(0.0, |sizes| sizes.norm()) + largest(&scatter.noise_sizes())
+        };
+        self.slope.norm() + largest(&self.noise) + self.scatter.as_ref().map_or(0.0, of_scatter)
+    }
 }
 
 /// The mean and covariance of z₀.
@@ -49,31 +62,38 @@ struct Unscaled {
 impl<'a> Lift<'a> {
     /// A rule on a problem, from a start whose error has the mean `offset` and the standard deviation `spread`.
     pub fn new(linear: &'a Linearized, rule: &LinearRule, offset: &[f64], spread: f64) -> Self {
-        let [own_unscaled, own_scaled] = &rule.own;
-        let [gain_unscaled, gain_scaled] = &rule.gain;
-        // The error comes first in z, and what the rule remembers starts at zero.
-        let readout = Matrix::identity(linear.dim, own_scaled.nrows());
+        let remembered = linear.states[0].scatter.as_ref().filter(|scatter| scatter.correlation != 0.0);
+        let parts =
+            remembered.map_or_else(|| Part::of_rule(rule), |scatter| Part::with_memory(rule, scatter.correlation));
+        let [unscaled, scaled] = &parts;
+        // The error comes first in z. What the rule remembers starts at zero, and the noise with its usual spread.
+        let size = scaled.own.nrows();
+        let readout = Matrix::identity(linear.dim, size);
         let embedding = readout.transpose();
-        let start = StartLaw {
+        let mut start = StartLaw {
             mean: product(&embedding, &column(offset)).data.into(),
             covariance: product(&embedding, &readout) * (spread * spread),
         };
+        if let Some(scatter) = remembered {
+            let first = size - linear.dim;
+            start.covariance += placed(&scatter.covariance, (size, size), (first, first));
+        }
         let is_zero = |matrix: &Matrix| largest(matrix.as_slice()) == 0.0;
-        let is_all_scaled = is_zero(own_unscaled) && is_zero(gain_unscaled);
-        if is_all_scaled && is_zero(own_scaled) && readout.is_square() && *gain_scaled == readout {
+        let is_all_scaled = is_zero(&unscaled.own) && is_zero(&unscaled.gain);
+        if is_all_scaled && is_zero(&scaled.own) && readout.is_square() && scaled.gain == readout {
             return Self { scaled: Cow::Borrowed(linear), unscaled: None, start, readout };
         }
-        // The field is f = A(x)e + g(x), and the rule adds own·z + gain·f.
-        let pushes = |own: &Matrix, gain: &Matrix| {
+        let pushes = |part: &Part| {
+            let channel = [Channel { gain: part.gain_of_draws.clone(), readout: readout.clone() }];
             let push = |state: &ChainState| Push {
-                slope: own + product(gain, &product(&state.slope(), &readout)),
-                noise: product(gain, &column(&state.noise)).data.into(),
+                slope: &part.own + product(&part.gain, &product(&state.slope(), &readout)),
+                noise: product(&part.gain, &column(&state.noise)).data.into(),
+                scatter: state.scatter.as_ref().map(|scatter| scatter.through(&channel)),
             };
             linear.states.iter().map(push).collect()
         };
-        let scaled = pushes(own_scaled, gain_scaled);
-        let unscaled = if is_all_scaled { Vec::new() } else { pushes(own_unscaled, gain_unscaled) };
-        Self::from_pushes(&linear.mixing, scaled, unscaled, start, readout)
+        let unscaled = if is_all_scaled { Vec::new() } else { pushes(unscaled) };
+        Self::from_pushes(&linear.mixing, pushes(scaled), unscaled, start, readout)
     }
 
     /// `scaled` has A and g for each state of the chain. `unscaled` has B and h, or is empty if they are zero.
@@ -91,9 +111,16 @@ impl<'a> Lift<'a> {
             let factor = |i: usize| if i < dim { 1.0 } else { gain };
             let entry = |i, j| if i / dim == j / dim { factor(i) * push.slope[(i % dim, j % dim)] } else { 0.0 };
             let noise = (0..2 * dim).map(|i| factor(i) * push.noise[i % dim]).collect();
-            Push { slope: Matrix::from_fn(2 * dim, 2 * dim, entry), noise }
+            let channel = |first: usize| {
+                let readout = placed(&Matrix::identity(dim, dim), (dim, 2 * dim), (0, first));
+                Channel { gain: readout.transpose() * factor(first), readout }
+            };
+            let scatter = push.scatter.as_ref().map(|scatter| scatter.through(&[0, dim].map(channel)));
+            Push { slope: Matrix::from_fn(2 * dim, 2 * dim, entry), noise, scatter }
         };
-        let doubled = |state: &ChainState| stacked(&Push { slope: state.slope(), noise: state.noise.clone() }, 2.0);
+        let doubled = |state: &ChainState| {
+            stacked(&Push { slope: state.slope(), noise: state.noise.clone(), scatter: state.scatter.clone() }, 2.0)
+        };
         let scaled = self.scaled.states.iter().map(doubled).collect();
         let unscaled = self.unscaled.iter().flat_map(|part| &part.pushes).map(|[push, _]| stacked(push, 1.0)).collect();
         let start = StartLaw {
@@ -140,7 +167,16 @@ impl<'a> Lift<'a> {
 fn recursion(mixing: &Mixing, pushes: &[Push]) -> Linearized {
     let slopes: Vec<Matrix> = pushes.iter().map(|push| push.slope.clone()).collect();
     let noise = Matrix::from_fn(pushes[0].noise.len(), pushes.len(), |i, state| pushes[state].noise[i]);
-    Linearized::new(mixing.clone(), &slopes, &noise)
+    let scatters: Vec<_> = pushes.iter().map(|push| push.scatter.clone()).collect();
+    Linearized::new(mixing.clone(), &slopes, &noise, &scatters)
+}
+
+/// Gives each channel of `scatter` the gain that `combine` makes of the two pushes' gains.
+fn combine_gains(scatter: &mut Option<Scatter>, [unscaled, scaled]: &[Push; 2], combine: &dyn Fn(f64, f64) -> f64) {
+    let (Some(scatter), Some(unscaled), Some(scaled)) = (scatter, &unscaled.scatter, &scaled.scatter) else { return };
+    for ((channel, unscaled), scaled) in scatter.channels.iter_mut().zip(&unscaled.channels).zip(&scaled.channels) {
+        channel.gain = unscaled.gain.zip_map(&scaled.gain, combine);
+    }
 }
 
 impl Unscaled {
@@ -150,14 +186,19 @@ impl Unscaled {
         let mut size: f64 = 0.0;
         for ([unscaled, _], state) in pushes.iter().zip(&linear.states) {
             mean_slope += &unscaled.slope * state.weight;
-            size = size.max(unscaled.slope.norm() + largest(&unscaled.noise));
+            size = size.max(unscaled.size());
         }
         // B has no unit and A has that of 1/α, so they are compared at the step that makes αA about 1.
         let rate = Some(largest(&linear.influence.rates)).filter(|&rate| rate > 0.0).unwrap_or(1.0);
         let together = |unscaled: f64, scaled: f64| rate * unscaled.abs() + scaled.abs();
-        let sizes = |[unscaled, scaled]: &[Push; 2]| Push {
-            slope: unscaled.slope.zip_map(&scaled.slope, together),
-            noise: unscaled.noise.iter().zip(&scaled.noise).map(|(&h, &g)| together(h, g)).collect(),
+        let sizes = |both @ [unscaled, scaled]: &[Push; 2]| {
+            let mut scatter = scaled.scatter.clone();
+            combine_gains(&mut scatter, both, &together);
+            Push {
+                slope: unscaled.slope.zip_map(&scaled.slope, together),
+                noise: unscaled.noise.iter().zip(&scaled.noise).map(|(&h, &g)| together(h, g)).collect(),
+                scatter,
+            }
         };
         let envelope = recursion(&linear.mixing, &pushes.iter().map(sizes).collect::<Vec<_>>());
         Self { pushes, mean_slope, size, envelope }
@@ -190,7 +231,8 @@ impl<'a> StepMap<'a> {
     }
 
     fn add_up(&mut self, unscaled: &Unscaled, alpha: f64) {
-        for (state, [unscaled, scaled]) in self.states.to_mut().iter_mut().zip(&unscaled.pushes) {
+        for (state, both @ [unscaled, scaled]) in self.states.to_mut().iter_mut().zip(&unscaled.pushes) {
+            combine_gains(&mut state.scatter, both, &|unscaled, scaled| unscaled + alpha * scaled);
             state.refill(
                 |i, j| unscaled.slope[(i, j)] + alpha * scaled.slope[(i, j)],
                 |i| unscaled.noise[i] + alpha * scaled.noise[i],

@@ -12,14 +12,18 @@ mod lift;
 mod moments;
 mod overshoot;
 mod pace;
+mod parts;
 mod preconditioner;
 mod scales;
 mod step;
 
 use crate::experiment::{Row, Setup};
+use crate::math::Matrix;
 use crate::math::steps::ROUND;
-use crate::method::Schedule;
 use crate::method::rule::LinearRule;
+use crate::method::{Rule, Schedule};
+use crate::model::Model;
+use crate::noise::{Drawn, Order};
 use crate::problem::Problem;
 use leap::Leap;
 use leap_steps::LeapSteps;
@@ -34,6 +38,20 @@ pub const NOT_LINEAR: &str =
 
 const RULE_NOT_LINEAR: &str =
     "Exact moments exist for linear update rules only: under this one, each moment depends on higher ones.";
+
+const SHUFFLED: &str =
+    "Exact moments do not exist for shuffled rows: each row depends on all that came before it in its pass.";
+
+/// Why there are no exact moments, if that is plain without working on the model.
+pub fn obstacle(model: &dyn Model, rule: &Rule) -> Option<&'static str> {
+    if !model.form().is_linear() {
+        Some(NOT_LINEAR)
+    } else if rule.linear(&-Matrix::identity(1, 1)).is_none() {
+        Some(RULE_NOT_LINEAR)
+    } else {
+        (model.noise().and_then(Drawn::passes) == Some(Order::Shuffled)).then_some(SHUFFLED)
+    }
+}
 
 /// A leap that fails has often iterated to its limit, so it is priced as this many.
 const FAILED_LEAP: f64 = 3.0;
@@ -81,8 +99,8 @@ impl ExactRun {
 
     /// Works for about `budget` nanoseconds. Gives the new rows and the nominal time spent.
     pub fn advance(&mut self, problem: &Problem, budget: f64) -> Result<(Vec<Row>, f64), String> {
-        if !problem.model.form().is_linear() {
-            return Err(NOT_LINEAR.into());
+        if let Some(why) = obstacle(&*problem.model, &self.setup.rule) {
+            return Err(why.into());
         }
         let rule = self.setup.rule.linear(&problem.linearized()?.mean_slope).ok_or(RULE_NOT_LINEAR)?;
         self.advance_under(&rule, problem, budget)

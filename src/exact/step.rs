@@ -162,6 +162,10 @@ impl<D: Dimension> Entering<'_, D> {
             Square => {
                 let w = &mut scratch[..d];
                 let mean = &arrived[Mean.span(d)];
+                if let Some(scatter) = &state.scatter {
+                    let of_noise = alpha * alpha * state.weight * couplings.square_from_noise;
+                    scatter.add_of_noise(of_noise, alpha * alpha * couplings.square_from_mean, mean, out);
+                }
                 w.fill(0.0);
                 dim.add(w, couplings.square_from_mean, mean);
                 state.add_product(dim, w, alpha * couplings.square_from_mean, mean, 1);

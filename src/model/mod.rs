@@ -1,17 +1,21 @@
-//! Models: a field f(θ, x) and the chain that drives it.
+//! Models: a field f(θ, x) and the noise that drives it: a finite chain, and perhaps draws beside it.
 //!
 //! Each model is one file in `list/` and one entry of `MODELS`, built from one of the families in `family/`.
 
+mod draws;
 pub mod family;
 mod list;
 
+pub use draws::{Draws, Spread};
 pub use list::{MODELS, STAY};
 
 use crate::input::Checked;
 use crate::input::param::{Kind, Param, Value, Values};
 use crate::math::jet::{Jet, Line};
 use crate::math::{Matrix, chain::Chain};
-use family::{batch::Batched, temporal::Temporal};
+use crate::noise::Drawn;
+use family::batch::{Batched, DrawnLinear};
+use family::temporal::Temporal;
 use std::rc::Rc;
 
 pub const MOST_STATES: usize = 256;
@@ -74,8 +78,13 @@ pub trait Model {
         false
     }
 
-    /// f(θ, state).
+    /// f(θ, state). With draws beside the chain, this and its derivatives are means over them.
     fn field(&self, theta: &[f64], state: usize) -> Vec<f64>;
+
+    /// Nominal nanoseconds for `field` or `field_along`.
+    fn field_time(&self) -> f64 {
+        300.0 + 30.0 * self.form().step_time()
+    }
 
     /// f(θ, state) with its derivatives along a line in θ.
     fn field_along(&self, line: &Line, state: usize) -> Vec<Jet>;
@@ -90,11 +99,21 @@ pub trait Model {
         false
     }
 
-    /// f for a learner that carries a `trace` from step to step, as TD(λ) does. Then `field` is its steady mean.
-    fn traced_field(&self, theta: &[f64], state: usize, _trace: &mut [f64]) -> Vec<f64> {
+    /// f as one step takes it: on that step's `draws`, and with the `trace` that TD(λ) carries from step to step.
+    fn sampled_field(&self, theta: &[f64], state: usize, _draws: &[f64], _trace: &mut [f64]) -> Vec<f64> {
         self.field(theta, state)
     }
 
+    /// What is drawn beside the chain, if anything is.
+    fn draws(&self) -> Option<&dyn Draws> {
+        None
+    }
+
+    fn noise(&self) -> Option<Drawn> {
+        self.draws().map(Draws::law)
+    }
+
+    /// Whether there is a trace. Then `field` is the steady mean.
     fn has_trace(&self) -> bool {
         false
     }
@@ -104,6 +123,16 @@ pub trait Model {
     /// Where to start looking for θ*.
     fn root_hint(&self) -> Vec<f64> {
         vec![0.0; self.dim()]
+    }
+
+    /// θ*, if the model has its own way to it.
+    fn known_root(&self) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// The centre of the start when none is given, if that is not θ*.
+    fn start(&self) -> Option<Vec<f64>> {
+        None
     }
 
     /// `None` if the assumptions cannot be checked.
@@ -117,13 +146,17 @@ pub trait Model {
     }
 
     /// The same model as settings for one of the editable ones, if one can express it.
-    fn editable(&self) -> Option<Vec<(&'static str, Value)>>;
+    fn editable(&self) -> Option<Vec<(&'static str, Value)>> {
+        None
+    }
 }
 
 /// The structure that the engine can exploit.
 pub enum Form<'a> {
     Affine(&'a family::affine::Affine),
     Temporal(&'a Temporal),
+    /// Linear, with draws beside a chain of one state.
+    Drawn(&'a dyn DrawnLinear),
     Nonlinear(&'a dyn Batched),
 }
 
@@ -137,6 +170,7 @@ impl Form<'_> {
         match self {
             Self::Affine(affine) => affine.dim().pow(2) as f64 / 8.0,
             Self::Temporal(temporal) => temporal.dim() as f64 / 2.0,
+            Self::Drawn(kernel) => kernel.step_time(),
             Self::Nonlinear(kernel) => kernel.step_time(),
         }
     }
@@ -146,6 +180,7 @@ impl Form<'_> {
         match self {
             Self::Affine(affine) => Some(affine.a[state].clone()),
             Self::Temporal(temporal) => Some(temporal.slope(state)),
+            Self::Drawn(linear) => Some(linear.mean_slope()),
             Self::Nonlinear(_) => None,
         }
     }

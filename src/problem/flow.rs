@@ -58,7 +58,7 @@ impl<'a> Course<'a> {
         let dim = self.model.dim() as f64;
         let states = self.mixing.chain.states() as f64;
         let classes = self.mixing.chain.classes() as f64;
-        let evaluation = states * (300.0 + 30.0 * self.model.form().step_time());
+        let evaluation = states * self.model.field_time();
         let poisson = if self.model.has_feedback() { classes * classes * (classes / dim + 8.0 * dim) } else { 0.0 };
         (time / ((dim + 1.0) * (evaluation + poisson) + 20.0 * dim.powi(3))) as usize
     }

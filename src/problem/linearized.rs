@@ -1,10 +1,12 @@
 //! The recursion for the error e = θ − θ*, to first order: e ← e + α(A(x)e + g(x)). Exact for linear models.
+//! Draws beside the chain add their `Scatter` to A and g.
 
 use crate::math::dimension::Dimension;
 use crate::math::mixing::Mixing;
 use crate::math::scaling::Influence;
 use crate::math::spectrum::Spectrum;
-use crate::math::{Matrix, add_parts, largest};
+use crate::math::{Matrix, add_parts, largest, product};
+use crate::noise::{Channel, Scatter};
 use std::cell::OnceCell;
 
 #[derive(Clone)]
@@ -42,6 +44,7 @@ pub struct ChainState {
     corner: [f64; 4],
     /// g(x).
     pub noise: Vec<f64>,
+    pub scatter: Option<Scatter>,
 }
 
 // The kernels are inlined by force: a build for size would call them, and lose the known lengths of dimension 2.
@@ -62,6 +65,9 @@ impl ChainState {
     #[inline(always)]
     pub fn add_square_change<D: Dimension>(&self, dim: D, alpha: f64, x: &[f64], out: &mut [f64], scratch: &mut [f64]) {
         let d = dim.get();
+        if let Some(scatter) = &self.scatter {
+            scatter.add_of_square(alpha * alpha, x, out);
+        }
         if D::IS_TWO || 2 * self.rows.len() > d {
             // Taken as H + Hᵀ with H = T + αATᵀ/2. Rounding then leaves no skew part, which nothing would damp.
             let (half, turned) = scratch[..2 * d * d].split_at_mut(d * d);
@@ -165,16 +171,24 @@ impl Linearized {
     /// Bounds the memory taken by the matrices.
     pub const MOST_ENTRIES: usize = 1 << 21;
 
-    /// From A(x) for each state, and g(x) as one column a state.
-    pub fn new(mixing: Mixing, slopes: &[Matrix], noise: &Matrix) -> Self {
+    /// From A(x) for each state, g(x) as one column a state, and each state's scatter if there are draws.
+    pub fn new(mixing: Mixing, slopes: &[Matrix], noise: &Matrix, scatters: &[Option<Scatter>]) -> Self {
         let dim = noise.nrows();
         let mut mean_slope = Matrix::zeros(dim, dim);
         let mut entry_sizes = Matrix::zeros(dim, dim);
+        let mut slope_size: f64 = 0.0;
+        let mut noise_sizes = noise.abs();
         let mut states = Vec::new();
         for (state, (a, g)) in slopes.iter().zip(noise.as_slice().chunks(dim)).enumerate() {
             let weight = mixing.law.of_state[state];
+            let scatter = scatters.get(state).and_then(Option::as_ref).filter(|scatter| !scatter.is_nothing());
+            let sizes = scatter.and_then(Scatter::slope_sizes).map_or(a.abs(), |scattered| a.abs() + scattered);
             mean_slope += a * weight;
-            entry_sizes += a.map(|entry| entry.abs() * weight);
+            slope_size = slope_size.max(sizes.norm());
+            entry_sizes += sizes * weight;
+            for (i, size) in scatter.into_iter().flat_map(Scatter::noise_sizes).enumerate() {
+                noise_sizes[(i, state)] += size;
+            }
             let row =
                 |i: usize| (0..dim).map(|j| (j, a[(i, j)])).filter(|(_, value)| *value != 0.0).collect::<Vec<_>>();
             states.push(ChainState {
@@ -184,13 +198,14 @@ impl Linearized {
                 rows: (0..dim).map(|i| (i, row(i))).filter(|(_, row)| !row.is_empty()).collect(),
                 corner: corner(dim, |i, j| a[(i, j)]),
                 noise: g.to_vec(),
+                scatter: scatter.cloned(),
             });
         }
         for (class, row) in mixing.chain.rows.iter().enumerate() {
             row.iter().for_each(|&(state, chance)| states[state].sources.push((class, chance)));
         }
         let influence = Influence::new(&entry_sizes);
-        let pushes = mixing.mean(&noise.map(f64::abs));
+        let pushes = mixing.mean(&noise_sizes);
         let held = |(push, &rate): (&f64, &f64)| if rate > 0.0 { push / rate } else { 0.0 };
         Self {
             dim,
@@ -202,8 +217,8 @@ impl Linearized {
             entry_sizes,
             noise_reach: influence.spread(&pushes.iter().zip(&influence.rates).map(held).collect::<Vec<_>>()),
             influence,
-            slope_size: slopes.iter().map(Matrix::norm).fold(0.0, f64::max),
-            noise_size: largest(noise.as_slice()),
+            slope_size,
+            noise_size: largest(noise_sizes.as_slice()),
         }
     }
 
@@ -212,10 +227,26 @@ impl Linearized {
         self.spectrum.get_or_init(|| Spectrum::new(&self.mean_slope)).as_ref()
     }
 
-    /// A recursion without noise on the same chain, whose matrices `change` makes from these.
+    /// A recursion without noise on the same chain, whose matrices `change` makes from these. Their scatter is left out.
     pub fn noiseless(&self, change: &dyn Fn(&Matrix) -> Matrix) -> Self {
+        self.with_slopes(change, &[])
+    }
+
+    /// The recursion without noise whose matrices are own + gain·A(x)·readout, with their scatter.
+    pub fn transformed(&self, own: &Matrix, gain: &Matrix, readout: &Matrix) -> Self {
+        let channel = [Channel { gain: gain.clone(), readout: readout.clone() }];
+        let scatters = self.states.iter().map(|state| Some(state.scatter.as_ref()?.noiseless()?.through(&channel)));
+        self.with_slopes(&|a| own + product(gain, &product(a, readout)), &scatters.collect::<Vec<_>>())
+    }
+
+    fn with_slopes(&self, change: &dyn Fn(&Matrix) -> Matrix, scatters: &[Option<Scatter>]) -> Self {
         let slopes: Vec<Matrix> = self.states.iter().map(|state| change(&state.slope())).collect();
-        Self::new(self.mixing.clone(), &slopes, &Matrix::zeros(slopes[0].nrows(), slopes.len()))
+        Self::new(self.mixing.clone(), &slopes, &Matrix::zeros(slopes[0].nrows(), slopes.len()), scatters)
+    }
+
+    /// Whether draws scatter the matrices, and not just g.
+    pub fn has_scattered_slopes(&self) -> bool {
+        self.states.iter().any(|state| state.scatter.as_ref().is_some_and(|scatter| scatter.slopes.is_some()))
     }
 
     pub fn classes(&self) -> usize {
@@ -228,6 +259,7 @@ impl Linearized {
         let per_entry = |state: &ChainState| {
             state.sources.len() as f64 + f64::from(order) * (2.0 + state.entries().count() as f64 / self.dim as f64)
         };
-        size * self.states.iter().map(per_entry).sum::<f64>()
+        let scatters = self.states.iter().filter(|_| order > 1).filter_map(|state| state.scatter.as_ref());
+        size * self.states.iter().map(per_entry).sum::<f64>() + scatters.map(Scatter::work).sum::<f64>()
     }
 }

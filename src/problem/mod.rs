@@ -10,7 +10,8 @@ use crate::math::inexact::{self, Inexact, Vector};
 use crate::math::jet::Line;
 use crate::math::mixing::Mixing;
 use crate::math::solver::from_columns;
-use crate::model::Model;
+use crate::model::{Model, Spread};
+use crate::noise::{Drawn, Scatter};
 use flow::Course;
 use linearized::Linearized;
 use mean_field::MeanField;
@@ -22,6 +23,9 @@ pub const NOT_SMOOTH: &str =
     "The field has a kink or a jump at θ*, so it has no slope A* there and only simulation applies.";
 
 pub const NO_ROOT: &str = "No isolated root of the mean field was found, so there is no θ* to measure errors from.";
+
+const IN_PASSES: &str =
+    "When rows come in passes, each depends on all that came before it, and the growth of the error is not worked out.";
 
 /// Noise within this many of its own roundings is what the rounding of θ* leaves of none.
 const NOISE_ROUNDINGS: f64 = 64.0;
@@ -154,6 +158,9 @@ impl Problem {
                 "With λ above 0 the eligibility trace takes infinitely many values, so only simulation applies.".into(),
             );
         }
+        if self.model.noise().and_then(Drawn::passes).is_some() {
+            return Err(IN_PASSES.into());
+        }
         if self.slope.is_none() {
             return Err(if self.has_root() { NOT_SMOOTH } else { NO_ROOT }.into());
         }
@@ -178,6 +185,27 @@ impl Problem {
             slopes.iter_mut().for_each(|slope| *slope += &through_chain);
         }
         let noise = self.noise().iter().flat_map(|g| inexact::values(g)).collect();
-        Ok(Linearized::new(self.mixing.clone(), &slopes, &Matrix::from_vec(dim, states, noise)))
+        let scatters: Vec<_> = (0..states).map(|state| self.scatter(state)).collect();
+        Ok(Linearized::new(self.mixing.clone(), &slopes, &Matrix::from_vec(dim, states, noise), &scatters))
+    }
+
+    fn scatter(&self, state: usize) -> Option<Scatter> {
+        let draws = self.model.draws()?;
+        let correlation = if let Drawn::Continuous(noise) = draws.law() { noise.correlation } else { 0.0 };
+        let covariance = draws.spread(&self.theta_star, state).covariance;
+        Some(Scatter::new(covariance, draws.slope_scatter(&self.theta_star, state), correlation))
+    }
+
+    /// The spread of the draws beside the chain at θ*, over all its states, as a long sum of them sees it.
+    pub fn long_run_spread(&self) -> Option<Spread> {
+        let draws = self.model.draws()?;
+        let gain = draws.law().long_run_gain();
+        let mut total = Spread { covariance: Matrix::zeros(self.dim(), self.dim()), fourth_moment: 0.0 };
+        for (state, &chance) in self.mixing.law.of_state.iter().enumerate().filter(|_| gain > 0.0) {
+            let spread = draws.spread(&self.theta_star, state);
+            total.covariance += spread.covariance * (chance * gain);
+            total.fourth_moment += spread.fourth_moment * chance * gain * gain;
+        }
+        Some(total)
     }
 }

@@ -29,6 +29,9 @@ const PUSHES: [f64; 4] = [1e-9, 1e-6, 1e-4, 1e-2];
 
 /// θ*, with a bound on the error of each coordinate. `None` if no isolated root was found.
 pub fn find(model: &dyn Model, mixing: &Mixing) -> Option<Vector> {
+    if let Some(root) = model.known_root() {
+        return Some(inexact::rounded(&root));
+    }
     let course = Course { model, mixing, blur: 0.0, tolerance: TOLERANCE };
     if model.form().is_linear() {
         let origin = vec![0.0; model.dim()];

@@ -5,7 +5,7 @@
 mod fast;
 pub mod general;
 pub mod kernel;
-mod noise;
+pub mod noise;
 pub mod paths;
 pub mod reference;
 mod runs;

@@ -3,7 +3,8 @@
 use crate::experiment::Setup;
 use crate::math::random::{BitSampler, DRAWS, Sampler, Stream, StreamPair, pick, two_draws};
 use crate::math::steps::ROUND;
-use crate::math::vector::{Lanes, PAIRS, TWO_TO_52, held};
+use crate::math::vector::{Lanes, PAIRS, TWO_TO_52, by_run_mut, held};
+use crate::noise::Drawn;
 use crate::problem::Problem;
 use bytemuck::{cast, cast_slice, cast_slice_mut, zeroed_vec};
 use wide::{f64x2, u64x2};
@@ -11,17 +12,39 @@ use wide::{f64x2, u64x2};
 /// The runs that a stepping kernel takes at once.
 pub const GROUP: usize = 2 * PAIRS;
 
-/// θ₀ − θ*, the class of a stationary Φ₀, and the stream from there on.
-pub fn start(problem: &Problem, setup: &Setup, seed: u64, run: usize) -> (Vec<f64>, usize, Stream) {
+/// How a run begins.
+pub struct Start {
+    /// θ₀ − θ*.
+    pub error: Vec<f64>,
+    /// That of a stationary Φ₀.
+    pub class: usize,
+    /// What the draws beside the chain carry from round to round.
+    pub carried: Vec<f64>,
+    pub stream: Stream,
+}
+
+pub fn start(problem: &Problem, setup: &Setup, seed: u64, run: usize) -> Start {
     let mut stream = Stream::new(seed, run);
     let mut error = setup.offset(&problem.theta_star);
     error.iter_mut().for_each(|error| *error += setup.spread * stream.normal());
     let law = &problem.mixing_at(&problem.theta(&error)).law;
     let class = pick(law.of_class.iter().copied().enumerate(), stream.two_draws()[0]);
-    (error, class, stream)
+    let carried = problem.model.noise().map_or(Vec::new(), |drawn| drawn.start(&mut stream));
+    Start { error, class, carried, stream }
+}
+
+/// Writes one run's draws for some steps into its lane of `numbers`, where each step has its state first.
+pub fn place_draws(numbers: &mut [Lanes], lane: usize, draws: &[f64], count: usize) {
+    for (step, draws) in numbers.chunks_exact_mut(1 + count).zip(draws.chunks_exact(count)) {
+        for (lanes, &draw) in step[1..].iter_mut().zip(draws) {
+            by_run_mut(lanes)[lane % GROUP] = draw;
+        }
+    }
 }
 
 enum ChainKind {
+    /// A chain of one state, which takes nothing from the stream.
+    Still,
     /// A fixed chain with two states.
     Bits(BitSampler),
     /// Any other fixed chain.
@@ -39,26 +62,57 @@ pub struct Noise {
     words: Vec<[u64x2; PAIRS]>,
     states: Vec<[u32; GROUP]>,
     numbers: Vec<Lanes>,
+    drawn: Option<Drawn>,
+    /// One run's draws.
+    draws: Vec<f64>,
 }
 
 impl Noise {
     pub fn new(problem: &Problem) -> Self {
         let kind = match &problem.mixing.chain {
             _ if problem.model.has_feedback() => ChainKind::Draws,
+            chain if chain.states() == 1 => ChainKind::Still,
             chain if chain.states() == 2 => ChainKind::Bits(BitSampler::new(chain)),
             chain => ChainKind::States(Sampler::new(chain)),
         };
         let words = zeroed_vec(ROUND / 2);
-        Self { kind, pairs: 0, paths: Vec::new(), words, states: vec![[0; GROUP]; ROUND], numbers: Vec::new() }
+        let states = vec![[0; GROUP]; ROUND];
+        let drawn = problem.model.noise();
+        let draws = vec![0.0; ROUND * drawn.map_or(0, Drawn::count)];
+        Self { kind, pairs: 0, paths: Vec::new(), words, states, numbers: Vec::new(), drawn, draws }
     }
 
     /// Nominal nanoseconds for one step of one run.
     pub fn step_time(&self) -> f64 {
-        if matches!(self.kind, ChainKind::Bits(_)) { 0.15 } else { 1.5 }
+        let of_chain = if matches!(self.kind, ChainKind::Still | ChainKind::Bits(_)) { 0.15 } else { 1.5 };
+        of_chain + self.drawn.map_or(0.0, Drawn::step_time)
     }
 
-    /// Only a two-state chain may have more runs than a `GROUP`.
+    /// How many numbers each run has at each step.
+    fn per_step(&self) -> usize {
+        1 + self.drawn.map_or(0, Drawn::count)
+    }
+
+    fn make_room(&mut self) {
+        self.numbers.resize(ROUND * self.per_step(), [f64x2::ZERO; PAIRS]);
+    }
+
+    /// Draws what is beside the chain, for the round after step `before`. It comes first in each run's stream.
+    pub fn draw_beside(&mut self, streams: &mut [StreamPair], carried: &mut [f64], before: u64) {
+        let Some(drawn) = self.drawn else { return };
+        self.make_room();
+        let per_run = carried.len() / (2 * streams.len());
+        for (lane, seed) in streams.iter_mut().flat_map(|pair| pair.words().to_array()).enumerate() {
+            drawn.fill(seed, before, &mut carried[lane * per_run..][..per_run], &mut self.draws);
+            place_draws(&mut self.numbers, lane, &self.draws, drawn.count());
+        }
+    }
+
+    /// Draws the chain. Only one of two states may have more runs than a `GROUP`.
     pub fn draw(&mut self, streams: &mut [StreamPair], classes: &mut [u64x2]) {
+        if let ChainKind::Still = self.kind {
+            return;
+        }
         self.pairs = streams.len();
         if let ChainKind::Bits(sampler) = &self.kind {
             self.paths.resize(self.pairs, u64x2::ZERO);
@@ -94,17 +148,20 @@ impl Noise {
         &self.states
     }
 
-    /// For each step, each run's state or, where the chain depends on θ, its draw as a share of 1.
+    /// For each step, each run's state or, where the chain depends on θ, its draw as a share of 1; and then whatever
+    /// is drawn beside the chain.
     pub fn numbers(&mut self) -> &[Lanes] {
-        self.numbers.resize(ROUND, [f64x2::ZERO; PAIRS]);
+        self.make_room();
+        let per_step = self.per_step();
         let pairs = self.pairs.min(PAIRS);
         let is_draws = matches!(self.kind, ChainKind::Draws);
         // Bits that are set at the end of 2⁵² count in ones, and at the end of 2⁵²/2³² in the units of a draw.
         let base = held(if is_draws { TWO_TO_52 / DRAWS } else { TWO_TO_52 });
         // Hidden for the same reason as in `held`.
         let mask = std::hint::black_box(u64x2::MAX >> if is_draws { 32u32 } else { 63 });
-        for (step, numbers) in self.numbers.iter_mut().enumerate() {
+        for (step, numbers) in self.numbers.iter_mut().step_by(per_step).enumerate() {
             let (source, shift) = match self.kind {
+                ChainKind::Still => break,
                 ChainKind::Bits(_) => (&self.paths[..], step as u32),
                 ChainKind::Draws => (&self.words[step / 2][..], 32 - 32 * (step as u32 % 2)),
                 ChainKind::States(_) => {

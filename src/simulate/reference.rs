@@ -9,6 +9,7 @@ use crate::math::steps::ROUND;
 use crate::math::vector::{Lanes, both};
 use crate::method::rule::{Steering, stepped};
 use crate::method::{Average, Rule, Schedule};
+use crate::noise::Drawn;
 use crate::problem::Problem;
 use bytemuck::zeroed_vec;
 use std::collections::VecDeque;
@@ -32,11 +33,14 @@ pub struct Run<'a> {
     stream: Stream,
     /// States, or draws that will pick them, taken from the stream but not yet used.
     waiting: VecDeque<u32>,
+    /// What is drawn beside the chain in this round, and what that carries into the next.
+    round_draws: Vec<f64>,
+    carried: Vec<f64>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(problem: &'a Problem, setup: &Setup, schedule: &Schedule, seed: u64, run: usize) -> Self {
-        let (error, class, stream) = noise::start(problem, setup, seed, run);
+        let noise::Start { error, class, carried, stream } = noise::start(problem, setup, seed, run);
         let theta = problem.theta(&error);
         Self {
             problem,
@@ -52,15 +56,21 @@ impl<'a> Run<'a> {
             rule_memory: zeroed_vec(setup.rule.memory(problem.dim())),
             stream,
             waiting: VecDeque::new(),
+            round_draws: vec![0.0; ROUND * problem.model.noise().map_or(0, Drawn::count)],
+            carried,
         }
     }
 
     /// Takes the next step, and gives its Φₙ.
     pub fn step(&mut self) -> usize {
+        if let Some(drawn) = self.problem.model.noise().filter(|_| self.n.is_multiple_of(ROUND as u64)) {
+            drawn.fill(self.stream.word(), self.n, &mut self.carried, &mut self.round_draws);
+        }
         self.n += 1;
         let state = self.next_state();
         let alpha = self.schedule.at(self.n as f64);
-        let field = self.problem.model.traced_field(&self.theta, state, &mut self.trace);
+        let draws = self.draws().to_vec();
+        let field = self.problem.model.sampled_field(&self.theta, state, &draws, &mut self.trace);
         self.direction.iter_mut().zip(field).for_each(|(lanes, f)| lanes[0] = both(f));
         self.rule.steer(Steering { n: self.n, pairs: 1, field: &mut self.direction, memory: &mut self.rule_memory });
         for (theta, direction) in self.theta.iter_mut().zip(&self.direction) {
@@ -68,6 +78,12 @@ impl<'a> Run<'a> {
         }
         self.iterates.extend(&self.theta);
         state
+    }
+
+    /// What the last step drew beside the chain.
+    pub fn draws(&self) -> &[f64] {
+        let count = self.round_draws.len() / ROUND;
+        &self.round_draws[((self.n - 1) % ROUND as u64) as usize * count..][..count]
     }
 
     /// Σ wₖθₖ / Σ wₖ from the burn-in to n, once the burn-in is over.
@@ -85,6 +101,9 @@ impl<'a> Run<'a> {
     fn next_state(&mut self) -> usize {
         let chain = &self.problem.mixing.chain;
         let has_feedback = self.problem.model.has_feedback();
+        if chain.states() == 1 && !has_feedback {
+            return 0;
+        }
         let by_digits = chain.states() == 2 && !has_feedback;
         if self.waiting.is_empty() {
             self.waiting = if by_digits { self.two_state_path() } else { self.stream.two_draws().into() };

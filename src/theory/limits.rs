@@ -6,6 +6,7 @@ use crate::math::jet::Line;
 use crate::math::lyapunov::{Lyapunov, TO_ROUNDING};
 use crate::math::solver::{Solver, from_columns};
 use crate::math::{Matrix, Rows, all_finite, square_root, to_rows};
+use crate::model::{Draws, Spread};
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -117,6 +118,14 @@ fn noise_covariance(problem: &Problem, noise: &[Vector]) -> Result<Vec<Vector>, 
         let square = |(g, weight): (&Vector, &f64)| weight * g[i].value.powi(2);
         check_digits(column[i], noise.iter().zip(&problem.mixing.law.of_state).map(square).sum())?;
     }
+    if let Some(Spread { covariance, .. }) = problem.long_run_spread() {
+        let size = |i: usize, j: usize| (covariance[(i, i)] * covariance[(j, j)]).abs().sqrt();
+        for (j, column) in sigma.iter_mut().enumerate() {
+            for (i, entry) in column.iter_mut().enumerate() {
+                *entry += Inexact { value: covariance[(i, j)], error: f64::EPSILON * size(i, j) };
+            }
+        }
+    }
     Ok(sigma.iter().map(|column| settled(column)).collect())
 }
 
@@ -130,7 +139,8 @@ fn drift(problem: &Problem, noise: &[Vector]) -> Result<Vector, Obstacle> {
     let field = problem.at_root();
     let mixing = &problem.mixing;
     let states = || noise.iter().zip(&mixing.law.of_state).zip(&mixing.chain.class_of);
-    let mut upsilon = vec![Inexact::ZERO; problem.dim()];
+    let of_draws = problem.model.draws().and_then(Draws::drift);
+    let mut upsilon = of_draws.map_or(vec![Inexact::ZERO; problem.dim()], |drift| inexact::rounded(&drift));
     let mut usual = vec![0.0; problem.dim()];
     // A linear field has the same slope everywhere, and is quickest to evaluate at zero.
     let point = if problem.model.form().is_linear() { Line::at(&vec![0.0; problem.dim()]) } else { field.here.clone() };

@@ -1,4 +1,4 @@
-//! The limits as n → ∞, for any model on a finite chain.
+//! The limits as n → ∞, for any model.
 
 mod assumptions;
 pub mod claims;
@@ -22,6 +22,7 @@ use crate::math::lyapunov::{Lyapunov, TO_ROUNDING};
 use crate::math::solver::Solver;
 use crate::math::{Matrix, Rows, from_rows, to_rows};
 use crate::method::Schedule;
+use crate::noise::Drawn;
 use crate::problem::{Problem, Reference};
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +79,10 @@ impl Theory {
             reference: problem.reference,
             a_star: slope.as_ref().map(|slope| to_rows(&slope.a_star)),
             noise_class: noise_class::classify(problem),
-            spectral_gap: problem.mixing.spectral_gap(),
+            spectral_gap: problem
+                .mixing
+                .spectral_gap()
+                .map(|gap| gap.min(problem.model.noise().map_or(1.0, Drawn::spectral_gap))),
             states: chain.states(),
             period: chain.period(),
             assumptions: assumptions::check(problem, slope.as_ref().map(Slope::is_hurwitz)),

@@ -2,7 +2,7 @@
 
 use crate::math::all_finite;
 use crate::math::inexact::{self, Vector};
-use crate::problem::Problem;
+use crate::problem::{Problem, linearized::Linearized};
 use serde::{Deserialize, Serialize};
 
 /// The paper's classes of noise Δ = f − f̄.
@@ -34,13 +34,21 @@ pub fn classify(problem: &Problem) -> NoiseClass {
     if problem.model.has_trace() {
         return NoiseClass::Multiplicative;
     }
+    match problem.model.noise() {
+        Some(drawn) if drawn.passes().is_some() => return NoiseClass::Multiplicative,
+        Some(drawn) if !drawn.is_independent() => return NoiseClass::Additive,
+        // Independent draws bring no memory, and the chain has none if it has one class.
+        Some(_) if problem.mixing.chain.classes() == 1 => return NoiseClass::MartingaleDifference,
+        _ => {}
+    }
     let noise_reach = problem.linearized().map(|linear| &linear.noise_reach);
     let unit = |i: usize| match noise_reach {
         Ok(reach) if reach[i] > 0.0 => reach[i],
         _ => problem.theta_star[i].abs().max(1.0),
     };
     let mut is_unpredictable = true;
-    let mut is_additive = !problem.model.has_feedback();
+    let mut is_additive =
+        !problem.model.has_feedback() && !problem.linearized().is_ok_and(Linearized::has_scattered_slopes);
     let mut first_noise: Option<Vector> = None;
     for reach in REACHES {
         // The sine keeps the points off any one line.

@@ -5,7 +5,7 @@ use super::second_moment::SecondMoment;
 use super::{Slope, limits::each_innovation};
 use crate::math::inexact;
 use crate::math::lyapunov::Lyapunov;
-use crate::math::scaling::{balancing_units, block, groups, in_units};
+use crate::math::scaling::{balancing_units, block, groups};
 use crate::math::{Matrix, add_scaled, dot, largest, triangle};
 use crate::problem::Problem;
 use crate::problem::linearized::Linearized;
@@ -38,7 +38,7 @@ const UNRESOLVED: &str = "The critical step could not be found: rounding hides w
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tails {
     pub second: Growth,
-    /// Absent where the dimension makes it too costly.
+    /// Absent where the dimension makes it too costly, or draws scatter the slope.
     pub fourth: Option<Growth>,
     /// E‖W‖² and E‖W‖⁴ of the martingale noise (48).
     pub noise_moments: [f64; 2],
@@ -88,12 +88,16 @@ impl Tails {
         // A moment shrinks exactly when that of each group of coordinates does by itself.
         let part = |group: Vec<usize>| {
             let units = balancing_units(&block(&linear.entry_sizes, &group));
-            linear.noiseless(&|a| in_units(&block(a, &group), &units))
+            let entry = |i: usize, j: usize, unit: f64| if group[i] == j { unit } else { 0.0 };
+            let gain = Matrix::from_fn(group.len(), linear.dim, |i, j| entry(i, j, 1.0 / units[i]));
+            let readout = Matrix::from_fn(linear.dim, group.len(), |j, i| entry(i, j, units[i]));
+            linear.transformed(&Matrix::zeros(group.len(), group.len()), &gain, &readout)
         };
         let parts: Vec<Linearized> = groups(&linear.entry_sizes).into_iter().map(part).collect();
+        let has_fourth = linear.work(4) <= MOST_FOURTH_WORK && !linear.has_scattered_slopes();
         Ok(Self {
             second: Order::Second.growth(&parts, &slope).ok_or(UNRESOLVED)?,
-            fourth: (linear.work(4) <= MOST_FOURTH_WORK).then(|| Order::Fourth.growth(&parts, &slope)).flatten(),
+            fourth: has_fourth.then(|| Order::Fourth.growth(&parts, &slope)).flatten(),
             noise_moments: noise_moments(problem),
         })
     }
@@ -114,7 +118,10 @@ fn noise_moments(problem: &Problem) -> [f64; 2] {
         // A chain that never moves has nothing to predict its noise from.
         noise.iter().zip(&problem.mixing.law.of_state).for_each(|(g, &chance)| add(chance, inexact::values(g)));
     }
-    moments
+    let Some(drawn) = problem.long_run_spread() else { return moments };
+    let [second, fourth] = moments;
+    // By Minkowski's inequality.
+    [second + drawn.covariance.trace(), (fourth.powf(0.25) + drawn.fourth_moment.powf(0.25)).powi(4)]
 }
 
 #[derive(Clone, Copy)]

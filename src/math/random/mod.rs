@@ -10,6 +10,7 @@ pub use states::Sampler;
 
 use bytemuck::{Pod, Zeroable};
 use rand::{Rng, SeedableRng};
+use rand_distr::Distribution;
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use wide::u64x2;
 
@@ -28,6 +29,16 @@ impl Stream {
         // Each run takes the next four outputs of one SplitMix64 sequence as its state.
         let position = (4 * run as u64).wrapping_mul(SPLIT_MIX_STRIDE);
         Self(Xoshiro256PlusPlus::seed_from_u64(SplitMix64::seed_from_u64(seed).next_u64().wrapping_add(position)))
+    }
+
+    /// A generator for a passing job, started from another's word.
+    pub fn from_word(word: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(word))
+    }
+
+    #[inline(always)]
+    pub fn sample(&mut self, law: &impl Distribution<f64>) -> f64 {
+        law.sample(&mut self.0)
     }
 
     pub fn word(&mut self) -> u64 {

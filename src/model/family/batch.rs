@@ -1,5 +1,6 @@
 //! How a field is evaluated for many runs at once: two runs to a vector, and a tile of vectors to a call.
 
+use crate::math::Matrix;
 use crate::math::vector::{Lanes, PAIRS};
 
 /// What a field reads and writes for a tile of runs. Each list has an entry for each coordinate.
@@ -28,9 +29,9 @@ pub trait TileField {
         0
     }
 
-    /// Fills in `Tile::field` for one step. `noise` holds each run's state. Where the chain depends on θ it holds a
-    /// uniform draw instead, with which the field moves the class on.
-    fn evaluate(&mut self, tile: &mut Tile, noise: &Lanes);
+    /// Fills in `Tile::field` for one step. `noise` holds each run's state, and then its draws. Where the chain depends
+    /// on θ a uniform number stands in for the state, and with it the field moves the class on.
+    fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]);
 
     /// Sets θ to NaN in the runs that have met something undefined which f does not show.
     fn mark_undefined(&self, _tile: &mut Tile) {}
@@ -42,7 +43,7 @@ pub trait Fused {
     fn take_plain_steps(&self, tile: &mut Tile, sum: &mut [Lanes], alphas: &[f64], fades: &[f64], noise: &[Lanes]);
 }
 
-/// A nonlinear model, as a simulation sees it.
+/// A model with a field of its own, as a simulation sees it.
 pub trait Batched {
     fn tile_field(&self) -> Box<dyn TileField + '_>;
 
@@ -52,4 +53,10 @@ pub trait Batched {
 
     /// Nominal nanoseconds for one step of one run.
     fn step_time(&self) -> f64;
+}
+
+/// The same for a linear model. Its tiles hold the error in place of θ.
+pub trait DrawnLinear: Batched {
+    /// A*.
+    fn mean_slope(&self) -> Matrix;
 }

@@ -187,7 +187,7 @@ impl Model for Temporal {
         self.mean_traces[t.from].iter().map(coordinate).collect()
     }
 
-    fn traced_field(&self, theta: &[f64], state: usize, trace: &mut [f64]) -> Vec<f64> {
+    fn sampled_field(&self, theta: &[f64], state: usize, _draws: &[f64], trace: &mut [f64]) -> Vec<f64> {
         let t = &self.transitions[state];
         let difference = self.difference(theta, state);
         add_scaled(trace, 1.0, &self.features[t.from]);

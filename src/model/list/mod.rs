@@ -9,8 +9,10 @@ mod feedback;
 mod formula;
 mod least_squares;
 mod linear;
+mod mean;
 mod paper;
 mod q_learning;
+mod quadratic;
 mod random_walk;
 mod td;
 
@@ -19,6 +21,8 @@ pub use paper::STAY;
 pub static MODELS: &[&super::Spec] = &[
     &paper::SPEC,
     &additive::SPEC,
+    &mean::SPEC,
+    &quadratic::SPEC,
     &least_squares::SPEC,
     &curved_sgd::SPEC,
     &td::SPEC,

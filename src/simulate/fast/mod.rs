@@ -33,6 +33,7 @@ pub fn choose<'a>(problem: &'a Problem, rule: &Rule, runs: usize) -> Option<Box<
         Form::Temporal(model) => Sparse::<2, 1>::boxed(problem, model)
             .or_else(|| Sparse::<4, 2>::boxed(problem, model))
             .or_else(|| rank_one(problem, model)),
+        Form::Drawn(_) => None,
         // This one is compiled with each model, and so lies with the models.
         Form::Nonlinear(model) => {
             model.fused().map(|fused| Box::new(General::new(problem, rule).with_fused(fused)) as _)

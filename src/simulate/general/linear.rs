@@ -37,7 +37,8 @@ impl MatrixField {
 
 impl TileField for MatrixField {
     /// The two runs of a vector are in different states. So each works out two rows at once, and then they trade.
-    fn evaluate(&mut self, tile: &mut Tile, states: &Lanes) {
+    fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]) {
+        let states = &noise[0];
         let dim = tile.theta.len();
         let per_state = dim.div_ceil(2) * (dim + 1);
         let width = tile.width();
@@ -94,7 +95,8 @@ impl TileField for TemporalField {
         self.traced
     }
 
-    fn evaluate(&mut self, tile: &mut Tile, states: &Lanes) {
+    fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]) {
+        let states = &noise[0];
         let dim = tile.theta.len();
         let length = SCALARS + 2 * dim;
         for pair in 0..tile.width() {

@@ -43,6 +43,7 @@ impl<'a> General<'a> {
             Form::Temporal(model) => {
                 of_error(Box::new(TemporalField::new(problem, model)), TemporalField::time(problem.dim()))
             }
+            Form::Drawn(model) => of_error(model.tile_field(), model.step_time()),
             Form::Nonlinear(model) => Self::nonlinear(model, rule, problem.theta_star.clone()),
         }
     }
@@ -65,7 +66,8 @@ impl<'a> General<'a> {
         Self { fused: Some(fused), ..self }
     }
 
-    /// Takes up to a tile of runs through a segment. `noise` has what `TileField::evaluate` takes, for each place.
+    /// Takes up to a tile of runs through a segment. `noise` has what `TileField::evaluate` takes, for each place of
+    /// the round.
     pub fn take_steps(&mut self, cohort: &mut Cohort, noise: &[Lanes], segment: &Segment) {
         self.load(cast_slice(cohort.records));
         let steps = || segment.steps.clone();
@@ -73,15 +75,17 @@ impl<'a> General<'a> {
             let fades = if segment.is_uniform { &[] } else { &segment.fades[steps()] };
             fused.take_plain_steps(&mut self.tile, &mut self.sum, &cohort.alphas[steps()], fades, &noise[steps()]);
         } else {
+            let per_step = noise.len() / cohort.alphas.len();
             for place in steps() {
-                self.step(segment.n(place), cohort.alphas[place], segment.weights[place], &noise[place]);
+                let noise = &noise[place * per_step..][..per_step];
+                self.step(segment.n(place), cohort.alphas[place], segment.weights[place], noise);
             }
         }
         self.field.mark_undefined(&mut self.tile);
         self.store(cast_slice_mut(cohort.records), segment);
     }
 
-    fn step(&mut self, n: u64, alpha: f64, weight: f64, noise: &Lanes) {
+    fn step(&mut self, n: u64, alpha: f64, weight: f64, noise: &[Lanes]) {
         self.field.evaluate(&mut self.tile, noise);
         let Tile { pairs, theta, field, .. } = &mut self.tile;
         self.rule.steer(Steering { n, pairs: *pairs, field, memory: &mut self.rule_memory });

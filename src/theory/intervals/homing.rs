@@ -12,8 +12,9 @@ const STRAYED: f64 = 36.0;
 /// The shares of a stray's distance from θ* at which the field is tried.
 const WAYPOINTS: [f64; 4] = [1.0, 0.75, 0.5, 0.25];
 
-/// The most values of the field to work out, since the page waits for them.
+/// The most values of the field to work out, and the most nominal nanoseconds for them, since the page waits.
 const MOST_EVALUATIONS: usize = 10_000;
+const MOST_TIME: f64 = 2e7;
 
 /// For each scout, the least speed on its straight way back, per unit of step. That is 0 behind a barrier, and no
 /// limit for one that has not strayed. Strays that there is no time for are taken to be stuck.
@@ -22,7 +23,8 @@ pub fn speeds(model: &dyn Model, theta_star: &[f64], party: &Party) -> Vec<f64> 
     let squares: Vec<f64> = offsets.iter().map(|offset| square(offset)).collect();
     let ordinary = party.scouts.iter().zip(&offsets).filter(|(scout, offset)| scout.is_ordinary(offset));
     let variance: f64 = ordinary.map(|(scout, offset)| scout.weight * square(offset)).sum();
-    let affordable = MOST_EVALUATIONS / (WAYPOINTS.len() * party.mixing.chain.states());
+    let evaluations = MOST_EVALUATIONS.min((MOST_TIME / model.field_time()) as usize);
+    let affordable = evaluations / (WAYPOINTS.len() * party.mixing.chain.states());
     let mut speeds = vec![f64::INFINITY; squares.len()];
     let strays = farthest_first(&squares).into_iter().take_while(|&index| squares[index] > STRAYED * variance);
     for (rank, index) in strays.enumerate() {

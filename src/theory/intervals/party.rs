@@ -14,8 +14,10 @@ use crate::math::{add_scaled, dot};
 use crate::method::{Average, Schedule};
 use crate::model::Model;
 use crate::model::family::batch::Batched;
+use crate::noise::Drawn;
 use crate::simulate::general::General;
 use crate::simulate::kernel::{Cohort, Kernel};
+use crate::simulate::noise::place_draws;
 use crate::simulate::segment::Segment;
 use bytemuck::{cast_slice, zeroed_vec};
 use wide::f64x2;
@@ -53,6 +55,8 @@ pub struct Party<'a> {
     kernel: General<'a>,
     /// `None` where the chain depends on θ, and the field draws its own states.
     sampler: Option<Sampler>,
+    /// What is drawn beside the chain. Scouts go out only where that is independent of the past.
+    drawn: Option<Drawn>,
     schedule: Schedule,
     average: Average,
     stream: Stream,
@@ -102,7 +106,18 @@ impl<'a> Party<'a> {
         let scouts = (0..SCOUTS).map(scout).collect();
         let sampler = (!model.has_feedback()).then(|| Sampler::new(&mixing.chain));
         let schedule = schedule.clone();
-        Self { scouts, n: 0, mixing, dim, kernel, sampler, schedule, average: setup.average.clone(), stream }
+        Self {
+            scouts,
+            n: 0,
+            mixing,
+            dim,
+            kernel,
+            sampler,
+            drawn: model.noise(),
+            schedule,
+            average: setup.average.clone(),
+            stream,
+        }
     }
 
     pub fn theta<'b>(&self, scout: &'b Scout) -> &'b [f64] {
@@ -127,8 +142,16 @@ impl<'a> Party<'a> {
 
     fn advance_tile(&mut self, first: usize, alphas: &[f64; ROUND], segment: &Segment) {
         let scouts = &mut self.scouts[first..][..2 * PAIRS];
-        let mut noise: Vec<Lanes> = zeroed_vec(segment.steps.len());
-        for lanes in &mut noise {
+        let count = self.drawn.map_or(0, Drawn::count);
+        let mut noise: Vec<Lanes> = zeroed_vec(ROUND * (1 + count));
+        if let Some(drawn) = self.drawn {
+            let mut draws = vec![0.0; segment.steps.len() * count];
+            for lane in 0..scouts.len() {
+                drawn.fill(self.stream.word(), self.n, &mut [], &mut draws);
+                place_draws(&mut noise, lane, &draws, count);
+            }
+        }
+        for lanes in noise.iter_mut().step_by(1 + count).take(segment.steps.len()) {
             for (number, scout) in by_run_mut(lanes).iter_mut().zip(&mut *scouts) {
                 let [draw, _] = self.stream.two_draws();
                 *number = self.sampler.as_ref().map_or(f64::from(draw) / DRAWS, |sampler| {

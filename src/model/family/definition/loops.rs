@@ -36,7 +36,8 @@ impl<M: Compiled<D>, const D: usize> TileField for Looped<M, D> {
         usize::from(M::HAS_FEEDBACK)
     }
 
-    fn evaluate(&mut self, tile: &mut Tile, noise: &Lanes) {
+    fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]) {
+        let noise = &noise[0];
         let model = &self.0;
         let width = tile.width();
         let theta = &tile.theta[..D];

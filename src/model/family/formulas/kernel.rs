@@ -55,14 +55,14 @@ impl TileField for TapeField<'_> {
         usize::from(self.model.feedback)
     }
 
-    fn evaluate(&mut self, tile: &mut Tile, noise: &Lanes) {
+    fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]) {
         let model = self.model;
         let width = tile.width();
         self.registers.run(0..model.field_start, &tile.theta, width);
         if model.feedback {
-            self.move_chain(tile, noise);
+            self.move_chain(tile, &noise[0]);
         }
-        let states = if model.feedback { &self.sampled } else { noise };
+        let states = if model.feedback { &self.sampled } else { &noise[0] };
         for (register, column) in self.registers.own_inputs().iter_mut().zip(&self.columns) {
             gather(&mut register[..width], column, states);
         }

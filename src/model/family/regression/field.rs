@@ -1,0 +1,113 @@
+//! A table's field over a tile of runs. Under squared loss it is a function of the error, and otherwise of θ.
+
+use super::{Loss, Regression};
+use crate::math::exponential::VectorExp;
+use crate::math::vector::{Lanes, PAIRS, both, held, in_fours, indices};
+use crate::model::family::batch::{Batched, Tile, TileField};
+use bytemuck::zeroed_vec;
+use wide::f64x2;
+
+impl Batched for Regression {
+    fn tile_field(&self) -> Box<dyn TileField + '_> {
+        let dim = self.design.dim;
+        let pack = || {
+            let mut packed = self.design.features.clone();
+            for (index, row) in packed.chunks_exact_mut(dim).enumerate() {
+                row[0] = match self.design.loss {
+                    Loss::Squared => self.fitted()[index].residual,
+                    Loss::Logistic => self.design.targets[index],
+                };
+            }
+            packed
+        };
+        let packed = self.packed.get_or_init(pack);
+        Box::new(RowField { model: self, packed, gathered: zeroed_vec(dim), scores: [f64x2::ZERO; PAIRS] })
+    }
+
+    fn step_time(&self) -> f64 {
+        let prediction = if self.design.loss == Loss::Logistic { 3.5 } else { 0.5 };
+        self.sampling.batch as f64 * (prediction + 0.8 * self.design.dim as f64)
+    }
+}
+
+struct RowField<'a> {
+    model: &'a Regression,
+    /// The rows, with the target in the intercept's place; under squared loss, the residual at θ*.
+    packed: &'a [f64],
+    /// Each run's row, by column.
+    gathered: Vec<Lanes>,
+    scores: Lanes,
+}
+
+impl RowField<'_> {
+    /// Fetches each run's row, and works out its score xᵀθ.
+    #[inline(never)]
+    fn gather(&mut self, tile: &Tile, rows: &Lanes) {
+        let dim = tile.theta.len();
+        let gathered = &mut self.gathered[..dim];
+        for pair in 0..tile.width() {
+            let [first, second] = indices(rows[pair]);
+            let first = &self.packed[first * dim..][..dim];
+            let second = &self.packed[second * dim..][..dim];
+            gathered[0][pair] = [first[0], second[0]].into();
+            let mut score = tile.theta[0][pair];
+            for j in 1..dim {
+                let feature = f64x2::from([first[j], second[j]]);
+                gathered[j][pair] = feature;
+                score += feature * tile.theta[j][pair];
+            }
+            self.scores[pair] = score;
+        }
+    }
+
+    /// Replaces each score by the row's residual, as a share of the batch.
+    #[inline(never)]
+    fn find_residuals(&mut self, width: usize) {
+        let share = both(1.0 / self.model.sampling.batch as f64);
+        let scores = self.scores[..width].iter_mut().zip(&self.gathered[0]);
+        if self.model.design.loss == Loss::Squared {
+            return scores.for_each(|(score, &residual)| *score = (residual - *score) * share);
+        }
+        let exponential = VectorExp::default();
+        let half = held(0.5);
+        for (score, &target) in scores {
+            *score = (target - half - half * exponential.tanh(half * *score)) * share;
+        }
+    }
+
+    /// Sets the field to the ridge's pull.
+    fn shrink(&self, tile: &mut Tile) {
+        let width = tile.width();
+        let design = &self.model.design;
+        for (j, (field, theta)) in tile.field.iter_mut().zip(&tile.theta).enumerate() {
+            let origin = both(if design.loss == Loss::Squared { self.model.root[j] } else { 0.0 });
+            let pull = both(-design.ridge_on(j));
+            in_fours(
+                &mut field[..width],
+                [theta, theta, theta],
+                #[inline(always)]
+                |_, [theta, ..]| pull * (theta + origin),
+            );
+        }
+    }
+}
+
+impl TileField for RowField<'_> {
+    fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]) {
+        let width = tile.width();
+        self.shrink(tile);
+        for rows in &noise[1..] {
+            self.gather(tile, rows);
+            self.find_residuals(width);
+            self.gathered[0] = [f64x2::ONE; PAIRS];
+            for (field, features) in tile.field.iter_mut().zip(&self.gathered) {
+                in_fours(
+                    &mut field[..width],
+                    [features, &self.scores, &self.scores],
+                    #[inline(always)]
+                    |field, [feature, residual, _]| field + feature * residual,
+                );
+            }
+        }
+    }
+}

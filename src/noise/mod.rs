@@ -1,0 +1,92 @@
+//! Noise that is drawn beside a model's finite chain: continuous noise, or the rows of a table.
+//!
+//! A simulation takes the draws themselves. Theory and exact moments take the field's mean over them, and their
+//! `Scatter` around that mean.
+
+pub mod continuous;
+mod permutation;
+pub mod rows;
+mod scatter;
+
+pub use continuous::Continuous;
+pub use rows::{Order, RowSampling};
+pub use scatter::{Channel, Scatter, SlopeScatter};
+
+use crate::math::random::Stream;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Drawn {
+    Continuous(Continuous),
+    Rows(RowSampling),
+}
+
+impl Drawn {
+    /// How many numbers one step draws. A row is drawn as its index.
+    pub fn count(self) -> usize {
+        match self {
+            Self::Continuous(noise) => noise.count,
+            Self::Rows(sampling) => sampling.batch,
+        }
+    }
+
+    /// Nominal nanoseconds for one step of one run.
+    pub fn step_time(self) -> f64 {
+        let each = match self {
+            Self::Continuous(noise) => noise.law.time(),
+            Self::Rows(sampling) => sampling.order.time(),
+        };
+        each * self.count() as f64
+    }
+
+    /// What a run carries from one round's draws to the next, before the first.
+    pub fn start(self, stream: &mut Stream) -> Vec<f64> {
+        match self {
+            Self::Continuous(noise) => noise.start(stream),
+            Self::Rows(sampling) => sampling.start(stream),
+        }
+    }
+
+    /// Fills `draws` for the steps that follow step `before`, one step after another. Some laws use a varying count of
+    /// random words, so they all come from a generator of their own, which `seed` starts.
+    pub fn fill(self, seed: u64, before: u64, carried: &mut [f64], draws: &mut [f64]) {
+        let stream = Stream::from_word(seed);
+        match self {
+            Self::Continuous(noise) => noise.fill(stream, carried, draws),
+            Self::Rows(sampling) => sampling.fill(stream, before, carried, draws),
+        }
+    }
+
+    /// Whether the past says nothing about the next draws.
+    pub fn is_independent(self) -> bool {
+        match self {
+            Self::Continuous(noise) => noise.correlation == 0.0,
+            Self::Rows(sampling) => sampling.order == Order::Independent,
+        }
+    }
+
+    /// The order of the rows, if each pass through a table takes every row once.
+    pub fn passes(self) -> Option<Order> {
+        match self {
+            Self::Rows(sampling) if !self.is_independent() => Some(sampling.order),
+            _ => None,
+        }
+    }
+
+    /// The variance per step of a long sum of the noise, over the variance of one step's.
+    pub fn long_run_gain(self) -> f64 {
+        match self {
+            Self::Continuous(Continuous { correlation, .. }) => (1.0 + correlation) / (1.0 - correlation),
+            // The noise of a whole pass adds up to zero.
+            Self::Rows(_) => f64::from(self.is_independent()),
+        }
+    }
+
+    /// The share of what the draws remember that one step forgets, as 1 − |λ₂| is for a chain.
+    pub fn spectral_gap(self) -> f64 {
+        match self {
+            Self::Continuous(noise) => 1.0 - noise.correlation.abs(),
+            // The place in a pass is never forgotten.
+            Self::Rows(_) => f64::from(self.is_independent()),
+        }
+    }
+}
