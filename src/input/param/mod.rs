@@ -48,6 +48,8 @@ pub enum Kind {
     Choices(Options),
     /// Up to this many characters.
     Text(usize),
+    /// Rows of letters. The function checks them, and writes them in their one form.
+    Map(fn(&str) -> Result<String, String>),
     Vector,
     /// A value of θ. Left empty, it is θ*.
     Point,
@@ -253,6 +255,7 @@ impl Param {
             Kind::Choice(options) => format!("one of {}", ids(options)),
             Kind::Choices(options) => format!("all, none, or any of {}", ids(options)),
             Kind::Text(most) => format!("text of up to {} characters", number::count(most as f64)),
+            Kind::Map(_) => "rows of letters".into(),
             Kind::Vector | Kind::Point => "a list of numbers".into(),
             Kind::Matrix => "a matrix".into(),
             Kind::MatrixOr(words) => format!("a matrix, or “{}”", words[0]),
@@ -261,7 +264,8 @@ impl Param {
     }
 
     pub fn read(&self, json: &Json) -> Checked<Value> {
-        let explained = |cause| if self.is_written() { cause } else { format!("{cause}; it takes {}", self.accepts()) };
+        let is_cause_enough = self.is_written() || matches!(self.kind, Kind::Map(_));
+        let explained = |cause| if is_cause_enough { cause } else { format!("{cause}; it takes {}", self.accepts()) };
         self.read_kind(json).map_err(|cause| self.error(explained(cause)))
     }
 
@@ -282,6 +286,7 @@ impl Param {
                 text if text.chars().count() > most => return Err("this is too long".into()),
                 text => Value::Text(text),
             },
+            Kind::Map(tidied) => Value::Text(tidied(&text_of(json))?),
             Kind::Vector | Kind::Point => Value::Array(Array::read(json, true)?),
             Kind::Matrix => Value::Array(Array::read(json, false)?),
             Kind::MatrixOr(words) => matrix_or_word(json, words)?,

@@ -68,6 +68,7 @@ fn field(param: &Param, is_in_editor: bool) -> El {
         // In the editor each line is a formula of its own. Beside the plots there is one, in a narrow column.
         Kind::Formulas if is_in_editor => area("formulas", "5").with("wrap", "off"),
         Kind::Formulas => area("formulas", "2"),
+        Kind::Map(_) => area("map", "4").with("wrap", "off"),
         Kind::Vector | Kind::Matrix | Kind::MatrixOr(_) | Kind::FormulaMatrix => area("array", "4").with("wrap", "off"),
         _ => el("input").with("type", "text").with("autocomplete", "off"),
     }
