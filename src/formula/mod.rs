@@ -1,5 +1,6 @@
 //! Formulas as users write them: read by a grammar, compiled to a tape, then evaluated or differentiated.
 
+pub mod dependence;
 pub mod derivative;
 pub mod grammar;
 pub mod operation;

@@ -6,6 +6,7 @@ pub mod collocation;
 pub mod dimension;
 pub mod eigenvalues;
 pub mod exponential;
+pub mod gauss;
 pub mod inexact;
 pub mod jet;
 pub mod krylov;

@@ -1,5 +1,6 @@
 //! What the theory needs to know of noise that is drawn beside the chain.
 
+use super::Model;
 use crate::math::Matrix;
 use crate::noise::{Drawn, SlopeScatter};
 use std::rc::Rc;
@@ -24,6 +25,11 @@ pub trait Draws {
 
     /// What the memory of the draws adds to Ῡ* (50). `None` if it adds nothing.
     fn drift(&self) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// If the means over the draws are found numerically: the same model with a coarser rule, and θ* sought from `near`.
+    fn coarser(&self, _near: &[f64]) -> Option<Box<dyn Model>> {
         None
     }
 }

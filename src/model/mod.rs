@@ -83,7 +83,7 @@ pub trait Model {
 
     /// Nominal nanoseconds for `field` or `field_along`.
     fn field_time(&self) -> f64 {
-        300.0 + 30.0 * self.form().step_time()
+        self.form().field_time()
     }
 
     /// f(θ, state) with its derivatives along a line in θ.
@@ -173,6 +173,11 @@ impl Form<'_> {
             Self::Drawn(kernel) => kernel.step_time(),
             Self::Nonlinear(kernel) => kernel.step_time(),
         }
+    }
+
+    /// The same outside the simulation, with its derivatives, if that takes no mean over draws.
+    pub fn field_time(&self) -> f64 {
+        300.0 + 30.0 * self.step_time()
     }
 
     /// A(state), for a linear model.

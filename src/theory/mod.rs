@@ -1,5 +1,6 @@
 //! The limits as n → ∞, for any model.
 
+mod accuracy;
 mod assumptions;
 pub mod claims;
 mod critical;
@@ -12,6 +13,7 @@ mod second_moment;
 pub mod series;
 pub mod tails;
 
+pub use accuracy::Accuracy;
 pub use assumptions::{Assumption, Verdict};
 pub use limits::Limits;
 pub use noise_class::NoiseClass;
@@ -42,6 +44,8 @@ pub struct Theory {
     pub assumptions: Vec<Assumption>,
     /// The limits, or why there are none.
     pub limits: Result<Limits, String>,
+    /// Where θ* and the limits are numerical integrals.
+    pub accuracy: Option<Accuracy>,
 }
 
 /// A*, and what follows from it alone.
@@ -73,6 +77,8 @@ impl Slope {
 impl Theory {
     pub fn new(problem: &Problem) -> Self {
         let slope = Slope::of(problem);
+        let mut limits = limits(problem, slope.as_ref());
+        let accuracy = accuracy::judge(problem, &mut limits);
         let chain = &problem.mixing.chain;
         Self {
             theta_star: problem.theta_star.clone(),
@@ -86,7 +92,8 @@ impl Theory {
             states: chain.states(),
             period: chain.period(),
             assumptions: assumptions::check(problem, slope.as_ref().map(Slope::is_hurwitz)),
-            limits: limits(problem, slope.as_ref()).map_err(Obstacle::explanation),
+            limits: limits.map_err(Obstacle::explanation),
+            accuracy,
             eigenvalues: slope.map(|slope| slope.eigenvalues).unwrap_or_default(),
         }
     }

@@ -19,6 +19,8 @@ pub enum Obstacle {
     Trace,
     NotFinite,
     Rounding,
+    /// Two rules for the mean over continuous noise disagree.
+    Integration,
 }
 
 impl Obstacle {
@@ -38,6 +40,10 @@ impl Obstacle {
                  simulation alone."
             }
             Self::NotFinite => "The limits could not be computed: f or P has no finite second derivative at θ*.",
+            Self::Integration => {
+                "The limits are withheld, since their integrals over z could not be found to 1%: the field changes too \
+                 quickly with z, or its variance is infinite."
+            }
             Self::Rounding => {
                 "The limits are withheld, since rounding leaves them too few digits: the chain mixes too slowly, or \
                  the noise is too small beside θ*."

@@ -83,7 +83,7 @@ pub const FIELD: Param = Param {
     symbol: "f",
     label: "Field",
     help: concat!(
-        "A line for each coordinate, in theta (or theta1, theta2, …) and x (or x1, x2, …), with + - * / ^, pi, e, ",
+        "A line for each coordinate, in theta (or theta1, theta2, …), x (or x1, x2, …) and z (or z1, z2, z3: fresh standard normals), with + - * / ^, pi, e, ",
         crate::formula_functions!(),
         "."
     ),

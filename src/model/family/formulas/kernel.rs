@@ -66,6 +66,9 @@ impl TileField for TapeField<'_> {
         for (register, column) in self.registers.own_inputs().iter_mut().zip(&self.columns) {
             gather(&mut register[..width], column, states);
         }
+        for (register, draws) in self.registers.own_inputs()[self.columns.len()..].iter_mut().zip(&noise[1..]) {
+            *register = *draws;
+        }
         let end = model.tape.end() - usize::from(self.direct.is_some());
         self.registers.run(model.field_start..end, &tile.theta, width);
         for (out, operand) in tile.field.iter_mut().zip(&model.field) {

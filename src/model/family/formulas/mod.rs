@@ -1,6 +1,8 @@
-//! Nonlinear models, given by formulas for f(θ, x) and for the entries of P(θ).
+//! Nonlinear models, given by formulas for f(θ, x, z) and for the entries of P(θ).
 
 mod kernel;
+mod normals;
+mod quadrature;
 mod read;
 
 use super::batch::Batched;
@@ -9,13 +11,15 @@ use crate::formula::{derivative::Jets, operation::Operand, tape::Tape};
 use crate::input::{array::Array, param::Value};
 use crate::math::jet::{Jet, Line};
 use crate::math::{Rows, chain::Chain, inexact::Inexact};
-use crate::model::{Broken, Form, MODEL, Model};
+use crate::model::{Broken, Draws, Form, MODEL, Model};
+use normals::Normals;
+use quadrature::MOST_NORMALS;
 
 /// How far a row of P(θ) may sum from 1.
 const ROW_TOLERANCE: f64 = 1e-6;
 
 pub struct Formulas {
-    /// Its inputs are θ, then x. The entries of P come before `field_start`, and f after it.
+    /// Its inputs are θ, then x, then z. The entries of P come before `field_start`, and f after it.
     tape: Tape,
     field_start: usize,
     field: Vec<Operand>,
@@ -24,6 +28,8 @@ pub struct Formulas {
     rows: Vec<Vec<(usize, Operand)>>,
     feedback: bool,
     x: Rows,
+    /// Absent if f has no z in it.
+    normals: Option<Normals>,
     hint: Vec<f64>,
     /// For each operation that can jump as θ moves, the usual size of its argument; 0 for the others.
     jump_sizes: Vec<f64>,
@@ -38,16 +44,23 @@ impl Formulas {
         Box::new(Self { built_in: Some((Box::new(compiled), broken)), ..self })
     }
 
-    /// The registers up to operation `end`, differentiated along a line in θ.
-    fn jets(&self, line: &Line, state: usize, end: usize) -> Jets {
+    /// The tape's inputs along a line in θ, with each z at zero.
+    fn inputs(&self, line: &Line, state: usize) -> Vec<Jet> {
         let x = self.x[state].iter().map(|&value| Jet::constant(Inexact::rounded(value)));
-        let ramp = |index: usize| self.jump_sizes.get(index).map_or(0.0, |size| line.blur * size);
-        self.tape.differentiate(line.coordinates().chain(x), end, &ramp)
+        line.coordinates().chain(x).chain([Jet::default(); MOST_NORMALS]).collect()
+    }
+
+    /// The registers up to operation `end`, with their derivatives. `blur` is as in `Line`.
+    fn jets(&self, inputs: &[Jet], blur: f64, end: usize) -> Jets {
+        let ramp = |index: usize| self.jump_sizes.get(index).map_or(0.0, |size| blur * size);
+        self.tape.differentiate(inputs.iter().copied(), end, &ramp)
     }
 
     /// The largest size of each jump's argument at the hint, or 1 where that gives no scale.
     fn measure_jumps(&self) -> Vec<f64> {
-        let jumps = self.tape.jumps(self.dim());
+        let mut jumps = self.tape.jumps(self.dim());
+        // The mean over z has no jump where z decides the side.
+        jumps.retain(|(_, argument)| self.normals.as_ref().is_none_or(|normals| !normals.is_random[argument.register]));
         if jumps.is_empty() {
             return Vec::new();
         }
@@ -83,16 +96,35 @@ impl Model for Formulas {
     }
 
     fn field(&self, theta: &[f64], state: usize) -> Vec<f64> {
-        self.field.iter().copied().map(self.tape.evaluate(&[theta, &self.x[state]].concat(), self.tape.end())).collect()
+        if self.normals.is_none() {
+            return self.sampled_field(theta, state, &[], &mut []);
+        }
+        self.field_along(&Line::at(theta), state).iter().map(|jet| jet.value.value).collect()
+    }
+
+    fn field_time(&self) -> f64 {
+        self.normals.as_ref().map_or(self.form().field_time(), |normals| normals.mean_time(&self.tape))
+    }
+
+    fn sampled_field(&self, theta: &[f64], state: usize, draws: &[f64], _trace: &mut [f64]) -> Vec<f64> {
+        let value = self.tape.evaluate(&[theta, &self.x[state], draws].concat(), self.tape.end());
+        self.field.iter().copied().map(value).collect()
+    }
+
+    fn draws(&self) -> Option<&dyn Draws> {
+        self.normals.is_some().then_some(self)
     }
 
     fn field_along(&self, line: &Line, state: usize) -> Vec<Jet> {
-        let jets = self.jets(line, state, self.tape.end());
+        if let Some(normals) = &self.normals {
+            return self.mean_over(normals, line, state);
+        }
+        let jets = self.jets(&self.inputs(line, state), line.blur, self.tape.end());
         self.field.iter().map(|&operand| jets.of(operand)).collect()
     }
 
     fn chances_along(&self, line: &Line) -> Vec<Vec<(usize, Jet)>> {
-        let jets = self.jets(line, 0, self.field_start);
+        let jets = self.jets(&self.inputs(line, 0), line.blur, self.field_start);
         self.rows.iter().map(|row| row.iter().map(|&(state, chance)| (state, jets.of(chance))).collect()).collect()
     }
 

@@ -1,14 +1,21 @@
 //! Makes a model from the text of its formulas, or says what is wrong with them.
 
+use super::normals::Normals;
+use super::quadrature::{Fineness, MOST_NORMALS};
 use super::{Formulas, ROW_TOLERANCE};
 use crate::formula::{grammar, operation::Operand, tape::Tape};
 use crate::input::number::SUBSCRIPTS;
 use crate::input::{Checked, array::Array, excerpt, number, plain, uncommented_lines};
-use crate::math::{all_finite, chain::classify, jet::Line};
+use crate::math::{all_finite, chain::classify, jet::Line, significant};
 use crate::model::family::settings::{FIELD, NEAR, STATE_VALUES, TRANSITIONS};
 use crate::model::{Model, family::checks};
 
 const MOST_COLUMNS: usize = 64;
+
+/// The most nominal nanoseconds for the mean field and its slope, which the search for θ* takes a hundred times or so;
+/// and for the moments, which are taken a few times.
+const MOST_MEAN_TIME: f64 = 5e7;
+const MOST_MOMENTS_TIME: f64 = 1e9;
 
 /// Splits at any of `marks` outside parentheses, dropping empty parts.
 fn split<'a>(text: &'a str, marks: &[char]) -> Vec<&'a str> {
@@ -33,13 +40,15 @@ fn label(line: &str) -> &str {
     line.find('=').filter(|_| line.starts_with('f')).map_or("", |end| &line[..=end])
 }
 
-/// Compiles a formula in `dim` coordinates of θ and `columns` of x.
+/// Compiles a formula in `dim` coordinates of θ and `columns` of x. Where there is an x there are normals too.
 fn compile(tape: &mut Tape, text: &str, dim: usize, columns: usize) -> Result<Operand, String> {
     let range = |stem: &str, count| if count == 1 { stem.into() } else { format!("{stem}1 to {stem}{count}") };
     let register = |name: &str| {
         let register = index_in(name, "theta", dim).or_else(|| Some(dim + index_in(name, "x", columns)?));
-        register.ok_or_else(|| {
-            let others = if columns > 0 { format!(" and {}", range("x", columns)) } else { String::new() };
+        let normal = index_in(name, "z", 1).or_else(|| index_in(name, "z", MOST_NORMALS)).filter(|_| columns > 0);
+        register.or(normal.map(|normal| dim + columns + normal)).ok_or_else(|| {
+            let others = format!(", {} and the normals {}", range("x", columns), range("z", MOST_NORMALS));
+            let others = if columns > 0 { others.as_str() } else { "" };
             format!("“{}” is not known; the variables are {}{others}", excerpt(name), range("theta", dim))
         })
     };
@@ -100,6 +109,15 @@ fn compile_field(tape: &mut Tape, lines: &[&str], columns: usize) -> Result<Vec<
 impl Formulas {
     /// Without `x`, a state's value is its number counted from 0. Without `hint`, θ* is sought from 0.
     pub fn new(f: &str, p: &str, x: Option<&Array>, hint: Option<&Array>) -> Checked<Self> {
+        Self::read(f, p, x, hint, Fineness::Usual)
+    }
+
+    pub(super) fn with_coarse_quadrature(&self, hint: &[f64]) -> Checked<Self> {
+        let [f, p] = &self.texts;
+        Self::read(f, p, Some(&Array::matrix(&self.x)), Some(&Array::vector(hint.to_vec())), Fineness::Coarse)
+    }
+
+    fn read(f: &str, p: &str, x: Option<&Array>, hint: Option<&Array>, fineness: Fineness) -> Checked<Self> {
         let f_text = without_comments(f);
         let p_text = without_comments(p);
         let in_p = |cause: String| TRANSITIONS.error(cause);
@@ -132,7 +150,7 @@ impl Formulas {
             return Err(STATE_VALUES.error(format!("may have at most {MOST_COLUMNS} columns")));
         }
 
-        let mut tape = Tape::new(dim + x[0].len());
+        let mut tape = Tape::new(dim + x[0].len() + MOST_NORMALS);
         let (entries, notices) = if is_formulas {
             (compile_transitions(&mut tape, &cells, dim).map_err(in_p)?, Vec::new())
         } else {
@@ -151,6 +169,7 @@ impl Formulas {
             return Err(NEAR.error(format!("has {} entries, but f has {dim} formulas", hint.len())));
         }
         let mut model = Self {
+            normals: Normals::new(&tape, dim + x[0].len(), &field, fineness),
             tape,
             field_start,
             field,
@@ -164,10 +183,25 @@ impl Formulas {
             notices,
             built_in: None,
         };
+        model.check_time_of_means()?;
         model.check_at_hint()?;
         model.check_rows_keep_their_sums()?;
         model.jump_sizes = model.measure_jumps();
         Ok(model)
+    }
+
+    fn check_time_of_means(&self) -> Checked<()> {
+        let Some(normals) = &self.normals else { return Ok(()) };
+        let passes = (self.x.len() * (self.dim() + 1)) as f64;
+        let excess =
+            (normals.mean_time(&self.tape) / MOST_MEAN_TIME).max(normals.moments_time(&self.tape) / MOST_MOMENTS_TIME);
+        if passes * excess <= 1.0 {
+            return Ok(());
+        }
+        let times = number::short(significant(passes * excess, 2));
+        Err(FIELD.error(format!(
+            "its mean over z would take {times} times the limit of work; use fewer states (P = 1 gives just one), shorter formulas, or fewer normals inside functions"
+        )))
     }
 
     fn hint_in_words(&self) -> String {
@@ -187,6 +221,7 @@ impl Formulas {
             }
             if !all_finite(&self.field(&self.hint, i - 1)) {
                 let cause = format!("has no finite value in state {i} {at}; set “near” to a point where it has");
+                let cause = cause + if self.normals.is_some() { ", whatever z is" } else { "" };
                 return Err(FIELD.error(cause));
             }
         }
