@@ -13,6 +13,7 @@ mod exact;
 mod export;
 mod formulas;
 mod fuzz;
+mod grid;
 mod intervals;
 mod layout;
 mod leaps;

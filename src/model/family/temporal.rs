@@ -63,6 +63,10 @@ pub struct Temporal {
     pub features: Rows,
     pub lambda: f64,
     pub notices: Vec<String>,
+    /// Where runs start, if not at θ*.
+    pub start: Option<Vec<f64>>,
+    /// The settings of `custom-td` that it was built from, if it was.
+    pub written: Option<Vec<(&'static str, Value)>>,
     independent: bool,
     chain: Chain,
     /// The mean eligibility vector in each state: its features, when λ = 0.
@@ -95,7 +99,8 @@ impl Temporal {
         if independent {
             chain = Chain::independent(&chain.stationary().of_state);
         }
-        Ok(Self { transitions, features, lambda, notices: Vec::new(), independent, chain, mean_traces })
+        let (notices, start, written) = Default::default();
+        Ok(Self { transitions, features, lambda, notices, start, written, independent, chain, mean_traces })
     }
 
     /// The weighted temporal difference.
@@ -204,11 +209,15 @@ impl Model for Temporal {
         Form::Temporal(self)
     }
 
+    fn start(&self) -> Option<Vec<f64>> {
+        self.start.clone()
+    }
+
     fn notices(&self) -> &[String] {
         &self.notices
     }
 
     fn editable(&self) -> Option<Vec<(&'static str, Value)>> {
-        self.as_custom().or_else(|| super::affine::as_linear(self))
+        self.written.clone().or_else(|| self.as_custom()).or_else(|| super::affine::as_linear(self))
     }
 }

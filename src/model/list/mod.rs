@@ -7,6 +7,7 @@ mod curved_sgd;
 mod custom_td;
 mod feedback;
 mod formula;
+mod grid;
 mod least_squares;
 mod linear;
 mod mean;
@@ -27,6 +28,7 @@ pub static MODELS: &[&super::Spec] = &[
     &curved_sgd::SPEC,
     &td::SPEC,
     &random_walk::SPEC,
+    &grid::SPEC,
     &boyan::SPEC,
     &baird::SPEC,
     &q_learning::SPEC,

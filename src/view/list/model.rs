@@ -1,11 +1,12 @@
 //! The model card: what the theory needs to know of a model, and the advice that follows.
 
+use crate::input::array::Array;
 use crate::input::number::{rounded, short};
-use crate::input::param::Param;
+use crate::input::param::{Param, Value};
 use crate::math::{norm, trace};
 use crate::method::{self, average::BURN_IN};
 use crate::problem::Reference;
-use crate::scenario::general::{GENERAL, MODEL};
+use crate::scenario::general::{GENERAL, MODEL, THETA0};
 use crate::theory::{Assumption, Limits, NoiseClass, tails::Growth};
 use crate::view::{Card, Fact, Panel, View, critical, scene::Scene};
 
@@ -50,6 +51,8 @@ fn offer_copy(scene: &Scene) {
     let is_usual_burn_in = |param: &Param| param.key == BURN_IN.key && scenario.given.get(param).is_none();
     let general = general.filter(|param| scenario.reads(param) && !is_usual_burn_in(param));
     let general = general.filter_map(|param| Some((param.key, scenario.values.get(param)?.clone())));
+    let start = scenario.model.start().filter(|_| scenario.values.get(&THETA0).is_none());
+    let general = general.chain(start.map(|start| (THETA0.key, Value::Array(Array::vector(start)))));
     scene.offer(
         "Edit a copy of this model",
         own.into_iter().chain(general).map(|(key, value)| (key.into(), value.to_text().into())).collect(),

@@ -80,7 +80,7 @@ fn is_zero(row: &[f64]) -> bool {
 }
 
 /// Which of `count` states can be reached from `start`, given which moves there are.
-fn reachable(count: usize, start: usize, can_move: impl Fn(usize, usize) -> bool) -> Vec<bool> {
+pub fn reachable(count: usize, start: usize, can_move: impl Fn(usize, usize) -> bool) -> Vec<bool> {
     let mut reached = vec![false; count];
     reached[start] = true;
     let mut waiting = vec![start];
