@@ -47,6 +47,8 @@ declare namespace StepsizeLab {
     workers?: number;
     /** Adds Richardson-Romberg's estimator, under the suffix `_rr`. */
     extrapolate?: boolean;
+    /** For `simulate`: adds `half_widths`. It needs the uniform average, over more than one step. */
+    intervals?: boolean;
     signal?: AbortSignal;
     /** Called with the share of the work that is done. */
     onProgress?: (share: number) => void;
@@ -102,6 +104,11 @@ declare namespace StepsizeLab {
   interface Simulation extends Exact {
     /** Each run's averaged error at the horizon. */
     finals: Matrix;
+    /**
+     * With the option `intervals`: the half-width of the 95% interval that each run gives by itself, shaped like
+     * `finals`. The interval holds θ* where |final| ≤ half-width. NaN where a run has overflowed.
+     */
+    half_widths?: Matrix;
     diverged: number;
   }
 
@@ -179,6 +186,7 @@ declare namespace StepsizeLab {
 
   function theory(scenario?: Scenario, options?: Options): Promise<Theory>;
   function exact(scenario?: Scenario, options?: Options): Promise<Exact[]>;
+  function simulate(scenario: Scenario, options: Options & { intervals: true }): Promise<Required<Simulation>[]>;
   function simulate(scenario?: Scenario, options?: Options): Promise<Simulation[]>;
   function tune(scenario?: Scenario, options?: Options): Promise<Tuning>;
 }

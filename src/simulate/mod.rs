@@ -7,6 +7,7 @@ pub mod general;
 pub mod kernel;
 pub mod noise;
 pub mod paths;
+pub mod random_scaling;
 pub mod reference;
 mod runs;
 pub mod segment;
@@ -23,6 +24,7 @@ use crate::problem::Problem;
 use general::General;
 use kernel::{Kernel, Layout};
 use noise::Noise;
+use random_scaling::RandomScaling;
 use runs::Runs;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -34,6 +36,9 @@ const TRACK_TIME: f64 = 20.0;
 /// Nominal nanoseconds to report one run, and more for each entry of its covariance.
 const REPORT_TIME: f64 = 40.0;
 const COVARIANCE_ENTRY_TIME: f64 = 2.0;
+
+/// Nominal nanoseconds to add one vector of a run to the sums of its interval.
+const KNOT_TIME: f64 = 2.0;
 
 /// Nominal nanoseconds for f in one state, outside a kernel.
 const PLAIN_FIELD_TIME: f64 = 150.0;
@@ -52,6 +57,8 @@ pub struct Sampling {
     pub extrapolate: bool,
     /// Average f̄(θₖ) as well.
     pub target: bool,
+    /// Give each run's average a confidence interval from that run alone.
+    pub intervals: bool,
     /// Keep each run's errors at every reported step, not just at the last.
     pub paths: bool,
     /// Use the general kernel even where there is a fast path, to test or to time it.
@@ -86,7 +93,7 @@ pub struct Report {
 
 /// Some runs under some schedules: a simulation that can be paused, sent elsewhere and resumed.
 ///
-/// Rounds lie on a fixed grid, and a report inside a round is made on a copy. So each run's bits depend on neither
+/// Rounds lie on a fixed grid, and a report or a knot inside a round is made on a copy. So each run's bits depend on neither
 /// the reports, the pauses nor the other shards.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shard {
@@ -100,12 +107,15 @@ pub struct Shard {
     reported: usize,
     runs: Runs,
     targets: Targets,
+    scaling: Option<RandomScaling>,
 }
 
 impl Shard {
     pub fn new(setup: Setup, sampling: Sampling, schedules: &[Schedule], share: Range<usize>) -> Self {
         let tracks = schedules.iter().flat_map(|schedule| sampling.with_twin(schedule)).collect();
-        Self { setup, sampling, tracks, share, n: 0, reported: 0, runs: Runs::default(), targets: Targets::default() }
+        let scaling = RandomScaling::new(&setup.average, setup.end()).filter(|_| sampling.intervals);
+        let (runs, targets) = Default::default();
+        Self { setup, sampling, tracks, share, n: 0, reported: 0, runs, targets, scaling }
     }
 
     pub fn is_done(&self) -> bool {
@@ -132,9 +142,22 @@ impl Shard {
         while !self.is_done() && spent < budget {
             let next_report = self.setup.at[self.reported];
             let round_end = self.n + ROUND as u64;
-            if next_report <= round_end {
+            let mut copy_at = |n: u64| {
                 let mut copy = self.runs.clone();
-                copy.round(&mut *kernel, &mut noise, &self.tracks, &self.setup.average, self.n..next_report);
+                copy.round(&mut *kernel, &mut noise, &self.tracks, &self.setup.average, self.n..n);
+                copy
+            };
+            // A knot at a reported step adds nothing to that report, so it can wait until after it.
+            let is_knot_due = |scaling: &&mut RandomScaling| scaling.next_knot < next_report.min(round_end);
+            if let Some(scaling) = self.scaling.as_mut().filter(is_knot_due) {
+                if scaling.next_knot == self.n {
+                    scaling.add_knot(self.runs.records(layout), layout);
+                    spent += records * KNOT_TIME * layout.pairs as f64;
+                    continue;
+                }
+                scaling.add_knot(copy_at(scaling.next_knot).records(layout), layout);
+            } else if next_report <= round_end {
+                let copy = copy_at(next_report);
                 self.reported += 1;
                 reports.push(self.reports(problem, layout, &copy, next_report));
                 spent += records * (REPORT_TIME + COVARIANCE_ENTRY_TIME * problem.dim().pow(2) as f64);
@@ -149,6 +172,7 @@ impl Shard {
         }
         if self.is_done() {
             self.runs = Runs::default();
+            self.scaling = None;
         }
         (reports, spent)
     }
@@ -193,6 +217,9 @@ impl Shard {
         }
         let total_weight = self.setup.average.total(n);
         sample.average = read(track, layout.sum_at(), total_weight);
+        if let Some(scaling) = &self.scaling {
+            sample.half_widths = scaling.half_widths(sample.average.chunks(dim), track * run_count, layout, n);
+        }
         if self.sampling.extrapolate {
             let twins = read(track + 1, layout.sum_at(), total_weight);
             sample.extrapolated = sample.average.iter().zip(twins).map(|(own, twin)| 2.0 * own - twin).collect();

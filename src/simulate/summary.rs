@@ -18,6 +18,9 @@ pub struct Sample {
     pub extrapolated: Vec<f64>,
     #[serde(with = "crate::math::as_bytes")]
     pub target: Vec<f64>,
+    /// Of the interval around each average that its own run gives. NaN where the run has overflowed.
+    #[serde(with = "crate::math::as_bytes")]
+    pub half_widths: Vec<f64>,
 }
 
 impl Sample {
@@ -27,6 +30,27 @@ impl Sample {
         self.average.extend(later.average);
         self.extrapolated.extend(later.extrapolated);
         self.target.extend(later.target);
+        self.half_widths.extend(later.half_widths);
+    }
+
+    pub fn runs(&self) -> usize {
+        self.iterate.len() / self.dim
+    }
+
+    /// `None` if the run gives no interval.
+    pub fn half_width(&self, run: usize, coordinate: usize) -> Option<f64> {
+        self.half_widths.get(run * self.dim + coordinate).copied().filter(|half_width| !half_width.is_nan())
+    }
+
+    /// Whether a run's own interval holds θ*.
+    pub fn covers(&self, run: usize, coordinate: usize) -> bool {
+        let holds = |half_width| self.average[run * self.dim + coordinate].abs() <= half_width;
+        self.half_width(run, coordinate).is_some_and(holds)
+    }
+
+    /// The number of runs whose own intervals do.
+    pub fn covering(&self, coordinate: usize) -> usize {
+        (0..self.runs()).filter(|&run| self.covers(run, coordinate)).count()
     }
 
     pub fn summary(&self) -> Row {

@@ -22,6 +22,7 @@ mod lifts;
 mod methods;
 mod methods_shown;
 mod nonlinear_intervals;
+mod one_run;
 mod pages;
 mod pasting;
 mod printouts;

@@ -5,6 +5,7 @@ mod cancel;
 mod compare;
 mod distribution;
 mod figures;
+mod interval;
 mod memory;
 mod model;
 mod moments;
@@ -20,6 +21,7 @@ pub static VIEWS: &[&super::View] = &[
     &split::VIEW,
     &paths::VIEW,
     &distribution::VIEW,
+    &interval::VIEW,
     &bias::VIEW,
     &cancel::VIEW,
     &moments::VIEW,

@@ -15,7 +15,7 @@ use crate::planner::results::{Results, Urgency};
 use crate::planner::study::Study;
 use crate::planner::tuning::{SIDE, Trial, Tuning};
 use crate::scenario::{Scenario, file};
-use crate::simulate::Sampling;
+use crate::simulate::{Sampling, random_scaling};
 use crate::view::{display::DISPLAY, lesson};
 use crate::web::pool::{self, Lane};
 use crate::web::values::{extend, list, nullable, object, vector};
@@ -36,8 +36,10 @@ const fn option(key: &'static str, kind: Kind) -> Param {
 
 const AT: Param = option("at", Kind::Numbers(Range::whole(0.0, 1e9, Slider::None)));
 const WORKERS: Param = option("workers", Kind::Number(Range::whole(1.0, 256.0, Slider::None)));
-const EXTRAPOLATE: Param = option("extrapolate", Kind::Choice(|| vec![("true", ""), ("false", "")]));
-const OPTIONS: [Param; 3] = [AT, WORKERS, EXTRAPOLATE];
+const SWITCH: Kind = Kind::Choice(|| vec![("true", ""), ("false", "")]);
+const EXTRAPOLATE: Param = option("extrapolate", SWITCH);
+const INTERVALS: Param = option("intervals", SWITCH);
+const OPTIONS: [Param; 4] = [AT, WORKERS, EXTRAPOLATE, INTERVALS];
 
 struct Call {
     scenario: Scenario,
@@ -92,8 +94,12 @@ impl Call {
         crate::method::check_kinds_are_named(&scenario.given)?;
         let mut options = Values::default();
         for (key, json) in file::read("options", given)?.iter().filter(|(_, json)| !json.is_null()) {
-            let unknown =
-                || InputError::new(key, "is not an option; there are at, workers, extrapolate, signal and onProgress");
+            let unknown = || {
+                InputError::new(
+                    key,
+                    "is not an option; there are at, workers, extrapolate, intervals, signal and onProgress",
+                )
+            };
             let option = OPTIONS.iter().find(|option| option.key == key).ok_or_else(unknown)?;
             options.set(option, option.read(json)?);
         }
@@ -117,6 +123,10 @@ impl Call {
         let scenario = &self.scenario;
         let asked = self.options.numbers(&AT);
         let extrapolate = self.options.text(&EXTRAPOLATE) == "true";
+        let intervals = simulated && self.options.text(&INTERVALS) == "true";
+        if intervals && let Some((key, why)) = random_scaling::obstacle(&scenario.method.average, scenario.horizon()) {
+            return Some(Err(InputError::new(key, why).to_string()));
+        }
         let steps = match scenario.schedules() {
             Ok(schedules) => schedules,
             Err(error) => return Some(Err(error.to_string())),
@@ -124,7 +134,7 @@ impl Call {
         let at = in_order(asked.iter().map(|&n| n as u64).chain(simulated.then_some(scenario.horizon())));
         let experiment =
             Experiment::new(scenario, if asked.is_empty() { Setup::usual(scenario) } else { Setup::new(scenario, at) });
-        let values = experiment.dim * if simulated { scenario.runs() } else { 0 }
+        let values = experiment.dim * if simulated { scenario.runs() * (1 + usize::from(intervals)) } else { 0 }
             + experiment.setup.at.len() * experiment.dim.pow(2);
         if values > MOST_FINAL_VALUES / steps.len() {
             return Some(Err("rho: with this many runs or rows, the results would hold over ten million numbers; ask for fewer values at a time".into()));
@@ -133,7 +143,7 @@ impl Call {
             Query::Simulate {
                 experiment,
                 steps: steps.clone(),
-                sampling: Sampling { extrapolate, ..Sampling::new(scenario) },
+                sampling: Sampling { extrapolate, intervals, ..Sampling::new(scenario) },
             }
         } else {
             Query::Exact {
@@ -156,6 +166,9 @@ impl Call {
                         ("diverged", shape.diverged.into()),
                     ],
                 );
+                if intervals {
+                    extend(&entry, &[("half_widths", list(&mut sample.half_widths.chunks(sample.dim).map(vector)))]);
+                }
             }
             entry
         };
