@@ -1,8 +1,11 @@
 //! The true bias, covariance and MSE of a linear model at every n, from the recursion of its moments.
 //!
 //! A `lift` makes one linear recursion of the problem and the method. Its `moments` advance by a plain `step` at a
-//! time, or by a `leap` where `pace` allows one, and `estimate` turns them into statistics.
+//! time, or by a `leap` where `pace` allows one, and `estimate` turns them into statistics. Independent
+//! coordinates are taken `apart`, and `cyclic` rows need no moments at all.
 
+mod apart;
+mod cyclic;
 mod equations;
 mod estimate;
 mod layout;
@@ -25,6 +28,8 @@ use crate::method::{Rule, Schedule};
 use crate::model::Model;
 use crate::noise::{Drawn, Order};
 use crate::problem::Problem;
+use apart::Apart;
+use cyclic::Cyclic;
 use leap::Leap;
 use leap_steps::LeapSteps;
 use lift::Lift;
@@ -80,7 +85,14 @@ pub struct ExactRun {
     pub n: u64,
     reported: usize,
     /// Absent until the first advance, which brings the problem.
-    begun: Option<(Moments, Pacer)>,
+    begun: Option<Begun>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Begun {
+    Lifted(Box<(Moments, Pacer)>),
+    Cyclic(Cyclic),
+    Apart(Apart),
 }
 
 impl ExactRun {
@@ -94,7 +106,16 @@ impl ExactRun {
 
     /// Whether it has spent more than `time` nominal nanoseconds beyond what a run that leaps well would.
     pub fn has_stepped_for(&self, time: f64) -> bool {
-        self.begun.as_ref().is_some_and(|(_, pace)| pace.excess_time() > time)
+        self.excess_time() > time
+    }
+
+    fn excess_time(&self) -> f64 {
+        match &self.begun {
+            None => 0.0,
+            Some(Begun::Lifted(lifted)) => lifted.1.excess_time(),
+            Some(Begun::Cyclic(cyclic)) => cyclic.spent,
+            Some(Begun::Apart(apart)) => apart.runs().map(Self::excess_time).sum(),
+        }
     }
 
     /// Works for about `budget` nanoseconds. Gives the new rows and the nominal time spent.
@@ -102,8 +123,24 @@ impl ExactRun {
         if let Some(why) = obstacle(&*problem.model, &self.setup.rule) {
             return Err(why.into());
         }
-        let rule = self.setup.rule.linear(&problem.linearized()?.mean_slope).ok_or(RULE_NOT_LINEAR)?;
-        self.advance_under(&rule, problem, budget)
+        if self.begun.is_none() && problem.model.noise().and_then(Drawn::passes) == Some(Order::Cyclic) {
+            self.begun = Some(Begun::Cyclic(Cyclic::new(problem, &self.setup, &self.schedule, self.mode)));
+        } else if self.begun.is_none() && !problem.coordinates().is_empty() {
+            self.begun = Some(Begun::Apart(Apart::new(problem.dim(), &self.setup, &self.schedule, self.mode)));
+        }
+        let ((rows, spent), n) = match &mut self.begun {
+            Some(Begun::Cyclic(cyclic)) => (cyclic.advance(problem, budget), cyclic.n()),
+            Some(Begun::Apart(apart)) => {
+                (apart.advance(problem.coordinates(), budget)?, apart.runs().map(|run| run.n).min().unwrap_or(0))
+            }
+            _ => {
+                let rule = self.setup.rule.linear(&problem.linearized()?.mean_slope).ok_or(RULE_NOT_LINEAR)?;
+                return self.advance_under(&rule, problem, budget);
+            }
+        };
+        self.reported += rows.len();
+        self.n = if self.is_done() { self.setup.end() } else { n };
+        Ok((rows, spent))
     }
 
     /// The same for the problem's linear part at θ*, under `rule` in place of the setup's.
@@ -117,12 +154,14 @@ impl ExactRun {
         let single = Lift::new(problem.linearized()?, rule, &offset, self.setup.spread);
         let lift = &if self.mode == Mode::Extrapolated { single.with_twin() } else { single };
         let squares = self.mode != Mode::Bias;
-        let begin = || (Moments::new(lift, squares), Pacer::new(Prices::new(lift, squares)));
-        let (moments, pace) = self.begun.take().unwrap_or_else(begin);
+        let (moments, pace) = match self.begun.take() {
+            Some(Begun::Lifted(lifted)) => *lifted,
+            _ => (Moments::new(lift, squares), Pacer::new(Prices::new(lift, squares))),
+        };
         let mut work = Advance { run: self, lift, moments, pace, rows: Vec::new() };
         let spent = work.go_on(budget);
         let Advance { moments, pace, rows, .. } = work;
-        self.begun = Some((moments, pace));
+        self.begun = Some(Begun::Lifted(Box::new((moments, pace))));
         Ok((rows, spent))
     }
 }

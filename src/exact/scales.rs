@@ -11,6 +11,9 @@ const MOST_CANCELLED_BITS: f64 = 40.0;
 /// A mean that decays for ever is followed down to this share of the error that the noise keeps up.
 const MEAN_FLOOR: f64 = 1e-7;
 
+/// Draws beside the chain have mean zero to the bit. Where they are all the noise, they hide this much less of the mean.
+const DRAWS_HIDE: f64 = 1e-7;
+
 /// Coordinates within this factor of the largest are judged as it is: a finer rule would cost leaps and gain no digit.
 const ALIKE: f64 = 4.0;
 
@@ -46,7 +49,9 @@ impl Scales<'_> {
     pub fn noise_reach(self, moment: Moment) -> impl Iterator<Item = f64> {
         let terms = if moment == Sum { self.summed } else { 1.0 };
         let unit = (-self.moments.exponent(moment)).min(0.0).exp2();
-        self.outline.noise_reach.iter().map(move |reach| terms * unit * reach)
+        let is_pushed = self.outline.states.iter().any(|state| largest(&state.noise) > 0.0);
+        let share = if is_pushed { 1.0 } else { DRAWS_HIDE };
+        self.outline.noise_reach.iter().map(move |reach| share * terms * unit * reach)
     }
 
     /// The scale of each entry of a moment. All are zero if the moment is.

@@ -125,6 +125,11 @@ pub trait Model {
         vec![0.0; self.dim()]
     }
 
+    /// Each coordinate as a model of its own, if there are several and neither their fields nor their noises meet.
+    fn independent_coordinates(&self) -> Vec<Box<dyn Model>> {
+        Vec::new()
+    }
+
     /// θ*, if the model has its own way to it.
     fn known_root(&self) -> Option<Vec<f64>> {
         None

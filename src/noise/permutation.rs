@@ -4,30 +4,40 @@
 //! every column (a Feistel network, as in Black and Rogaway, 2002). A place that lands beyond the table goes round again.
 
 use crate::math::random::Stream;
+use wide::u32x4;
 
-/// Two places stay in step for a turn with a chance of about one in the grid's side. There are enough turns to take
-/// that down by this many bits, twice over.
-const MIXING_BITS: u32 = 8;
+/// Two places stay in step for a turn with a chance of one in the grid's side. After the first, there are enough turns
+/// to take that chance down by this many bits.
+const MIXING_BITS: u32 = 12;
 
-/// An odd number with no pattern in its bits, from Stafford's mixer.
-const SCRAMBLER: u64 = 0xbf58_476d_1ce4_e5b9;
+/// Odd numbers with no pattern in their bits.
+const SCRAMBLERS: [u32; 2] = [0x21f0_aaad, 0x735a_2d97];
+
+/// Four places at once, as their columns and their lines.
+type Cells = [u32x4; 2];
 
 pub struct Permutation {
     size: u32,
     width: u32,
     height: u32,
     /// For each turn, the keys for the lines and for the columns.
-    keys: Vec<[u64; 2]>,
+    keys: Vec<[u32; 2]>,
+}
+
+/// `u32x4::splat` goes through memory in a build for size.
+#[inline(always)]
+fn all(value: u32) -> u32x4 {
+    u32x4::from([value, value, value, value])
 }
 
 /// Moves `place` round a ring of `length` places, by an amount that depends on the key and on `across`.
 #[inline(always)]
-fn slide(place: u32, length: u32, key: u64, across: u32) -> u32 {
-    let mixed = (key ^ u64::from(across)).wrapping_mul(SCRAMBLER);
-    let mixed = (mixed ^ mixed >> 32).wrapping_mul(SCRAMBLER);
-    let moved = place + (((mixed >> 32) * u64::from(length)) >> 32) as u32;
-    // Arithmetic, since a branch here would be guessed wrongly half the time.
-    moved - length * u32::from(moved >= length)
+fn slide(place: u32x4, length: u32x4, key: u32, across: u32x4, [first, second]: [u32x4; 2]) -> u32x4 {
+    let mixed = (across + all(key)) * first;
+    let mixed = (mixed ^ mixed >> 15u32) * second;
+    let moved = place + (((mixed >> 16u32) * length) >> 16u32);
+    // Where it is still within the ring, the difference wraps round to a huge number.
+    moved.min(moved - length)
 }
 
 impl Permutation {
@@ -36,35 +46,49 @@ impl Permutation {
         let size = size as u32;
         let width = (size - 1).isqrt() + 1;
         let height = size.div_ceil(width);
-        let turns = MIXING_BITS.div_ceil(height.max(2).ilog2());
-        let mut stream = Stream::from_word(key.wrapping_mul(SCRAMBLER) ^ pass);
-        Self { size, width, height, keys: (0..turns).map(|_| [stream.word(), stream.word()]).collect() }
+        let turns = 1 + MIXING_BITS.div_ceil(height.max(2).ilog2());
+        let mut stream = Stream::from_word(key ^ pass.rotate_left(32));
+        Self { size, width, height, keys: (0..turns).map(|_| stream.two_draws()).collect() }
     }
 
     /// Writes where the places from `first` on are sent.
     pub fn fill(&self, first: u32, images: &mut [f64]) {
-        let mut start = [first % self.width, first / self.width];
-        for image in images {
-            let mut cell = self.shuffled(start);
-            while self.place(cell) >= self.size {
-                cell = self.shuffled(cell);
+        let mut cells: Vec<Cells> = Vec::with_capacity(images.len() / 4 + 1);
+        let mut next = [first % self.width, first / self.width];
+        for _ in 0..images.len().div_ceil(4) {
+            let mut four = [[0; 4]; 2];
+            for lane in 0..4 {
+                [four[0][lane], four[1][lane]] = next;
+                next = if next[0] + 1 == self.width { [0, next[1] + 1] } else { [next[0] + 1, next[1]] };
             }
-            *image = f64::from(self.place(cell));
-            start = if start[0] + 1 == self.width { [0, start[1] + 1] } else { [start[0] + 1, start[1]] };
+            cells.push([four[0].into(), four[1].into()]);
+        }
+        self.shuffle(&mut cells);
+        for (images, &[columns, lines]) in images.chunks_mut(4).zip(&cells) {
+            for (image, place) in images.iter_mut().zip((lines * all(self.width) + columns).to_array()) {
+                *image = f64::from(if place < self.size { place } else { self.go_round(place) });
+            }
         }
     }
 
-    #[inline(always)]
-    fn place(&self, [column, line]: [u32; 2]) -> u32 {
-        line * self.width + column
+    fn go_round(&self, mut place: u32) -> u32 {
+        while place >= self.size {
+            let mut cells = [[all(place % self.width), all(place / self.width)]];
+            self.shuffle(&mut cells);
+            let [[columns, lines]] = cells;
+            place = lines.to_array()[0] * self.width + columns.to_array()[0];
+        }
+        place
     }
 
-    #[inline(always)]
-    fn shuffled(&self, [mut column, mut line]: [u32; 2]) -> [u32; 2] {
+    /// One turn is taken for all cells before the next, so that a processor can overlap their work.
+    fn shuffle(&self, cells: &mut [Cells]) {
+        let scramblers = std::hint::black_box(SCRAMBLERS.map(all));
         for &[of_lines, of_columns] in &self.keys {
-            column = slide(column, self.width, of_lines, line);
-            line = slide(line, self.height, of_columns, column);
+            for [column, line] in cells.iter_mut() {
+                *column = slide(*column, all(self.width), of_lines, *line, scramblers);
+                *line = slide(*line, all(self.height), of_columns, *column, scramblers);
+            }
         }
-        [column, line]
     }
 }

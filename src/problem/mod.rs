@@ -53,6 +53,7 @@ pub struct Problem {
     /// θ* with a bound on its error.
     root: Vector,
     linearized: OnceCell<Result<Linearized, String>>,
+    coordinates: OnceCell<Vec<Problem>>,
 }
 
 impl Problem {
@@ -70,7 +71,8 @@ impl Problem {
         if model.has_feedback() {
             mixing = Mixing::new(model.chain(&theta_star));
         }
-        let mut problem = Self { model, theta_star, reference, mixing, slope: None, root, linearized: OnceCell::new() };
+        let (linearized, coordinates) = Default::default();
+        let mut problem = Self { model, theta_star, reference, mixing, slope: None, root, linearized, coordinates };
         let field = problem.at_root();
         let has_slope = is_linear || reference == Reference::Root && field.is_smooth();
         problem.slope = has_slope.then(|| field.slope());
@@ -143,6 +145,11 @@ impl Problem {
             }
         }
         noise
+    }
+
+    /// Each coordinate as a problem of its own, if there are several and they are independent.
+    pub fn coordinates(&self) -> &[Self] {
+        self.coordinates.get_or_init(|| self.model.independent_coordinates().into_iter().map(Self::new).collect())
     }
 
     /// The model's linear part at θ*, or why it cannot be had.

@@ -15,6 +15,7 @@ mod summary;
 mod target;
 
 pub use summary::Sample;
+pub use target::has_target;
 
 use crate::experiment::{Row, Setup};
 use crate::math::Matrix;
@@ -39,9 +40,6 @@ const COVARIANCE_ENTRY_TIME: f64 = 2.0;
 
 /// Nominal nanoseconds to add one vector of a run to the sums of its interval.
 const KNOT_TIME: f64 = 2.0;
-
-/// Nominal nanoseconds for f in one state, outside a kernel.
-const PLAIN_FIELD_TIME: f64 = 150.0;
 
 /// Sending a shard costs as much as a few rounds. So where a round takes longer than this many nanoseconds, a job
 /// grows in proportion, up to so many times its budget.
@@ -165,7 +163,7 @@ impl Shard {
                 self.runs.round(&mut *kernel, &mut noise, &self.tracks, &self.setup.average, self.n..round_end);
                 self.n = round_end;
                 if self.sample_target(problem, layout) {
-                    spent += records * PLAIN_FIELD_TIME * problem.mixing.chain.states() as f64;
+                    spent += records * problem.model.field_time() * problem.mixing.chain.states() as f64;
                 }
             }
             spent += round_time;

@@ -5,6 +5,7 @@
 use crate::math::steps::{ROUND, window};
 use crate::math::{add_scaled, all_finite};
 use crate::method::Average;
+use crate::model::Model;
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
 use std::slice::Chunks;
@@ -12,6 +13,14 @@ use wide::f64x2;
 
 /// Over this many steps every round is sampled. Beyond it the gaps double, which keeps 64 to 128 samples in reach.
 const DENSELY_SAMPLED: u64 = 8192;
+
+/// A mean over draws that takes more nominal nanoseconds than this would cost far more than the simulation itself.
+const MOST_MEAN_TIME: f64 = 2e4;
+
+/// Whether the mean of f̄ is worked out for this model.
+pub fn has_target(model: &dyn Model) -> bool {
+    model.form().is_linear() || model.noise().is_none() || model.field_time() <= MOST_MEAN_TIME
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Targets {
@@ -25,7 +34,7 @@ pub struct Targets {
 impl Targets {
     /// Takes a sample from the records at step `n`, if one is due. Says whether it was.
     pub fn sample(&mut self, problem: &Problem, average: &Average, records: Chunks<f64x2>, n: u64) -> bool {
-        if n < average.burn_in {
+        if n < average.burn_in || !has_target(&*problem.model) {
             return false;
         }
         // Weights that forget reach less far back, and need their samples closer together.

@@ -1,6 +1,7 @@
 //! The paper's assumptions (A1) to (A5).
 
 use crate::method::Schedule;
+use crate::noise::{Continuous, Drawn, continuous::Law};
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -50,9 +51,13 @@ pub fn check(problem: &Problem, hurwitz: Option<bool>) -> Vec<Assumption> {
     // A search that finds no root does not show that there is none.
     let is_unexamined =
         |number| !is_linear && !problem.has_root() && (number != 4 || model.has_feedback()) && number != 2;
-    let failure = |number| match number {
+    let failure = |number| {
+        match number {
         3 if !problem.has_root() => Some("The mean flow has no single equilibrium.".into()),
         3 if hurwitz == Some(false) && is_linear => Some("The mean flow does not converge to θ*.".into()),
+        4 if model.noise().and_then(Drawn::passes).is_some() => Some(
+            "The rows come in passes, so the noise is periodic. The formulas can still be evaluated, but the paper's proofs do not cover them.".into(),
+        ),
         4 if !problem.mixing.law.unique => Some("The chain is reducible.".into()),
         4 if period > 1 => Some(format!(
             "The chain has period {period}. The formulas can still be evaluated, but the paper's proofs do not cover them."
@@ -64,6 +69,7 @@ pub fn check(problem: &Problem, hurwitz: Option<bool>) -> Vec<Assumption> {
             .iter()
             .find(|(broken, _)| *broken == number)
             .map(|(_, reason)| String::from(*reason)),
+    }
     };
     let reasons = [
         (
@@ -95,10 +101,29 @@ pub fn check(problem: &Problem, hurwitz: Option<bool>) -> Vec<Assumption> {
             None if number == 4 && model.has_trace() => {
                 (Verdict::Unknown, "With its trace, the chain is no longer finite.".into())
             }
+            None if number == 4 && checkable && model.noise().is_some() => of_draws(model.noise()),
             None if checkable => (Verdict::Holds, holds.into()),
             None => (Verdict::Unknown, unknown.into()),
         };
         Assumption { number, verdict, reason }
     };
     reasons.into_iter().map(judge).collect()
+}
+
+/// (A4) for noise that is drawn beside a chain which meets it.
+fn of_draws(drawn: Option<Drawn>) -> (Verdict, String) {
+    let (verdict, reason) = match drawn {
+        Some(Drawn::Continuous(Continuous { law: Law::Student(_), .. })) => (
+            Verdict::Fails,
+            "Student's tails are too heavy for its drift condition. The limits need only a finite variance, and still hold.",
+        ),
+        Some(Drawn::Continuous(Continuous { law: Law::Skewed, correlation, .. })) if correlation != 0.0 => {
+            (Verdict::Unknown, "Two-valued noise with memory forgets its start, but need not be irreducible.")
+        }
+        Some(Drawn::Continuous(_)) => {
+            (Verdict::Holds, "The noise forgets its past geometrically, and has light tails.")
+        }
+        _ => (Verdict::Holds, "The rows are drawn independently from a finite table."),
+    };
+    (verdict, reason.into())
 }

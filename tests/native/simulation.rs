@@ -7,14 +7,14 @@ use stepsize_lab::math::norm;
 use stepsize_lab::simulate::Sampling;
 
 /// The largest gap between a coordinate of the bias and `expected`, in standard errors.
-fn bias_gap(estimate: &Estimate, expected: &[f64]) -> f64 {
+pub fn bias_gap(estimate: &Estimate, expected: &[f64]) -> f64 {
     let runs = estimate.sample.as_ref().unwrap().runs as f64;
     (0..expected.len())
         .map(|i| (estimate.bias[i] - expected[i]).abs() / (estimate.covariance[i][i] / runs).sqrt())
         .fold(0.0, f64::max)
 }
 
-fn mse_gap(estimate: &Estimate, log10_expected: f64) -> f64 {
+pub fn mse_gap(estimate: &Estimate, log10_expected: f64) -> f64 {
     (estimate.log10_mse - log10_expected).abs() * std::f64::consts::LN_10 / estimate.sample.as_ref().unwrap().mse_error
 }
 

@@ -12,6 +12,7 @@ use stepsize_lab::planner::query::{Executor, Query, Track};
 use stepsize_lab::problem::Problem;
 use stepsize_lab::scenario::{Scenario, file};
 use stepsize_lab::simulate::Sampling;
+use stepsize_lab::theory::{Theory, tails::Tails};
 
 /// Works on the calling thread, while dividing the work as that many workers would.
 pub struct Inline(pub usize, pub std::cell::RefCell<Workbench>);
@@ -142,4 +143,12 @@ pub fn agree(computed: &[f64], expected: &[f64], tolerance: f64) -> bool {
             .iter()
             .zip(expected)
             .all(|(computed, expected)| (computed - expected).abs() <= tolerance * expected.abs())
+}
+
+pub fn theory_of(scenario: &Scenario) -> Theory {
+    Theory::new(&problem(scenario))
+}
+
+pub fn critical_step(scenario: &Scenario) -> f64 {
+    Tails::new(&problem(scenario)).unwrap().second.located().unwrap()
 }

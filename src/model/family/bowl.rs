@@ -73,6 +73,14 @@ impl Model for Bowl {
         Form::Drawn(self)
     }
 
+    fn independent_coordinates(&self) -> Vec<Box<dyn Model>> {
+        let coordinate = |(&curvature, &deviation)| -> Box<dyn Model> {
+            let noise = Continuous { count: 1, ..self.noise };
+            Box::new(Self { curvatures: vec![curvature], deviations: vec![deviation], noise, ..*self })
+        };
+        self.curvatures.iter().zip(&self.deviations).filter(|_| self.dim() > 1).map(coordinate).collect()
+    }
+
     fn known_root(&self) -> Option<Vec<f64>> {
         Some(vec![self.bottom; self.dim()])
     }
