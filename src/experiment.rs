@@ -3,6 +3,7 @@
 use crate::math::Rows;
 use crate::method::{Average, Rule};
 use crate::model::Source;
+use crate::model::family::regression::TableFit;
 use crate::scenario::Scenario;
 use crate::scenario::general::{SPREAD, THETA0};
 use serde::{Deserialize, Serialize};
@@ -80,6 +81,21 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// The mean excess of a table's loss over its least: over all runs, or over those of the sample.
+    pub fn excess_loss(&self, fit: &TableFit) -> f64 {
+        match &self.sample {
+            Some(sample) if sample.diverged > 0 => f64::INFINITY,
+            Some(sample) if sample.runs == 1 => fit.solution.excess_loss(&self.bias, &|_, _| 0.0),
+            // A sample's covariance is divided by one less than its size.
+            Some(sample) => {
+                let share = 1.0 - 1.0 / sample.runs as f64;
+                fit.solution.excess_loss(&self.bias, &|i, j| share * self.covariance[i][j])
+            }
+            None if self.covariance.is_empty() => f64::NAN,
+            None => fit.solution.excess_loss(&self.bias, &|i, j| self.covariance[i][j]),
+        }
+    }
+
     /// Whether rounding has left no digit of an exact MSE. An answer for the bias alone has no covariance to lose.
     pub fn is_lost(&self) -> bool {
         self.log10_mse.is_nan() && !self.covariance.is_empty()

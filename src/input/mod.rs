@@ -1,8 +1,9 @@
-//! Settings as people give them: declarations, and readers for numbers and matrices.
+//! Settings as people give them: declarations, and readers for numbers, matrices and tables.
 
 pub mod array;
 pub mod number;
 pub mod param;
+pub mod table;
 
 /// Bad input, with the key at fault.
 #[derive(Clone, Debug, PartialEq)]

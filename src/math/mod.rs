@@ -15,6 +15,7 @@ pub mod mixing;
 pub mod propagator;
 pub mod random;
 pub mod real;
+pub mod recent;
 pub mod scaling;
 pub mod solver;
 pub mod span;

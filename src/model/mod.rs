@@ -5,9 +5,11 @@
 mod draws;
 pub mod family;
 mod list;
+mod source;
 
 pub use draws::{Draws, Spread};
-pub use list::{MODELS, STAY};
+pub use list::{MODELS, STAY, data};
+pub use source::Source;
 
 use crate::input::Checked;
 use crate::input::param::{Kind, Param, Value, Values};
@@ -15,8 +17,8 @@ use crate::math::jet::{Jet, Line};
 use crate::math::{Matrix, chain::Chain};
 use crate::noise::Drawn;
 use family::batch::{Batched, DrawnLinear};
+use family::regression::TableFit;
 use family::temporal::Temporal;
-use std::rc::Rc;
 
 pub const MOST_STATES: usize = 256;
 pub const MOST_DIMENSIONS: usize = 32;
@@ -145,6 +147,11 @@ pub trait Model {
         Some(&[])
     }
 
+    /// For a model of a table: its columns, and their fit.
+    fn table_fit(&self) -> Option<&TableFit> {
+        None
+    }
+
     /// Remarks on how the user's input was read.
     fn notices(&self) -> &[String] {
         &[]
@@ -198,27 +205,4 @@ impl Form<'_> {
 
 pub fn spec(id: &str) -> Option<&'static Spec> {
     MODELS.iter().copied().find(|spec| spec.id == id)
-}
-
-/// A model's identifier and settings as bytes: cheap to compare, and to send to a worker.
-#[derive(Clone, Debug)]
-pub struct Source(pub Rc<[u8]>);
-
-impl PartialEq for Source {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0) || self.0 == other.0
-    }
-}
-
-impl Source {
-    pub fn new(spec: &Spec, values: &Values) -> Self {
-        let own = values.only(spec.params.iter());
-        Self(postcard::to_allocvec(&(spec.id, own)).unwrap_or_default().into())
-    }
-
-    pub fn build(&self) -> Checked<Box<dyn Model>> {
-        let unreadable = || MODEL.error("could not be read");
-        let (id, values): (String, Values) = postcard::from_bytes(&self.0).map_err(|_| unreadable())?;
-        (spec(&id).ok_or_else(unreadable)?.build)(&values)
-    }
 }

@@ -1,6 +1,7 @@
 //! The messages between the page and its workers: a job in, an answer out.
 
 use super::cost::SLICE;
+use super::request::{Received, Request};
 use crate::exact::ExactRun;
 use crate::experiment::{Row, Setup};
 use crate::math::Rows;
@@ -160,43 +161,46 @@ pub fn encode_job(job: impl Job) -> Vec<u8> {
     encode(&job.into())
 }
 
-/// What a worker is sent: an encoded job, followed by its model.
-pub fn request(mut job: Vec<u8>, source: &Source) -> Vec<u8> {
-    job.extend_from_slice(&source.0);
-    job
-}
-
 pub fn decode_answer<J: Job>(bytes: &[u8]) -> Outcome<J::Answer> {
     postcard::from_bytes(bytes).map_err(|_| "A worker's answer could not be read.")?
 }
 
 /// A worker's side: it remembers the last few models, since finding θ* can take longer than a job.
 #[derive(Default)]
-pub struct Workbench(Vec<(Source, Problem)>);
+pub struct Workbench {
+    tables: Received,
+    /// The latest comes first.
+    problems: Vec<(Source, Problem)>,
+}
 
 impl Workbench {
-    pub fn work(&mut self, request: &[u8]) -> Vec<u8> {
-        let read = postcard::take_from_bytes::<AnyJob>(request).map_err(|_| "A job could not be read.".into());
-        let answer = read.and_then(|(job, source)| Ok(job.answer(self.problem(source)?)));
+    /// Answers an encoded `Request`.
+    pub fn work(&mut self, message: &[u8]) -> Vec<u8> {
         // A failure is encoded alike whatever the type of the answer would have been.
-        answer.unwrap_or_else(|why: String| encode(&Outcome::<()>::Err(why)))
+        self.answer(message).unwrap_or_else(|why| encode(&Outcome::<()>::Err(why)))
     }
 
-    fn problem(&mut self, source: &[u8]) -> Outcome<&Problem> {
-        /// A model that is longer than this to write down is too large to keep others beside.
+    fn answer(&mut self, message: &[u8]) -> Outcome<Vec<u8>> {
+        let (job, source) = Request::decode(message, &mut self.tables)?;
+        let job: AnyJob = postcard::from_bytes(job).map_err(|_| "A job could not be read.")?;
+        Ok(job.answer(self.problem(source)?))
+    }
+
+    fn problem(&mut self, source: Source) -> Outcome<&Problem> {
+        /// A model whose settings are longer than this to write down is too large to keep others beside.
         const LARGE_BYTES: usize = 10_000;
         const MOST_OTHERS: usize = 3;
-        let known = self.0.iter().position(|(known, _)| *known.0 == *source).map(|index| self.0.remove(index));
-        self.0.truncate(if source.len() > LARGE_BYTES { 0 } else { MOST_OTHERS });
+        let known = self.problems.iter().position(|(known, _)| *known == source);
+        let known = known.map(|index| self.problems.remove(index));
+        self.problems.truncate(if source.settings.len() > LARGE_BYTES { 0 } else { MOST_OTHERS });
         let entry = match known {
             Some(entry) => entry,
             None => {
-                let source = Source(source.into());
                 let model = source.build().map_err(|error| error.to_string())?;
                 (source, Problem::new(model))
             }
         };
-        self.0.insert(0, entry);
-        Ok(&self.0[0].1)
+        self.problems.insert(0, entry);
+        Ok(&self.problems[0].1)
     }
 }

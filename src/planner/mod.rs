@@ -6,6 +6,7 @@
 pub mod cost;
 pub mod job;
 pub mod query;
+pub mod request;
 pub mod results;
 pub mod study;
 pub mod sweep;

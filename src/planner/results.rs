@@ -57,7 +57,7 @@ impl Entry {
         let rows = tracks.iter().flat_map(|track| &track.rows).map(|row| 40 + 3 * row.iterate.bias.len().pow(2));
         rows.sum::<usize>()
             + tracks.iter().flat_map(|track| &track.samples).map(|sample| 3 * sample.iterate.len()).sum::<usize>()
-            + self.query.source().0.len() / 8
+            + self.query.source().bytes() / 8
     }
 }
 

@@ -21,10 +21,18 @@ const WORDS: [&str; 10] = ["tr", "max", "min", "log", "exp", "cos", "sin", "Cov"
 /// So is any run of this many small letters, such as a setting's key.
 const SHORTEST_NAME: usize = 4;
 
+/// Stands for a dollar sign that opens no formula. Unicode sets it aside for a program's own use.
+const LITERAL_DOLLAR: &str = "\u{fdd0}";
+
+/// The user's text, ready to stand outside the formulas of a text.
+pub fn literal(text: &str) -> String {
+    text.replace('$', LITERAL_DOLLAR)
+}
+
 pub fn parse(text: &str) -> Vec<Node> {
     let parts: Vec<&str> = text.split('$').collect();
     let node = |(index, part): (usize, &&str)| match index % 2 {
-        0 => Node::Text((*part).into()),
+        0 => Node::Text(part.replace(LITERAL_DOLLAR, "$")),
         _ if index + 1 == parts.len() => Node::Text(format!("${part}")),
         _ => Node::Element("math", row(&mut &**part, 0)),
     };

@@ -18,9 +18,19 @@ fn number(log: bool, coordinate: f64) -> String {
     }
 }
 
+const FORMULA_MARKS: [char; 4] = ['=', '+', '-', '@'];
+
+/// Where commas are decimal marks, a spreadsheet starts a new cell at each semicolon. One that a formula would follow
+/// is written as `harmless`.
+fn unsplit(text: &str, harmless: &str) -> String {
+    let mut parts = text.split(';');
+    let first = parts.next().unwrap_or_default().to_string();
+    parts.fold(first, |text, part| text + if part.starts_with(FORMULA_MARKS) { harmless } else { ";" } + part)
+}
+
 /// Text that a spreadsheet will not take for a formula.
 fn inert(text: String) -> String {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) {
+    if text.trim_start().starts_with(FORMULA_MARKS) || text.starts_with(['\t', '\r']) {
         format!("'{text}")
     } else {
         text
@@ -61,6 +71,7 @@ impl Plot {
     /// The table, with a last column whose first cell holds the scenario that reproduces it.
     pub fn csv(&self, scenario: &str) -> String {
         let mut writer = csv::Writer::from_writer(Vec::new());
+        let scenario = unsplit(scenario, "\\u003b");
         // Spreadsheets cut a cell at 32,767 characters, so a large model runs on down the column.
         let mut notes = std::iter::once("scenario".to_string())
             .chain(scenario.as_bytes().chunks(30_000).map(|part| String::from_utf8_lossy(part).into()));
@@ -68,7 +79,7 @@ impl Plot {
         rows.resize(rows.len().max(notes.clone().count()), vec![String::new(); rows[0].len()]);
         for (index, mut row) in rows.into_iter().enumerate() {
             let texts = if index == 0 { row.len() } else { 1 };
-            row[..texts].iter_mut().for_each(|cell| *cell = inert(std::mem::take(cell)));
+            row[..texts].iter_mut().for_each(|cell| *cell = inert(unsplit(cell, ";'")));
             row.push(inert(notes.next().unwrap_or_default()));
             let _ = writer.write_record(row);
         }

@@ -30,6 +30,9 @@ pub struct Draft {
     dismissed: Vec<InputError>,
 }
 
+/// A longer table is not written out in its field, where every key would wait for the browser to lay it out.
+pub const MOST_SHOWN_BYTES: usize = 60_000;
+
 /// Past this many, keys that are no settings go unmentioned, so that a long list of them costs little.
 const MOST_UNKNOWN: usize = 4;
 

@@ -1,6 +1,7 @@
 //! What a setting's field shows: its text, its hint, and the numbers as they were read.
 
-use super::{draft::Draft, last_given, reading::Reading};
+use super::draft::{Draft, MOST_SHOWN_BYTES};
+use super::{last_given, reading::Reading};
 use crate::input::array::Array;
 use crate::input::number::{count, exact};
 use crate::input::param::{Kind, Param, Value, text_of};
@@ -11,7 +12,16 @@ const MOST_SHOWN: usize = 20_000;
 impl Draft {
     /// Whether the accepted value is too large to be written out in its field.
     pub fn is_withheld(&self, param: &Param) -> bool {
-        self.scenario.values.numbers(param).len() > MOST_SHOWN
+        let values = &self.scenario.values;
+        values.numbers(param).len() > MOST_SHOWN || values.table(param).is_some_and(|table| is_long(&table.text))
+    }
+
+    /// All the text that a table's field stands for, which is the example's if none was given.
+    fn table_text(&self, param: &Param) -> &str {
+        let typed = self.typed(param.key).map(|typed| &*typed.text);
+        let refused = || last_given(&self.refused, param.key)?.as_str();
+        let in_use = || Some(self.scenario.model.table_fit()?.table.text.as_str());
+        typed.or_else(refused).or_else(in_use).unwrap_or_default()
     }
 
     fn is_left_empty(&self, param: &Param) -> bool {
@@ -25,6 +35,9 @@ impl Draft {
 
     /// The text of the setting's field: as it was typed or refused, or else the value written out.
     pub fn text(&self, param: &Param) -> String {
+        if matches!(param.kind, Kind::Table) {
+            return Some(self.table_text(param)).filter(|text| !is_long(text)).unwrap_or_default().into();
+        }
         if let Some(typed) = self.typed(param.key) {
             return typed.text.to_string();
         }
@@ -34,6 +47,12 @@ impl Draft {
         if self.is_left_empty(param) || self.is_withheld(param) { String::new() } else { self.value_text(param) }
     }
 
+    /// What a menu shows. A choice that the other settings do not allow yet stays chosen, as typed text stays.
+    pub fn choice(&self, param: &Param) -> String {
+        let refused = last_given(&self.refused, param.key).and_then(|json| param.read(json).ok());
+        refused.map_or_else(|| self.scenario.values.text(param).into(), |value| value.to_text())
+    }
+
     /// What the field says while it is empty, so that no value is in use unseen.
     pub fn hint(&self, param: &Param) -> String {
         match self.scenario.values.get(param) {
@@ -41,7 +60,15 @@ impl Draft {
                 "{} numbers: too many to show. Paste others here, or save the model as a file to read it.",
                 array.size()
             ),
-            None if matches!(param.kind, Kind::Point) => "θ*".into(),
+            _ if matches!(param.kind, Kind::Table) && is_long(self.table_text(param)) => {
+                "This table is too long to show here. Drop, open or paste another in its place.".into()
+            }
+            _ if matches!(param.kind, Kind::Table) => "Drop or paste a table. Until then the example is in use.".into(),
+            None if matches!(param.kind, Kind::Point) => match self.scenario.model.start() {
+                Some(start) if start.iter().all(|&value| value == start[0]) => format!("all {}", exact(start[0])),
+                Some(start) => Array::vector(start).to_table(),
+                None => "θ*".into(),
+            },
             None if matches!(param.kind, Kind::Number(_) | Kind::Steps) => "none".into(),
             _ if self.is_left_empty(param) => self.value_text(param),
             _ => String::new(),
@@ -60,6 +87,11 @@ impl Draft {
 
     /// The numbers in the field's own text, whether or not they fit its neighbours'.
     pub fn reading(&self, param: &Param) -> Option<Reading> {
+        if matches!(param.kind, Kind::Table) {
+            return self.table().map(|table| {
+                Reading::of_table(&table, self.scenario.given.get(param).is_none() && self.is_applied(param.key))
+            });
+        }
         if !param.is_written() {
             return None;
         }
@@ -77,6 +109,10 @@ impl Draft {
             _ => None,
         }
     }
+}
+
+fn is_long(table: &str) -> bool {
+    table.len() > MOST_SHOWN_BYTES
 }
 
 /// A transition matrix that may hold formulas, if it holds only numbers.

@@ -68,7 +68,7 @@ pub(super) fn unpack(text: &str) -> Checked<String> {
 
 /// Whether a link to the scenario stays under the million or so characters that browsers open.
 pub fn fits(scenario: &Scenario) -> bool {
-    scenario.source.0.len() <= LARGEST_LINKED_MODEL
+    scenario.source.bytes() <= LARGEST_LINKED_MODEL
 }
 
 pub const TOO_LARGE: &str = "This model is too large for a link, so the address does not hold it. Keep it with “Save as a file”, or share it as one HTML file.";

@@ -1,5 +1,6 @@
 //! A scenario: every setting, checked, whether it came from a link, an attribute, a file or a script.
 
+pub mod columns;
 pub mod draft;
 pub mod editor;
 mod field;
@@ -12,7 +13,7 @@ pub mod site;
 
 use crate::input::param::{ALL, Param, Value, Values};
 use crate::input::{Checked, InputError, excerpt, number, plain, uncommented_lines};
-use crate::method::schedule::RHO;
+use crate::method::schedule::{ALPHA0, LEAST_STEP, RHO};
 use crate::method::{self, Method, Schedule, average};
 use crate::model::{self, MODELS, Model, Source, Spec};
 use general::{HORIZON, RUNS, THETA0};
@@ -83,10 +84,13 @@ impl Scenario {
                 values.set(param, value);
             }
         }
-        let (model, source) = match base.filter(|base| base.has_model(spec, &values)) {
+        let (model, source): (Rc<dyn Model>, _) = match base.filter(|base| base.has_model(spec, &values)) {
             Some(base) => (base.model.clone(), base.source.clone()),
             None => ((spec.build)(&values)?.into(), Source::new(spec, &values)),
         };
+        if let Some(fit) = model.table_fit().filter(|_| given.get(&ALPHA0).is_none()) {
+            values.set(&ALPHA0, Value::Number(fit.solution.usual_step.max(LEAST_STEP)));
+        }
         Self { spec, model, source, method: Method::new(&values, horizon)?, given, values, display }.consistent()
     }
 
@@ -149,6 +153,15 @@ impl Scenario {
         Self { given, ..self.clone() }
     }
 
+    /// The same scenario for a file that is to hold none of the user's data. Words take the table's place, so that
+    /// the file is refused, and not run on the example, until the table is put back.
+    pub fn without_table(mut self) -> Self {
+        if let Some(table) = &self.source.table {
+            self.given.set(&model::data::DATA, Value::Text(format!("(left out: {})", table.size())));
+        }
+        self
+    }
+
     /// Whether a setting of the kind `Choices` includes `id`.
     pub fn includes(&self, param: &Param, id: &str) -> bool {
         self.values.text(param).split(',').any(|chosen| chosen == id || chosen == ALL)
@@ -166,7 +179,7 @@ impl Scenario {
 
     /// Whether a setting has any effect, given the kinds of schedule, rule and average and the model's own choices.
     pub fn reads(&self, param: &Param) -> bool {
-        let mut of_methods = method::params().chain([&RHO, &method::schedule::ALPHA0]);
+        let mut of_methods = method::params().chain([&RHO, &ALPHA0]);
         if of_methods.any(|other| other == param) {
             self.method.reads(param)
         } else {
@@ -189,18 +202,20 @@ impl Scenario {
     /// The numbers and choices that define the experiment, on one line.
     pub fn caption(&self) -> String {
         let shown = all_params(self.spec, &[]).filter(|param| self.reads(param));
-        let shown = shown.filter(|param| !(param.is_written() && self.spec.params.contains(param)));
-        let settings = shown.filter_map(|param| Some(format!("{}={}", param.key, brief(self.values.get(param)?))));
+        let shown =
+            shown.filter(|param| param.is_tabular() || !(param.is_written() && self.spec.params.contains(param)));
+        let settings =
+            shown.filter_map(|param| Some(format!("{}={}", param.key, brief(param, self.values.get(param)?))));
         settings.collect::<Vec<_>>().join(", ")
     }
 }
 
 /// A value on one line, without a formula's comments. One that would crowd out its figure is cut short.
-fn brief(value: &Value) -> String {
+fn brief(param: &Param, value: &Value) -> String {
     const LONGEST: usize = 400;
-    let text = value.to_text();
-    let lines = uncommented_lines(&text);
-    let text = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    let text = if let Value::Table(table) = value { table.size() } else { value.to_text() };
+    let lines: Vec<&str> = if param.is_tabular() { vec![&text] } else { uncommented_lines(&text).collect() };
+    let text = lines.into_iter().flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
     if text.len() > LONGEST { excerpt(&text) } else { text }
 }
 

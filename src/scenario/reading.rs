@@ -1,6 +1,6 @@
 //! An array written back briefly, so that the user can see how their text was understood.
 
-use crate::input::{array::Array, number::exact};
+use crate::input::{array::Array, number::exact, table::Table};
 use crate::math::significant;
 
 /// The characters in a line. That many fit under the narrowest field.
@@ -25,6 +25,12 @@ impl Reading {
     /// Of a word that stands for a matrix.
     pub fn of_word(word: &str) -> Self {
         Self { shape: format!("Read as “{word}”"), numbers: String::new() }
+    }
+
+    /// A table's numbers are summed up in the list of its columns.
+    pub fn of_table(table: &Table, is_example: bool) -> Self {
+        let opening = if is_example { "An example: made-up days at a bicycle hire, in" } else { "Read as" };
+        Self { shape: format!("{opening} {}", table.size()), numbers: String::new() }
     }
 
     pub fn of(array: &Array) -> Self {

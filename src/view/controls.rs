@@ -5,12 +5,15 @@ use crate::input::param::{ALL, Kind, Param};
 use crate::method::average::{self, BURN_IN};
 use crate::method::schedule::{self, ALPHA0, CAP, SCALE, WARMUP};
 use crate::method::{Method, rule};
-use crate::model::MODEL;
+use crate::model::{MODEL, Spec};
 use crate::scenario::Scenario;
 use crate::scenario::general::{HORIZON, RUNS, SEED, SPREAD, THETA0};
 
 /// The view that holds the editor of a user's own model.
 pub const EDITOR_VIEW: &str = "model";
+
+/// The view of a table's fit, which holds the table's editor too.
+pub const TABLE_VIEW: &str = "fit";
 
 type Params = Vec<&'static Param>;
 
@@ -34,7 +37,8 @@ pub struct Layout {
 impl Layout {
     pub fn of(scenario: &Scenario) -> Self {
         let is_named = |param: &Param| scenario.includes(&CONTROLS, param.key);
-        let shows_editor = super::chosen(scenario).id == EDITOR_VIEW && is_named(&MODEL);
+        let view = super::chosen(scenario).id;
+        let shows_editor = (view == EDITOR_VIEW || view == editor_view(scenario.spec)) && is_named(&MODEL);
         let editor = scenario.spec.params.iter().filter(|param| shows_editor && param.is_written()).collect();
         let whole = Self::whole(scenario);
         if scenario.includes(&CONTROLS, ALL) {
@@ -102,6 +106,11 @@ impl Layout {
     pub fn step_details_title(&self) -> &'static str {
         if self.step_details.contains(&&ALPHA0) { "Size, offset, warm-up, cap" } else { "Warm-up, cap" }
     }
+}
+
+/// Where a model is best edited.
+pub fn editor_view(spec: &Spec) -> &'static str {
+    if spec.params.iter().any(Param::is_tabular) { TABLE_VIEW } else { EDITOR_VIEW }
 }
 
 fn matters(scenario: &Scenario, param: &Param) -> bool {

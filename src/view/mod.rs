@@ -18,6 +18,7 @@ mod scene;
 mod story;
 
 pub use list::VIEWS;
+pub use scene::coordinate_name;
 
 use crate::input::param::Param;
 use crate::math::Rows;
@@ -45,6 +46,7 @@ pub struct View {
 pub enum Panel {
     Plot(Box<Plot>),
     Card(Card),
+    Grid(Grid),
 }
 
 impl From<Plot> for Panel {
@@ -68,6 +70,14 @@ pub struct Fact {
     pub numbers: Rows,
 }
 
+/// A titled table of plain text. Its first row and its first column are headings.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    pub title: String,
+    pub caption: String,
+    pub rows: Vec<Vec<String>>,
+}
+
 /// A button that changes settings.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Action {
@@ -89,6 +99,10 @@ pub struct Page {
 impl Page {
     pub fn plots(&self) -> impl Iterator<Item = &Plot> {
         self.panels.iter().filter_map(|panel| if let Panel::Plot(plot) = panel { Some(&**plot) } else { None })
+    }
+
+    pub fn grids(&self) -> impl Iterator<Item = &Grid> {
+        self.panels.iter().filter_map(|panel| if let Panel::Grid(grid) = panel { Some(grid) } else { None })
     }
 
     pub fn cards(&self) -> impl Iterator<Item = &Card> {

@@ -2,11 +2,12 @@
 
 use super::Action;
 use super::display::{COORDINATE, FORMS};
-use crate::input::number::subscript;
+use crate::input::{excerpt, number::subscript};
 use crate::planner::job::Outcome;
 use crate::planner::study::Study;
 use crate::planner::sweep::Knob;
-use crate::scenario::Entries;
+use crate::plot::markup;
+use crate::scenario::{Entries, Scenario};
 use crate::theory::claims::Claims;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -66,6 +67,13 @@ impl<'a> Scene<'a> {
 
     /// What to call a coordinate, counted from 0, in a text with formulas.
     pub fn coordinate_name(&self, coordinate: usize) -> String {
-        format!("$θ${}", subscript(coordinate + 1))
+        coordinate_name(&self.scenario, coordinate)
     }
+}
+
+/// Such as “θ₂”, or for a table “θ₂ (rain)”.
+pub fn coordinate_name(scenario: &Scenario, coordinate: usize) -> String {
+    let column = scenario.model.table_fit().and_then(|fit| fit.names.get(coordinate));
+    let column = column.map_or(String::new(), |name| format!(" ({})", markup::literal(&excerpt(name))));
+    format!("$θ${}{column}", subscript(coordinate + 1))
 }

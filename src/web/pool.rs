@@ -5,6 +5,7 @@ use super::dom::{now, window};
 use crate::planner::cost::SLICE;
 use crate::planner::job::{Outcome, Workbench};
 use crate::planner::query::Executor;
+use crate::planner::request::{Request, Sent};
 use crate::planner::results::Urgency;
 use futures::{channel::oneshot, future::LocalBoxFuture};
 use gloo_events::EventListener;
@@ -94,7 +95,7 @@ impl Executor for Lane {
         if self.patient && POOL.with_borrow(|pool| pool.has_worked) { PATIENT_SLICE } else { SLICE }
     }
 
-    fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>> {
+    fn send(&self, request: Request) -> LocalBoxFuture<'static, Outcome<Vec<u8>>> {
         let (reply, answer) = oneshot::channel();
         let task = Task { request, urgency: self.urgency, workers: self.workers, attempts: 0, reply };
         change(|pool| pool.queue.insert(pool.queue.partition_point(|queued| queued.urgency <= task.urgency), task));
@@ -105,7 +106,7 @@ impl Executor for Lane {
 }
 
 struct Task {
-    request: Vec<u8>,
+    request: Request,
     urgency: Urgency,
     workers: usize,
     attempts: i32,
@@ -116,6 +117,7 @@ struct Slot {
     worker: Worker,
     ready: bool,
     task: Option<Task>,
+    sent: Sent,
     /// When it was started, or given its task.
     since: f64,
     _listeners: [EventListener; 2],
@@ -129,6 +131,8 @@ struct Pool {
     failed_starts: usize,
     slots: [Option<Slot>; MOST_WORKERS],
     queue: Vec<Task>,
+    /// For when the main thread does the work.
+    sent_to_self: Sent,
     timer: Option<Timeout>,
 }
 
@@ -148,7 +152,7 @@ impl Pool {
                 None => self.start(index),
                 Some(slot) if slot.ready && slot.task.is_none() => {
                     let task = self.queue.remove(next);
-                    let bytes = Uint8Array::from(task.request.as_slice());
+                    let bytes = Uint8Array::from(task.request.encode(&mut slot.sent).as_slice());
                     let _ = slot.worker.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
                     slot.task = Some(task);
                     slot.since = now();
@@ -171,8 +175,9 @@ impl Pool {
         });
         let on_error =
             EventListener::new(&worker, "error", move |_| change(|pool| pool.replace(index, Failure::WorkerLost)));
+        let _listeners = [on_message, on_error];
         self.slots[index] =
-            Some(Slot { worker, ready: false, task: None, since: now(), _listeners: [on_message, on_error] });
+            Some(Slot { worker, ready: false, task: None, sent: Sent::default(), since: now(), _listeners });
     }
 
     fn receive(&mut self, index: usize, data: JsValue) {
@@ -227,7 +232,7 @@ impl Pool {
         let start = now();
         while self.spawn.is_none() && !self.queue.is_empty() && now() - start < MAIN_THREAD_TURN {
             let task = self.queue.remove(0);
-            let _ = task.reply.send(Ok(work(&task.request)));
+            let _ = task.reply.send(Ok(work(&task.request.encode(&mut self.sent_to_self))));
         }
         for index in 0..MOST_WORKERS {
             let overdue = self.slots[index].as_ref().is_some_and(|slot| match &slot.task {

@@ -34,6 +34,8 @@ mod roots;
 mod scenarios;
 mod settings;
 mod simulation;
+mod table_fit;
+mod table_reading;
 mod theory;
 mod units;
 mod views;

@@ -7,6 +7,7 @@ use stepsize_lab::method::{self, schedule::ALPHA0};
 use stepsize_lab::model::MODELS;
 use stepsize_lab::scenario::general::GENERAL;
 use stepsize_lab::scenario::{Scenario, same_key};
+use stepsize_lab::view::display::VIEW;
 
 /// The scenario under each option of each of its menus in turn.
 fn under_each_choice(scenario: &Scenario) -> Vec<Scenario> {
@@ -48,7 +49,7 @@ fn a_models_keys_are_distinct_and_its_defaults_are_for_general_settings() {
             assert!(params[..index].iter().all(|other| !same_key(other.key, param.key)), "{}", param.key);
         }
         for (key, _) in spec.defaults {
-            assert!(GENERAL.iter().any(|param| param.key == *key), "{key} in {}", spec.id);
+            assert!(GENERAL.iter().chain([&&VIEW]).any(|param| param.key == *key), "{key} in {}", spec.id);
         }
     }
 }

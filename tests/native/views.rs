@@ -17,6 +17,7 @@ pub fn check_every_view(settings: Json) {
         for panel in &page.panels {
             match panel {
                 Panel::Card(card) => texts.extend(card.facts.iter().map(|fact| fact.text.clone())),
+                Panel::Grid(grid) => texts.extend(grid.rows.concat()),
                 Panel::Plot(plot) => {
                     let mut values = plot.current().flat_map(|series| &series.points);
                     assert!(

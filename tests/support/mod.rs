@@ -9,21 +9,23 @@ use stepsize_lab::input::Checked;
 use stepsize_lab::math::random::Stream;
 use stepsize_lab::planner::job::{Outcome, Workbench};
 use stepsize_lab::planner::query::{Executor, Query, Track};
+use stepsize_lab::planner::request::{Request, Sent};
 use stepsize_lab::problem::Problem;
 use stepsize_lab::scenario::{Scenario, file};
 use stepsize_lab::simulate::Sampling;
 use stepsize_lab::theory::{Theory, tails::Tails};
 
 /// Works on the calling thread, while dividing the work as that many workers would.
-pub struct Inline(pub usize, pub std::cell::RefCell<Workbench>);
+pub struct Inline(pub usize, pub std::cell::RefCell<(Workbench, Sent)>);
 
 impl Executor for Inline {
     fn workers(&self) -> usize {
         self.0
     }
 
-    fn send(&self, request: Vec<u8>) -> futures::future::LocalBoxFuture<'static, Outcome<Vec<u8>>> {
-        Box::pin(std::future::ready(Ok(self.1.borrow_mut().work(&request))))
+    fn send(&self, request: Request) -> futures::future::LocalBoxFuture<'static, Outcome<Vec<u8>>> {
+        let (workbench, sent) = &mut *self.1.borrow_mut();
+        Box::pin(std::future::ready(Ok(workbench.work(&request.encode(sent)))))
     }
 }
 

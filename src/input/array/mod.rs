@@ -30,7 +30,7 @@ const LONGEST: usize = 8192;
 /// Nor has any model more entries than 256 matrices of 32×32.
 const MOST_CELLS: usize = 1 << 18;
 /// Entries beyond this could overflow in products that the true recursion never forms.
-const LARGEST_ENTRY: f64 = 1e30;
+pub(super) const LARGEST_ENTRY: f64 = 1e30;
 
 const TOO_MANY: &str = "has too many entries: the limits are 256 states and dimension 32";
 const TOO_LONG: &str = "is too long: the limits are 256 states and dimension 32";

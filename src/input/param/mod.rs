@@ -6,6 +6,7 @@ pub use values::{Value, Values};
 
 use super::array::Array;
 use super::number::{self, Expect};
+use super::table::{Table, names};
 use super::{Checked, InputError, excerpt, plain};
 use serde_json::Value as Json;
 
@@ -61,6 +62,12 @@ pub enum Kind {
     Formulas,
     /// A square matrix of numbers or of formulas.
     FormulaMatrix,
+    /// Data with named columns, as CSV or TSV.
+    Table,
+    /// The name of one of the table's columns.
+    Column,
+    /// The names of some of them.
+    Columns,
 }
 
 #[derive(Clone, Copy)]
@@ -154,9 +161,18 @@ fn coordinates(most: usize) -> Range {
 pub const ALL: &str = "all";
 pub const NONE: &str = "none";
 
+pub const YES: &str = "yes";
+const NO: &str = "no";
+
+/// The options of a setting that is on or off. It also takes `true`, `off`, `1` and the like.
+pub fn yes_or_no() -> Vec<(&'static str, &'static str)> {
+    vec![(YES, "Yes"), (NO, "No")]
+}
+
 /// The most numbers in a list of values for one setting.
 const MOST_VALUES: usize = 1000;
 const MOST_FORMULA_BYTES: usize = 1 << 20;
+const MOST_NAME_BYTES: usize = 60_000;
 
 /// A JSON value as a person would have typed it.
 pub fn text_of(json: &Json) -> String {
@@ -170,7 +186,13 @@ fn joined(json: &Json, mark: &str, item: fn(&Json) -> String) -> String {
 
 fn option(options: Options, text: &str) -> Result<&'static str, String> {
     let spelled = plain(text).trim().replace(['_', ' '], "-");
-    let found = options().into_iter().find(|(id, _)| id.replace('_', "-").eq_ignore_ascii_case(&spelled));
+    let answer = match spelled.to_ascii_lowercase().as_str() {
+        "true" | "on" | "y" | "1" => Some(YES),
+        "false" | "off" | "n" | "0" => Some(NO),
+        _ => None,
+    };
+    let is_meant = |id: &str| id.replace('_', "-").eq_ignore_ascii_case(&spelled) || Some(id) == answer;
+    let found = options().into_iter().find(|(id, _)| is_meant(id));
     found.map(|(id, _)| id).ok_or_else(|| format!("“{}” is not known", excerpt(text)))
 }
 
@@ -199,10 +221,32 @@ fn matrix_or_word(json: &Json, words: &[&str]) -> Result<Value, String> {
     Array::read(json, false).map(Value::Array).map_err(explained)
 }
 
+fn table(json: &Json) -> Result<Value, String> {
+    Table::read(json.as_str().ok_or("takes the text of a CSV or TSV file")?).map(Value::Table)
+}
+
+/// One name, or several in a JSON list or on a line of CSV.
+fn column_names(json: &Json, are_several: bool) -> Result<Value, String> {
+    let text = text_of(json);
+    Ok(Value::Text(match json.as_array() {
+        _ if text.len() > MOST_NAME_BYTES => return Err("is too long for the names of columns".into()),
+        _ if !are_several => names::tidy(&text),
+        Some(items) => names::join(&items.iter().map(text_of).collect::<Vec<_>>()),
+        None => text,
+    }))
+}
+
 impl Param {
-    /// Whether it is written out as an array or as formulas, rather than chosen.
+    /// Whether it is written out as an array, formulas or a table, rather than chosen from fixed options.
     pub fn is_written(&self) -> bool {
-        matches!(self.kind, Kind::Vector | Kind::Point | Kind::Matrix | Kind::MatrixOr(_)) || self.holds_formulas()
+        matches!(self.kind, Kind::Vector | Kind::Point | Kind::Matrix | Kind::MatrixOr(_))
+            || self.holds_formulas()
+            || self.is_tabular()
+    }
+
+    /// Whether it is a table, or names columns of one.
+    pub fn is_tabular(&self) -> bool {
+        matches!(self.kind, Kind::Table | Kind::Column | Kind::Columns)
     }
 
     pub fn holds_formulas(&self) -> bool {
@@ -260,6 +304,9 @@ impl Param {
             Kind::Matrix => "a matrix".into(),
             Kind::MatrixOr(words) => format!("a matrix, or “{}”", words[0]),
             Kind::Formulas | Kind::FormulaMatrix => "formulas".into(),
+            Kind::Table => "the text of a table".into(),
+            Kind::Column => "a column’s name".into(),
+            Kind::Columns => "names of columns, in a list or separated by commas".into(),
         }
     }
 
@@ -290,6 +337,9 @@ impl Param {
             Kind::Vector | Kind::Point => Value::Array(Array::read(json, true)?),
             Kind::Matrix => Value::Array(Array::read(json, false)?),
             Kind::MatrixOr(words) => matrix_or_word(json, words)?,
+            Kind::Table => table(json)?,
+            Kind::Column => column_names(json, false)?,
+            Kind::Columns => column_names(json, true)?,
             Kind::Formulas | Kind::FormulaMatrix => match joined(json, "\n", |row| joined(row, ", ", text_of)) {
                 text if text.len() > MOST_FORMULA_BYTES => {
                     return Err("is longer than the limit of 1 MB for formulas".into());

@@ -1,7 +1,7 @@
 //! Settings once they are checked, looked up by their declarations.
 
 use super::Param;
-use crate::input::{Checked, array::Array, number};
+use crate::input::{Checked, array::Array, number, table::Table};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use std::rc::Rc;
@@ -13,6 +13,9 @@ pub enum Value {
     Array(Array),
     /// A percentage of the horizon.
     Share(f64),
+    /// It travels to a worker apart from the other settings.
+    #[serde(skip)]
+    Table(Rc<Table>),
 }
 
 impl Value {
@@ -22,6 +25,7 @@ impl Value {
             Self::Number(value) => number::exact(*value),
             Self::Text(text) => text.clone(),
             Self::Array(array) => array.to_json(),
+            Self::Table(table) => table.text.clone(),
             Self::Share(percent) => format!("{}%", number::exact(*percent)),
         }
     }
@@ -29,6 +33,7 @@ impl Value {
     pub fn to_json(&self) -> String {
         match self {
             Self::Text(text) => Json::from(text.as_str()).to_string(),
+            Self::Table(_) => Json::from(self.to_text()).to_string(),
             Self::Share(_) => format!("\"{}\"", self.to_text()),
             _ => self.to_text(),
         }
@@ -100,6 +105,10 @@ impl Values {
     /// The setting's text or choice, or else its default, which is empty if it is optional.
     pub fn text(&self, param: &Param) -> &str {
         if let Some(Value::Text(text)) = self.get(param) { text } else { param.default }
+    }
+
+    pub fn table(&self, param: &Param) -> Option<&Rc<Table>> {
+        if let Some(Value::Table(table)) = self.get(param) { Some(table) } else { None }
     }
 
     pub fn array(&self, param: &Param) -> Checked<&Array> {

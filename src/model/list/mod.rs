@@ -5,6 +5,7 @@ mod baird;
 mod boyan;
 mod curved_sgd;
 mod custom_td;
+pub mod data;
 mod feedback;
 mod formula;
 mod grid;
@@ -33,6 +34,7 @@ pub static MODELS: &[&super::Spec] = &[
     &baird::SPEC,
     &q_learning::SPEC,
     &feedback::SPEC,
+    &data::SPEC,
     &linear::SPEC,
     &custom_td::SPEC,
     &formula::SPEC,

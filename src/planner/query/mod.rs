@@ -9,6 +9,7 @@ use crate::method::Schedule;
 use crate::model::Source;
 use crate::planner::cost::{MOST_POINT_TIME, SLICE};
 use crate::planner::job::{self, Job, Outcome};
+use crate::planner::request::Request;
 use crate::simulate::{Sample, Sampling};
 use futures::future::{LocalBoxFuture, try_join_all};
 use std::any::Any;
@@ -24,7 +25,7 @@ pub trait Executor {
     }
 
     /// Has a `Workbench` work on the request.
-    fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>>;
+    fn send(&self, request: Request) -> LocalBoxFuture<'static, Outcome<Vec<u8>>>;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,7 +96,7 @@ impl Live {
 }
 
 async fn ask<J: Job>(executor: &dyn Executor, source: &Source, job: J) -> Outcome<J::Answer> {
-    job::decode_answer::<J>(&executor.send(job::request(job::encode_job(job), source)).await?)
+    job::decode_answer::<J>(&executor.send(Request { job: job::encode_job(job), source: source.clone() }).await?)
 }
 
 /// Does `work` for each index below `count`, in order, with up to `lanes` of them under way at once.
@@ -139,7 +140,7 @@ impl Query {
         let (executor, live) = (&*executor, &*live);
         match &self {
             Self::Single { source, job } => {
-                let answer = executor.send(job::request(job.clone(), source)).await?;
+                let answer = executor.send(Request { job: job.clone(), source: source.clone() }).await?;
                 live.encoded.get_or_init(|| answer);
             }
             Self::Exact { experiment, steps, mode } => {

@@ -1,6 +1,7 @@
 //! Everything that the user has put in, at one moment: the draft on the page, and the models that have left it.
 
 use super::Sheet;
+use crate::model::Source;
 use crate::scenario::{draft::Draft, migration::CURRENT};
 use serde_json::{Value as Json, json};
 use std::rc::Rc;
@@ -102,10 +103,20 @@ impl Snapshot {
 
     /// Roughly the memory that this state holds and `other` does not.
     pub(super) fn bytes_beyond(&self, other: &Self) -> usize {
-        let source = &self.draft.scenario.source.0;
-        let has_own_model = !Rc::ptr_eq(source, &other.draft.scenario.source.0);
-        let model = if has_own_model { MODEL_COPIES * source.len() } else { 0 };
+        let model = model_bytes_beyond(&self.draft.scenario.source, &other.draft.scenario.source);
         let own_sheets = self.kept.iter().filter(|own| !other.kept.iter().any(|sheet| Rc::ptr_eq(own, sheet)));
         model + self.draft.text_beyond(&other.draft) + own_sheets.map(|sheet| sheet.bytes()).sum::<usize>()
     }
+}
+
+fn model_bytes_beyond(own: &Source, other: &Source) -> usize {
+    if Rc::ptr_eq(&own.settings, &other.settings) {
+        return 0;
+    }
+    // Each model has its own copy of a table's numbers. The table itself, with its text, may be shared.
+    let of_table = own.table.as_ref().map_or(0, |table| {
+        let numbers = size_of::<f64>() * table.rows() * table.columns.len();
+        numbers + if own.table == other.table { 0 } else { numbers + table.text.len() }
+    });
+    MODEL_COPIES * own.settings.len() + of_table
 }

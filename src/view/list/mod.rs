@@ -5,6 +5,7 @@ mod cancel;
 mod compare;
 mod distribution;
 mod figures;
+mod fit;
 mod interval;
 mod memory;
 mod model;
@@ -29,5 +30,6 @@ pub static VIEWS: &[&super::View] = &[
     &compare::VIEW,
     &memory::VIEW,
     &figures::VIEW,
+    &fit::VIEW,
     &model::VIEW,
 ];

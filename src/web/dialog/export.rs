@@ -38,6 +38,7 @@ impl Export {
         let remarks = [
             (!is_complete, "The computation is not finished, so this holds only what has arrived."),
             (rows.len() > MOST_ROWS, "The table shows the first 2,000 rows; the CSV has them all."),
+            (scenario.source.table.is_some(), "These files may name your table’s columns, but hold none of its rows."),
         ];
         let remarks: Vec<_> = remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark).collect();
         let scroller = el("div.table")
@@ -66,7 +67,8 @@ impl Export {
     }
 
     fn csv(&self) -> String {
-        self.plot.csv(&file::write(&self.scenario.spelled_out()).replace("\n  ", " ").replace('\n', " "))
+        self.plot
+            .csv(&file::write(&self.scenario.spelled_out().without_table()).replace("\n  ", " ").replace('\n', " "))
     }
 
     pub fn download(&self, format: Format) {

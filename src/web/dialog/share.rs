@@ -1,7 +1,7 @@
 //! The Share dialog: choose what to show, see it, and take it away in one of four forms.
 
 use super::{Dialog, copyable, download_text};
-use crate::input::param::{ALL, NONE, Param};
+use crate::input::param::{ALL, NONE, Param, Values};
 use crate::plot::markup;
 use crate::scenario::{Scenario, link};
 use crate::view::display::{self, CONTROLS, PARTS, PLOTS, VIEWS_SHOWN};
@@ -9,6 +9,7 @@ use crate::view::{self, Page, embed};
 use crate::web::action::{Action, button};
 use crate::web::choices::{checkboxes, tick, ticked};
 use crate::web::dom::{El, el};
+use std::cell::Cell;
 
 /// The width of a typical course page's column, at which the frame's height is measured.
 const PREVIEW_WIDTH: f64 = 900.0;
@@ -17,6 +18,8 @@ const NOT_PUBLIC: &str = "This copy is not on a public site, so others cannot op
     copy, or share the HTML file.";
 
 pub struct Share {
+    /// The settings, the address and the height that the snippets were last written for.
+    written_for: Cell<Option<(Values, String, i32)>>,
     scenario: Scenario,
     root: El,
     address: El,
@@ -55,6 +58,16 @@ fn choices(scenario: &Scenario, page: &Page) -> El {
     choices
 }
 
+fn data_warning(scenario: &Scenario) -> String {
+    scenario.source.table.as_ref().map_or(String::new(), |table| {
+        format!(
+            "Every link, snippet and file here carries your whole table: {}, with any that are left out of the fit. \
+             Whoever gets one can read it.",
+            table.size()
+        )
+    })
+}
+
 impl Share {
     /// `address` is where this copy of the app was loaded from.
     pub fn open(dialog: &Dialog, scenario: &Scenario, page: &Page, address: &str) -> Self {
@@ -83,9 +96,10 @@ impl Share {
             &window,
         ]);
         let root = el("div.share").holding(&[&choices(scenario, page), &results]);
-        let share = Self { scenario: scenario.clone(), root, address: field, preview, window };
+        let share =
+            Self { written_for: Cell::default(), scenario: scenario.clone(), root, address: field, preview, window };
         share.refresh();
-        dialog.open("Share and embed", &[&share.root]);
+        dialog.open("Share and embed", &[&el("p.notice.warning").with_text(&data_warning(scenario)), &share.root]);
         share
     }
 
@@ -116,6 +130,14 @@ impl Share {
         let scenario = self.tailored();
         let address = self.address.value();
         let height = self.preview.html().offset_height();
+        let scale = (f64::from(self.window.0.client_width()) / PREVIEW_WIDTH).clamp(0.1, 1.0);
+        self.preview.style("transform", &format!("scale({scale})"));
+        self.window.style("height", &format!("{:.0}px", f64::from(height) * scale));
+        // This runs in every frame, and a large model takes longer than that to write down.
+        let wanted = Some((scenario.given.clone(), address.clone(), height));
+        if self.written_for.replace(wanted.clone()) == wanted {
+            return;
+        }
         for param in scenario.params() {
             match scenario.given.get(param).map(|value| value.to_text()) {
                 text if text == self.preview.get(param.key) => {}
@@ -123,14 +145,15 @@ impl Share {
                 None => self.preview.flag(param.key, false),
             }
         }
-        let scale = (f64::from(self.window.0.client_width()) / PREVIEW_WIDTH).clamp(0.1, 1.0);
-        self.preview.style("transform", &format!("scale({scale})"));
-        self.window.style("height", &format!("{:.0}px", f64::from(height) * scale));
-        let if_it_fits = |text: String| if link::fits(&scenario) { text } else { link::TOO_LARGE.into() };
+        let fits = link::fits(&scenario);
+        let written_if = |fits: bool, write: &dyn Fn() -> String| if fits { write() } else { link::TOO_LARGE.into() };
         let snippets = [
-            ("#share-link", if_it_fits(embed::link(&scenario, &address))),
-            ("#share-iframe", if_it_fits(embed::iframe(&scenario, &address, height as u32))),
-            ("#share-element", embed::element(&scenario, &address)),
+            ("#share-link", written_if(fits, &|| embed::link(&scenario, &address))),
+            ("#share-iframe", written_if(fits, &|| embed::iframe(&scenario, &address, height as u32))),
+            (
+                "#share-element",
+                written_if(fits || scenario.source.table.is_none(), &|| embed::element(&scenario, &address)),
+            ),
         ];
         for (id, text) in snippets {
             if let Some(field) = self.root.find(id).filter(|field| field.value() != text) {

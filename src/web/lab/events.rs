@@ -8,7 +8,7 @@ use crate::web::{action::Action, dom::El};
 use wasm_bindgen::JsCast;
 use web_sys::{Event, KeyboardEvent, MouseEvent};
 
-pub const EVENTS: [&str; 11] = [
+pub const EVENTS: [&str; 15] = [
     "mousedown",
     "click",
     "input",
@@ -20,6 +20,10 @@ pub const EVENTS: [&str; 11] = [
     "focusin",
     "focusout",
     "close",
+    "paste",
+    "dragover",
+    "dragleave",
+    "drop",
 ];
 
 pub fn handle(lab: &mut Lab, event: &Event) -> Option<()> {
@@ -54,6 +58,8 @@ pub fn handle(lab: &mut Lab, event: &Event) -> Option<()> {
             act(lab, Action::of(&button)?, &button)?;
         }
         "keydown" => press(lab, event.dyn_ref()?, &target, on_stage)?,
+        "paste" => super::tables::paste(lab, event, &target)?,
+        "dragover" | "dragleave" | "drop" => super::files::follow_drag(lab, event.dyn_ref()?)?,
         "close" if target.get("open").is_none() => close(lab),
         "change" if target == lab.shell.file => {
             lab.requests.push(Request::Read(super::files::take_chosen(target.0.unchecked_ref())?))

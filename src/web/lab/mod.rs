@@ -8,6 +8,7 @@ pub mod files;
 mod frame;
 mod player;
 mod settings;
+mod tables;
 
 use crate::input::param::Param;
 use crate::planner::results::Results;

@@ -5,8 +5,9 @@ use crate::input::{Checked, InputError, param::Param};
 use crate::model::Spec;
 use crate::scenario::Entries;
 use crate::scenario::editor::{Direction, Editor};
+use crate::view::controls::{TABLE_VIEW, editor_view};
 use crate::view::display::{VIEW, VIEWS_SHOWN};
-use crate::view::{controls::EDITOR_VIEW, lesson};
+use crate::view::{self, lesson};
 use crate::web::dom::now;
 
 impl Lab {
@@ -110,11 +111,14 @@ impl Lab {
     }
 
     fn choose_model(&mut self, spec: &'static Spec) {
-        let shows_editor = spec.is_editable() && self.editor.scenario().includes(&VIEWS_SHOWN, EDITOR_VIEW);
+        let shows_editor = spec.is_editable() && self.editor.scenario().includes(&VIEWS_SHOWN, editor_view(spec));
+        let is_on_table = view::chosen(self.editor.scenario()).id == TABLE_VIEW;
         self.edit(true, |editor| {
             editor.choose_model(spec);
             if shows_editor {
-                editor.change(vec![VIEW.set_to(EDITOR_VIEW)]);
+                editor.change(vec![VIEW.set_to(editor_view(spec))]);
+            } else if is_on_table {
+                editor.change(vec![VIEW.cleared()]);
             }
         });
     }

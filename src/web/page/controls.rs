@@ -2,12 +2,16 @@
 
 use super::widget::Widget;
 use crate::input::param::Param;
+use crate::model::data::MISSING;
 use crate::scenario::{Scenario, draft::Draft, editor::Editor};
 use crate::view::controls::Layout;
 use crate::web::action::{Action, button};
 use crate::web::dom::{El, el};
 
 const PASTING: &str = "Paste from NumPy, pandas, R, MATLAB, LaTeX or a spreadsheet.";
+
+const DROPPING: &str = "Drop a CSV or TSV file here, open one, or paste from a spreadsheet. Your data never leave this \
+    device: nothing is uploaded. But this page’s address holds the table, as does any link or file that you share.";
 
 /// Controls that are shown on request.
 struct Fold {
@@ -39,6 +43,7 @@ pub struct Controls {
     editor_advice: El,
     /// Leads to the models that a copy or a file has taken the place of.
     earlier: El,
+    open_table: El,
     notices: El,
     widgets: Vec<Widget>,
 }
@@ -49,7 +54,9 @@ impl Controls {
         minor.list.set("class", "controls");
         minor.root.add(&el("div.buttons").holding(&[&button("", "Reset to the paper’s settings", Action::Reset)]));
         let earlier = button("", "", Action::ListEarlier).with("aria-haspopup", "dialog");
-        let files = el("div.buttons").holding(&[&earlier, &button("", "Save as a file", Action::SaveFile)]);
+        let open_table = button(".primary", "Open a table…", Action::OpenFile);
+        let files =
+            el("div.buttons").holding(&[&earlier, &open_table, &button("", "Save as a file", Action::SaveFile)]);
         let editor_title = el("h2");
         Self {
             main: el("div.controls"),
@@ -64,6 +71,7 @@ impl Controls {
             editor_title,
             editor_advice: el("p"),
             earlier,
+            open_table,
             notices: el("p.notice").with("role", "status"),
             widgets: Vec::new(),
         }
@@ -128,9 +136,13 @@ impl Controls {
         let spec = scenario.spec;
         let is_shown = !layout.editor.is_empty();
         self.editor.show(is_shown);
+        let has_table = layout.editor.iter().any(|param| param.is_tabular());
+        self.editor.flag("data-table", has_table);
+        self.open_table.show(has_table);
         if is_shown {
             self.editor_title.set_text(spec.title);
-            self.editor_advice.set_markup(&format!("${}$. {} {PASTING}", (spec.equation)(), spec.about));
+            let advice = || format!("${}$. {} {PASTING}", (spec.equation)(), spec.about);
+            self.editor_advice.set_markup(&if has_table { DROPPING.into() } else { advice() });
         }
         let head = vec![&self.editor_heading, &self.editor_advice];
         self.editor.set_children(&[head, self.roots(&layout.editor), vec![&self.notices]].concat());
@@ -145,6 +157,11 @@ impl Controls {
         self.earlier.set_text(&format!("Your earlier models ({earlier_count})"));
         for widget in &mut self.widgets {
             widget.root.flag("data-main", widget.param == draft.scenario.method.schedule.main_setting());
+            if *widget.param == MISSING {
+                widget
+                    .root
+                    .show(draft.table().is_some_and(|table| table.columns.iter().any(|column| column.blanks > 0)));
+            }
             let has_error = widget.sync(draft);
             if has_error && let Some(fold) = widget.root.closest("details") {
                 fold.flag("open", true);

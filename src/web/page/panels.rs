@@ -1,8 +1,8 @@
 //! The grid of plots and cards.
 
-use super::legend;
 use super::look::Look;
 use super::panel::PlotPanel;
+use super::{grid, legend};
 use crate::view::{Card, Page};
 use crate::web::dom::{El, el, now};
 
@@ -20,6 +20,7 @@ pub struct Panels {
     pub root: El,
     pub plots: Vec<PlotPanel>,
     cards: Vec<Card>,
+    grids: Vec<El>,
     showing: Subject,
     /// The plot to draw first: on a slow device, each gets its turn during a drag.
     next: usize,
@@ -27,14 +28,21 @@ pub struct Panels {
 
 impl Panels {
     pub fn new() -> Self {
-        Self { root: el("div.panels"), plots: Vec::new(), cards: Vec::new(), showing: Subject::default(), next: 0 }
+        Self {
+            root: el("div.panels"),
+            plots: Vec::new(),
+            cards: Vec::new(),
+            grids: Vec::new(),
+            showing: Subject::default(),
+            next: 0,
+        }
     }
 
     pub fn show(&mut self, page: &Page, showing: Subject) {
         let cards: Vec<Card> = page.cards().cloned().collect();
         let same_plots = showing.view == self.showing.view
             && page.plots().map(|plot| &plot.id).eq(self.plots.iter().map(|panel| &panel.plot.id));
-        if same_plots && cards == self.cards {
+        if same_plots && cards == self.cards && page.grids().count() == self.grids.len() {
             for (panel, plot) in self.plots.iter_mut().zip(page.plots()) {
                 panel.update(plot.clone(), showing == self.showing);
             }
@@ -43,9 +51,12 @@ impl Panels {
             self.plots = page.plots().enumerate().map(|(index, plot)| PlotPanel::new(plot.clone(), index)).collect();
             self.plots.iter().for_each(|panel| self.root.add(&panel.root));
             cards.iter().for_each(|card| self.root.add(&super::card::element(card)));
+            self.grids = page.grids().map(|_| grid::element()).collect();
+            self.grids.iter().for_each(|card| self.root.add(card));
             let sixths: usize = page.plots().map(|plot| plot.width).sum();
             self.root.set("data-rows", &sixths.div_ceil(6).to_string());
         }
+        self.grids.iter().zip(page.grids()).for_each(|(card, content)| _ = grid::fill(card, content));
         self.root.flag("data-outdated", false);
         self.cards = cards;
         self.showing = showing;
@@ -53,7 +64,7 @@ impl Panels {
 
     pub fn outdate(&mut self) {
         self.plots.iter_mut().for_each(PlotPanel::outdate);
-        self.root.flag("data-outdated", !self.cards.is_empty());
+        self.root.flag("data-outdated", !self.cards.is_empty() || !self.grids.is_empty());
     }
 
     pub fn label(&self, look: Look) {

@@ -8,7 +8,7 @@ use crate::input::number::count;
 use crate::model::MODEL;
 use crate::planner::results::Status;
 use crate::scenario::Scenario;
-use crate::view::controls::EDITOR_VIEW;
+use crate::view::controls::{EDITOR_VIEW, TABLE_VIEW, editor_view};
 use crate::view::display::{CONTROLS, LESSON, PARTS, VIEWS_SHOWN, part};
 use crate::view::{self, Page, VIEWS};
 use crate::web::action::{Action, button};
@@ -85,7 +85,8 @@ impl Shell {
             &actions,
             &notes,
         ]);
-        let file = el("input").with("type", "file").with("accept", ".json,application/json").with("hidden", "");
+        let file =
+            el("input").with("type", "file").with("accept", ".json,.csv,.tsv,.txt,.tab,.dat,.data").with("hidden", "");
         let body =
             tag("main.body", "div.body").holding(&[&el("div.column").holding(&[&side, &story]), &content, tooltip]);
         let root = el("div.app").with("lang", "en").with("dir", "ltr").holding(&[&header, &tabs, &body, &file, dialog]);
@@ -136,11 +137,13 @@ impl Shell {
         self.story.show(has(part::STORY) && !in_lesson);
         self.notes.show(has(part::NOTES));
         self.about.show(has(part::STORY) && !in_lesson);
-        self.about.set_markup(if current.id == EDITOR_VIEW && !scenario.spec.is_editable() {
-            scenario.spec.about
-        } else {
-            current.about
-        });
+        self.about.set_markup(
+            if current.id == EDITOR_VIEW && (!scenario.spec.is_editable() || editor_view(scenario.spec) == TABLE_VIEW) {
+                scenario.spec.about
+            } else {
+                current.about
+            },
+        );
         self.root.flag("data-exports", has(part::EXPORT));
         self.root.flag("data-sideless", self.side.find(".control").is_none() && (!has(part::STORY) || in_lesson));
         self.place_tools(scenario);
@@ -161,13 +164,14 @@ impl Shell {
 
     fn show_tabs(&self, scenario: &Scenario, in_lesson: bool) {
         let current = view::chosen(scenario);
+        let applies = |id| id != TABLE_VIEW || id == editor_view(scenario.spec);
         let shown: Vec<_> = VIEWS
             .iter()
-            .filter(|view| scenario.includes(&VIEWS_SHOWN, view.id) || view.id == current.id)
+            .filter(|view| scenario.includes(&VIEWS_SHOWN, view.id) && applies(view.id) || view.id == current.id)
             .map(|view| (view.id, view.title))
             .collect();
         self.tabs.show(shown.len() > 1 && !in_lesson);
-        self.tabs.rebuild(&format!("{} {}", current.id, scenario.values.text(&VIEWS_SHOWN)), |tabs| {
+        self.tabs.rebuild(&format!("{} {shown:?}", current.id), |tabs| {
             for (id, title) in &shown {
                 tabs.add(
                     &button("", title, Action::View(id.to_string()))

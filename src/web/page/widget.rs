@@ -1,11 +1,12 @@
 //! The control for one setting, built from its declaration.
 
+use super::columns;
 use crate::input::number::{count, exact};
 use crate::input::param::{Kind, Param, Range, Slider};
 use crate::math::significant;
 use crate::plot::markup;
 use crate::scenario::{draft::Draft, reading::Reading};
-use crate::view::controls::equation;
+use crate::view::{controls::equation, coordinate_name};
 use crate::web::action::{Action, button};
 use crate::web::choices::{checkboxes, menu, tick, ticked};
 use crate::web::dom::{El, el};
@@ -69,6 +70,9 @@ fn field(param: &Param, is_in_editor: bool) -> El {
         Kind::Formulas if is_in_editor => area("formulas", "5").with("wrap", "off"),
         Kind::Formulas => area("formulas", "2"),
         Kind::Map(_) => area("map", "4").with("wrap", "off"),
+        Kind::Table => area("data", "6").with("wrap", "off"),
+        Kind::Column => el("select"),
+        Kind::Columns => el("div.columns").with("role", "group").with("aria-label", param.label),
         Kind::Vector | Kind::Matrix | Kind::MatrixOr(_) | Kind::FormulaMatrix => area("array", "4").with("wrap", "off"),
         _ => el("input").with("type", "text").with("autocomplete", "off"),
     }
@@ -118,6 +122,7 @@ impl Widget {
                 exact(slid(*range, slider.value().parse().unwrap_or(0.0)))
             }
             (_, Kind::Choices(_)) => ticked(&self.field),
+            (_, Kind::Columns) => columns::unticked(&self.field),
             _ => self.field.value(),
         }
     }
@@ -129,20 +134,31 @@ impl Widget {
         let error = draft.errors.iter().find(|error| error.key == param.key);
         self.message.set_text(&error.map_or(String::new(), ToString::to_string));
         self.field.set("aria-invalid", &error.is_some().to_string());
-        let is_current =
-            |shown: Rc<Draft>| shown.agrees(draft, param) && shown.scenario.values.agree(&scenario.values, param);
+        let table_in_use = |draft: &Draft| draft.scenario.model.table_fit().map(|fit| fit.table.digest);
+        let is_current = |shown: Rc<Draft>| {
+            let has_same_model =
+                shown.scenario.spec.id == scenario.spec.id && table_in_use(&shown) == table_in_use(draft);
+            has_same_model && shown.agrees(draft, param) && shown.scenario.values.agree(&scenario.values, param)
+        };
         let is_unchanged = self.shown.replace(draft.clone()).is_some_and(is_current);
         match param.kind {
             Kind::Choices(_) => tick(&self.field, &|id| scenario.includes(param, id)),
             Kind::Choice(_) => {
-                self.field.set_property("value", scenario.values.text(param));
+                self.field.set_property("value", draft.choice(param));
                 self.equation.set_markup(&equation(scenario, param));
             }
+            Kind::Column => columns::show_targets(&self.field, &draft.columns()),
+            Kind::Columns => columns::show_features(&self.field, &draft.columns()),
             _ if is_unchanged => {}
             _ => {
                 self.show_text(draft);
                 self.show_reading(draft);
             }
+        }
+        if matches!(param.kind, Kind::Coordinate(_)) {
+            let coordinate = (scenario.values.number(param) as usize).min(scenario.model.dim()) - 1;
+            let name = scenario.model.table_fit().map(|_| coordinate_name(scenario, coordinate));
+            self.equation.set_markup(&name.unwrap_or_default());
         }
         self.show_slider(draft);
         error.is_some()

@@ -2,6 +2,8 @@
 
 use crate::experiment::{Estimate, Row};
 use crate::input::param::Value;
+use crate::input::table::{Digest, Table};
+use crate::math::recent::Recent;
 use crate::method::Schedule;
 use crate::plot::{Axis, Plot, Point, Series, markup};
 use crate::scenario::{Scenario, migration};
@@ -23,10 +25,17 @@ pub fn scenario(scenario: &Scenario) -> JsValue {
     let setting = |(key, value): (_, &Value)| match value {
         Value::Number(number) => (key, (*number).into()),
         Value::Text(_) | Value::Share(_) => (key, value.to_text().into()),
+        Value::Table(table) => (key, table_text(table)),
         Value::Array(array) => (key, nested(&array.shape, &array.data)),
     };
     let version = (migration::KEY, (migration::lowest_version(scenario) as f64).into());
     object(&[version].into_iter().chain(scenario.given_in_order().map(setting)).collect::<Vec<_>>())
+}
+
+/// Every change announces all the settings, so a table's text is handed over once and then shared.
+fn table_text(table: &Table) -> JsValue {
+    thread_local!(static TEXTS: Recent<Digest, JsValue> = const { Recent::new(1) });
+    TEXTS.with(|texts| texts.get_or_make(table.digest, || table.text.as_str().into()))
 }
 
 pub fn theory(theory: &Theory, tails: Option<&Tails>, schedule: &Schedule) -> JsValue {

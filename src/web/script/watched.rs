@@ -3,6 +3,7 @@
 
 use crate::planner::job::Outcome;
 use crate::planner::query::Executor;
+use crate::planner::request::Request;
 use crate::web::pool::Lane;
 use futures::{TryFutureExt, future::LocalBoxFuture};
 use std::cell::OnceCell;
@@ -32,7 +33,7 @@ impl Executor for Watched {
         self.lane.slice()
     }
 
-    fn send(&self, request: Vec<u8>) -> LocalBoxFuture<'static, Outcome<Vec<u8>>> {
+    fn send(&self, request: Request) -> LocalBoxFuture<'static, Outcome<Vec<u8>>> {
         let first_failure = self.first_failure.clone();
         Box::pin(self.lane.send(request).inspect_err(move |why| _ = first_failure.set(why.clone())))
     }

@@ -2,7 +2,12 @@
 
 mod drift;
 mod field;
+mod fit;
 mod moments;
+mod table_fit;
+
+pub use fit::Failure;
+pub use table_fit::{Solution, TableFit, Terms};
 
 use super::affine::Affine;
 use super::batch::DrawnLinear;
@@ -62,6 +67,7 @@ pub struct Regression {
     pub design: Rc<Design>,
     root: Vec<f64>,
     sampling: RowSampling,
+    table_fit: Option<Rc<TableFit>>,
     /// Each of these takes a pass over the table, so it waits until it is needed.
     fitted: OnceCell<Vec<Fitted>>,
     squared_mean: OnceCell<Affine>,
@@ -79,7 +85,12 @@ impl Regression {
     /// `root` is the fit to the whole table.
     pub fn new(design: impl Into<Rc<Design>>, root: Vec<f64>, sampling: RowSampling) -> Self {
         let (fitted, squared_mean, packed) = Default::default();
-        Self { design: design.into(), root, sampling, fitted, squared_mean, packed }
+        Self { design: design.into(), root, sampling, table_fit: None, fitted, squared_mean, packed }
+    }
+
+    pub fn of_table(fit: Rc<TableFit>, sampling: RowSampling) -> Self {
+        let unnamed = Self::new(fit.design.clone(), fit.solution.root.clone(), sampling);
+        Self { table_fit: Some(fit), ..unnamed }
     }
 
     fn fitted(&self) -> &[Fitted] {
@@ -197,6 +208,14 @@ impl Model for Regression {
 
     fn known_root(&self) -> Option<Vec<f64>> {
         Some(self.root.clone())
+    }
+
+    fn table_fit(&self) -> Option<&TableFit> {
+        self.table_fit.as_deref()
+    }
+
+    fn notices(&self) -> &[String] {
+        self.table_fit().map_or(&[], |fit| &fit.notices)
     }
 
     fn start(&self) -> Option<Vec<f64>> {
