@@ -1,6 +1,8 @@
 // The browser that the benchmark times the app in, the usual sizes, and the rows of its table.
 import { chromium } from "playwright-core";
+import { PAPER } from "./models.mjs";
 import { timeCall } from "./page.mjs";
+import { peer } from "./peers.mjs";
 
 export const APP = new URL("../dist/index.html", import.meta.url);
 export const RHOS = [0.15, 0.3, 0.45, 0.6, 0.75, 0.9];
@@ -67,3 +69,32 @@ export const faster = (work, name, target, [own, other]) =>
 /** @type {(work: string, ratio: number, figure: string, own: string, target: number) => void} */
 export const atMost = (work, ratio, figure, own, target) =>
   row(work, own, `${ratio.toFixed(2)}× ${figure}`, `at most ${target}×${ratio > target ? ", **missed**" : ""}`);
+
+/** @typedef {import("./peers.mjs").Task} Task */
+/** @type {(size: typeof SWEEP) => Task} */
+export const paperTask = (size) => ({ kind: "paper", alpha0: 0.5, centre: [1, 1], ...PAPER, ...size });
+
+/** Each in a new page, so that the compiler specialises it to its model. @param {Task} task */
+export async function javascript(task) {
+  const runs = [];
+  for (let i = 0; i < 2; i++) {
+    const blank = await browser.newPage();
+    runs.push(await blank.evaluate(peer, task));
+    await blank.close();
+  }
+  return runs.toSorted((a, b) => a.ms - b.ms)[0];
+}
+
+/** @type {number | undefined} */
+let yardstick;
+
+/** @type {(work: string, own: number, share?: number) => Promise<void>} */
+export async function within(work, own, share) {
+  yardstick ??= (await javascript(paperTask(SWEEP))).ms;
+  row(
+    work,
+    ms(own),
+    `1/${(yardstick / own).toPrecision(3)} of the JavaScript sweep`,
+    share ? `1/${share}${yardstick / own < share ? ", **missed**" : ""}` : "",
+  );
+}

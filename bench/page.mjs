@@ -63,6 +63,22 @@ export async function timeScenario(scenario) {
 }
 
 /**
+ * The milliseconds from showing a scenario to the first drawing with an exact or a simulated curve of it.
+ * @param {StepsizeLab.Scenario} scenario
+ */
+export async function timeFirstPlots(scenario) {
+  const [lab, start] = [/** @type {StepsizeLab.Element} */ (document.querySelector("stepsize-lab")), performance.now()];
+  const isDrawn = () =>
+    lab.scenario.model === scenario.model &&
+    lab.plots.some(({ series }) =>
+      series.some(({ id, points }) => ["exact", "runs"].includes(id) && points.length > 1),
+    );
+  lab.scenario = scenario;
+  await new Promise((resolve) => lab.addEventListener("draw", () => isDrawn() && resolve(null)));
+  return performance.now() - start;
+}
+
+/**
  * The milliseconds from giving a link's fragment, or a scenario, to the first complaint.
  * @param {string | StepsizeLab.Scenario} input
  */

@@ -7,27 +7,16 @@ import { deflateRawSync, gzipSync } from "node:zlib";
 import puppeteer from "puppeteer-core";
 import { COMPARISONS } from "./comparisons.mjs";
 import { APP, RHOS, SMALL, SWEEP, app, browser, inTurns, least, open, page, sizeFor } from "./harness.mjs";
-import { atMost, faster, median, ms, row } from "./harness.mjs";
-import { FORMULAS, MODELS, PAPER, randomLinear } from "./models.mjs";
+import { atMost, faster, javascript, median, ms, paperTask, row, within } from "./harness.mjs";
+import { FORMULAS, MODELS, randomLinear } from "./models.mjs";
 import { timeCall, timeMoves, timeRefusal, timeScenario, watchMemory } from "./page.mjs";
-import { peer } from "./peers.mjs";
+import { PROBLEM_SECTIONS } from "./problems.mjs";
 
-const VIEWS = "tune split paths distribution bias cancel moments noise compare memory figures model".split(" ");
+const VIEWS = "tune split paths distribution interval bias cancel moments noise compare memory figures model".split(
+  " ",
+);
 
 /** @typedef {import("./peers.mjs").Task} Task */
-/** @type {(size: typeof SWEEP) => Task} */
-const paperTask = (size) => ({ kind: "paper", alpha0: 0.5, centre: [1, 1], ...PAPER, ...size });
-
-/** Each in a new page, so that the compiler specialises it to its model. @param {Task} task */
-async function javascript(task) {
-  const runs = [];
-  for (let i = 0; i < 2; i++) {
-    const blank = await browser.newPage();
-    runs.push(await blank.evaluate(peer, task));
-    await blank.close();
-  }
-  return runs.toSorted((a, b) => a.ms - b.ms)[0];
-}
 
 /** @type {(tasks: Task[]) => { ms: number, mean: number }[]} */
 function numba(tasks) {
@@ -60,20 +49,6 @@ async function longestTask(page, plan) {
   const main = events.find(({ name }) => name === "FireAnimationFrame");
   const tasks = events.filter(({ pid, tid }) => pid === main?.pid && tid === main.tid);
   return tasks.reduce((longest, { dur = 0 }) => Math.max(longest, dur / 1000), 0);
-}
-
-/** @type {number | undefined} */
-let yardstick;
-
-/** @type {(work: string, own: number, share?: number) => Promise<void>} */
-async function within(work, own, share) {
-  yardstick ??= (await javascript(paperTask(SWEEP))).ms;
-  row(
-    work,
-    ms(own),
-    `1/${(yardstick / own).toPrecision(3)} of the JavaScript sweep`,
-    share ? `1/${share}${yardstick / own < share ? ", **missed**" : ""}` : "",
-  );
 }
 
 /** @type {Record<string, () => Promise<void>>} */
@@ -157,6 +132,8 @@ const SECTIONS = {
       );
     }
   },
+
+  ...PROBLEM_SECTIONS,
 
   ...COMPARISONS,
 
