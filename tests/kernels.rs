@@ -5,7 +5,7 @@ mod support;
 use serde_json::{Value as Json, json};
 use stepsize_lab::experiment::Setup;
 use stepsize_lab::math::{norm, steps::in_order};
-use stepsize_lab::method::{Schedule, average, schedule};
+use stepsize_lab::method::{Schedule, average, rule, schedule};
 use stepsize_lab::problem::Problem;
 use stepsize_lab::simulate::{Sample, Sampling, reference::Run};
 use support::*;
@@ -140,6 +140,28 @@ fn every_kernel_follows_the_reference_under_every_schedule_and_average() {
     }
 }
 
+#[test]
+fn every_rule_follows_the_reference_on_every_model() {
+    let mut dice = Dice::new(9);
+    let mut models = built_in_models();
+    models.extend([1, 2, 3, 4, 5, 9, 32].map(|dim| dice.linear_model(3, dim, 0.5)));
+    models.extend([dice.linear_model(40, 2, 0.5), dense_td(6, 0.0, &mut dice), dense_td(7, 0.5, &mut dice)]);
+    // Every operation that has a slope, and a slope that depends on z.
+    let first = "x - theta1 + (sin(theta2)*cos(theta1) + atan(theta1*theta2) + tan(tanh(theta2)) + z*tanh(theta1))/9";
+    let second = "(log(1 + theta1^2) + min(theta1, 1) - abs(theta2) + (2 + theta2^2)^tanh(theta1)/(3 + theta2^2))/9 \
+        + exp(-theta1^2)/9 + (1 + theta1^2)^0.3/9 + step(theta1 - 50) - max(theta2, 2*theta2)";
+    models.push(json!({"model": "formula", "f": format!("{first}\n{second}")}));
+    for model in models {
+        for rule in &rule::KINDS[1..] {
+            // Baird's A* is singular.
+            if model["model"] != "baird" || rule.id != "newton" {
+                let rule = json!({"rule": rule.id, "momentum": dice.pick(&[0.3, 0.6]), "adam_beta2": 0.99});
+                check(with(with(model.clone(), rule), method(&mut dice, 300)), &mut dice);
+            }
+        }
+    }
+}
+
 /// The reference takes its weights from `Average`. Here they are written out.
 #[test]
 fn averages_weigh_the_iterates_as_defined() {
@@ -238,6 +260,8 @@ fn the_seed_alone_decides_every_bit() {
             (json!(0.6), json!({})),
             (rhos.clone(), json!({})),
             (rhos, json!({"average": "polynomial", "warmup": 100})),
+            (json!(0.6), json!({"rule": "adam"})),
+            (json!(0.9), json!({"rule": "zap", "horizon": 3000, "runs": 70})),
             (json!(0.6), json!({"schedule": "cosine", "alpha0": 0.05, "average": "exponential"})),
         ] {
             let settings = json!({"model": model, "rho": rho, "horizon": 3000, "runs": 333});

@@ -21,9 +21,7 @@ mod scales;
 mod step;
 
 use crate::experiment::{Row, Setup};
-use crate::math::Matrix;
 use crate::math::steps::ROUND;
-use crate::method::rule::LinearRule;
 use crate::method::{Rule, Schedule};
 use crate::model::Model;
 use crate::noise::{Drawn, Order};
@@ -44,6 +42,8 @@ pub const NOT_LINEAR: &str =
 const RULE_NOT_LINEAR: &str =
     "Exact moments exist for linear update rules only: under this one, each moment depends on higher ones.";
 
+const SINGULAR: &str = "This rule divides by A*, which is singular.";
+
 const SHUFFLED: &str =
     "Exact moments do not exist for shuffled rows: each row depends on all that came before it in its pass.";
 
@@ -51,7 +51,7 @@ const SHUFFLED: &str =
 pub fn obstacle(model: &dyn Model, rule: &Rule) -> Option<&'static str> {
     if !model.form().is_linear() {
         Some(NOT_LINEAR)
-    } else if rule.linear(&-Matrix::identity(1, 1)).is_none() {
+    } else if !rule.is_linear() {
         Some(RULE_NOT_LINEAR)
     } else {
         (model.noise().and_then(Drawn::passes) == Some(Order::Shuffled)).then_some(SHUFFLED)
@@ -133,25 +133,18 @@ impl ExactRun {
             Some(Begun::Apart(apart)) => {
                 (apart.advance(problem.coordinates(), budget)?, apart.runs().map(|run| run.n).min().unwrap_or(0))
             }
-            _ => {
-                let rule = self.setup.rule.linear(&problem.linearized()?.mean_slope).ok_or(RULE_NOT_LINEAR)?;
-                return self.advance_under(&rule, problem, budget);
-            }
+            _ => return self.advance_lifted(problem, budget),
         };
         self.reported += rows.len();
         self.n = if self.is_done() { self.setup.end() } else { n };
         Ok((rows, spent))
     }
 
-    /// The same for the problem's linear part at θ*, under `rule` in place of the setup's.
-    pub fn advance_under(
-        &mut self,
-        rule: &LinearRule,
-        problem: &Problem,
-        budget: f64,
-    ) -> Result<(Vec<Row>, f64), String> {
+    fn advance_lifted(&mut self, problem: &Problem, budget: f64) -> Result<(Vec<Row>, f64), String> {
+        let linear = problem.linearized()?;
+        let rule = self.setup.rule.linear(&linear.mean_slope).ok_or(SINGULAR)?;
         let offset = self.setup.offset(&problem.theta_star);
-        let single = Lift::new(problem.linearized()?, rule, &offset, self.setup.spread);
+        let single = Lift::new(linear, &rule, &offset, self.setup.spread);
         let lift = &if self.mode == Mode::Extrapolated { single.with_twin() } else { single };
         let squares = self.mode != Mode::Bias;
         let (moments, pace) = match self.begun.take() {

@@ -5,6 +5,7 @@ pub mod derivative;
 pub mod grammar;
 pub mod operation;
 mod real;
+mod slope;
 pub mod tape;
 pub mod tile;
 mod token;

@@ -11,6 +11,7 @@ const MOST_OPERATIONS: usize = 20_000;
 
 /// The first registers are inputs, the next holds zero, and the rest hold results. Equal subexpressions share a
 /// register, and constant ones are worked out in advance.
+#[derive(Clone)]
 pub struct Tape {
     zero: usize,
     operations: Vec<(Op, [Operand; 2])>,
@@ -62,7 +63,7 @@ impl Tape {
         self.push(Op::Add, [operand, self.number(0.0)])
     }
 
-    fn operation(&mut self, op: Op, a: Operand, b: Operand) -> Operand {
+    pub(super) fn operation(&mut self, op: Op, a: Operand, b: Operand) -> Operand {
         let folded = match (op, self.constant(a), self.constant(b)) {
             (_, Some(_), Some(_)) => {
                 let operations = vec![(op, [a, b].map(|operand| Operand { register: 0, ..operand }))];

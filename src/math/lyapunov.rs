@@ -44,9 +44,18 @@ impl Lyapunov {
         // Even where a shift meets its eigenvalue, a defective matrix needs as many sweeps as it has rows.
         let least_sweeps = if tolerance <= TO_ROUNDING { a.nrows() as f64 } else { 1.0 };
         let sweeps = (0.5 * tolerance.ln() / slowest.ln()).abs().max(least_sweeps);
-        let doublings = sweeps.log2().ceil().min(64.0) as usize;
-        let powers = std::iter::successors(Some(power), |power| Some(product(power, power)));
-        Some(Self { shifts, powers: powers.take(doublings).collect() })
+        Some(Self { shifts, powers: squares(power, sweeps) })
+    }
+
+    /// The same for whole steps: (I + A)Σ(I + A)ᵀ − Σ + W = 0. Steps that do not shrink are damped until they do, which
+    /// gives something to start an iteration from.
+    pub fn of_steps(a: &Matrix, tolerance: f64) -> Option<Self> {
+        const DAMPED_RADIUS: f64 = 0.95;
+        let identity = Matrix::identity(a.nrows(), a.nrows());
+        let radius = eigenvalues(a, false)?.into_iter().map(|mode| modulus(mode + 1.0)).fold(0.0, f64::max);
+        let damping = if radius < 1.0 { 1.0 } else { DAMPED_RADIUS / radius };
+        let sweeps = (0.5 * tolerance.ln() / (damping * radius).ln()).max(1.0);
+        Some(Self { powers: squares((&identity + a) * damping, sweeps), shifts: vec![[&identity * 0.0, identity]] })
     }
 
     /// Σ, for a symmetric W.
@@ -61,6 +70,12 @@ impl Lyapunov {
         }
         (sigma.transpose() + sigma) * 0.5
     }
+}
+
+/// A matrix, its square, the square of that, and so on: enough to add up `sweeps` of its powers.
+fn squares(first: Matrix, sweeps: f64) -> Vec<Matrix> {
+    let doublings = sweeps.log2().ceil().min(64.0) as usize;
+    std::iter::successors(Some(first), |power| Some(product(power, power))).take(doublings).collect()
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ impl Method {
     pub fn new(values: &Values, horizon: u64) -> Checked<Self> {
         Ok(Self {
             schedule: Schedule::new(values, horizon)?,
-            rule: Rule::new(values, horizon)?,
+            rule: Rule::new(values)?,
             average: Average::new(values, horizon)?,
         })
     }

@@ -106,6 +106,12 @@ pub trait Model {
         self.field(theta, state)
     }
 
+    /// The slope of `sampled_field` in θ, given the trace before the step. This serves a linear model whose draws only
+    /// add to f.
+    fn sampled_slope(&self, _theta: &[f64], state: usize, _draws: &[f64], _trace: &[f64]) -> Matrix {
+        self.form().slope(state).unwrap_or_default()
+    }
+
     /// What is drawn beside the chain, if anything is.
     fn draws(&self) -> Option<&dyn Draws> {
         None

@@ -18,6 +18,7 @@ pub fn is_heavy(theory: &Theory) -> bool {
     const WITH_LEAPS: usize = 600;
     /// A periodic chain's moments are never smooth enough to leap.
     const WITHOUT_LEAPS: usize = 50;
-    let moments = theory.states * theory.theta_star.len().pow(2);
+    let dim = theory.theta_star.len();
+    let moments = theory.states * (dim + theory.rule.memory(dim)).pow(2);
     moments > if theory.period > 1 { WITHOUT_LEAPS } else { WITH_LEAPS }
 }

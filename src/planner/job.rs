@@ -5,9 +5,10 @@ use super::request::{Received, Request};
 use crate::exact::ExactRun;
 use crate::experiment::{Row, Setup};
 use crate::math::Rows;
-use crate::method::Schedule;
+use crate::method::{Rule, Schedule};
 use crate::model::Source;
 use crate::problem::Problem;
+use crate::simulate::general::check_rule;
 use crate::simulate::paths::{self, Terms};
 use crate::simulate::{Report, Shard};
 use crate::theory::{Theory, series::BiasSeries, tails::Tails};
@@ -47,27 +48,41 @@ macro_rules! jobs {
     };
 }
 
-jobs!(FindTheory, FindTails, ExpandBias, AdvanceExact, AdvanceShard, FollowFlow, SplitNoise);
+jobs!(CheckRule, FindTheory, FindTails, ExpandBias, AdvanceExact, AdvanceShard, FollowFlow, SplitNoise);
 
+/// Whether a rule is defined on the problem. That can depend on θ*, so the scenario's own checks cannot tell.
 #[derive(Serialize, Deserialize)]
-pub struct FindTheory;
+pub struct CheckRule(pub Rule);
+
+impl Job for CheckRule {
+    type Answer = ();
+
+    fn work(self, problem: &Problem) -> Outcome<()> {
+        check_rule(problem, &self.0).map_err(|error| error.to_string())
+    }
+}
+
+/// It fails where the rule is not defined.
+#[derive(Serialize, Deserialize)]
+pub struct FindTheory(pub Rule);
 
 impl Job for FindTheory {
     type Answer = Theory;
 
     fn work(self, problem: &Problem) -> Outcome<Theory> {
-        Ok(Theory::new(problem))
+        CheckRule(self.0.clone()).work(problem)?;
+        Ok(Theory::under(problem, &self.0))
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct FindTails;
+pub struct FindTails(pub Rule);
 
 impl Job for FindTails {
     type Answer = Tails;
 
     fn work(self, problem: &Problem) -> Outcome<Tails> {
-        Tails::new(problem)
+        Tails::under(problem, &self.0)
     }
 }
 

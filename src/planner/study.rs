@@ -4,10 +4,12 @@ use super::cost;
 use super::job::{FindTails, FindTheory, Job, Outcome};
 use super::query::{Query, Track};
 use super::results::{Found, Results, Urgency};
-use crate::exact::{Mode, NOT_LINEAR};
+use crate::exact::{self, Mode};
 use crate::experiment::{Experiment, Row, Setup};
 use crate::math::steps::in_order;
-use crate::method::Schedule;
+use crate::math::trace;
+use crate::method::rule::Divisor;
+use crate::method::{Rule, Schedule};
 use crate::scenario::{Entries, Scenario};
 use crate::simulate::Sampling;
 use crate::theory::claims::Claims;
@@ -55,8 +57,9 @@ fn shown_setup(scenario: &Scenario) -> Setup {
 impl<'a> Study<'a> {
     /// `None` until the theory has arrived.
     pub fn new(scenario: &Scenario, results: &'a Results) -> Option<Outcome<Self>> {
-        let theory = results.answer(&scenario.source, FindTheory, Urgency::Immediate);
-        let tails = results.answer(&scenario.source, FindTails, Urgency::Immediate);
+        let rule = &scenario.method.rule;
+        let theory = results.answer(&scenario.source, FindTheory(rule.clone()), Urgency::Immediate);
+        let tails = results.answer(&scenario.source, FindTails(rule.clone()), Urgency::Immediate);
         let setup = shown_setup(scenario);
         Some(theory?.map(|theory| Self { scenario: scenario.clone(), theory, tails, setup, results }))
     }
@@ -73,6 +76,22 @@ impl<'a> Study<'a> {
         &self.scenario.method.schedule
     }
 
+    pub fn rule(&self) -> &Rule {
+        &self.scenario.method.rule
+    }
+
+    /// The sum of step sizes over which the slowest direction forgets its start. It is NaN or negative where θ* does
+    /// not attract.
+    pub fn time_constant(&self) -> f64 {
+        if self.rule().divisor() != Divisor::FieldSize {
+            return 1.0 / self.theory.slowest_rate();
+        }
+        // Such a step is a distance. It has the start's to cover, and near θ* the noise slows it by about √Σᴾᴿ.
+        let noise = self.theory.optimum.as_ref().map_or(0.0, |optimum| trace(&optimum.sigma_pr));
+        let square = self.setup.start_mse(&self.theory.theta_star).max(noise) / self.theory.theta_star.len() as f64;
+        if square > 0.0 { square.sqrt() } else { 1.0 }
+    }
+
     pub fn horizon(&self) -> u64 {
         self.scenario.horizon()
     }
@@ -83,6 +102,10 @@ impl<'a> Study<'a> {
 
     pub fn is_linear(&self) -> bool {
         self.scenario.model.form().is_linear()
+    }
+
+    pub fn why_not_exact(&self) -> Option<&'static str> {
+        exact::obstacle(&*self.scenario.model, self.rule())
     }
 
     pub fn is_heavy(&self) -> bool {
@@ -119,8 +142,8 @@ impl<'a> Study<'a> {
     pub fn ask(&self, query: Query, urgency: Urgency) -> Outcome<Vec<Answers>> {
         let schedules = query.steps().to_vec();
         let sampling = if let Query::Simulate { sampling, .. } = query { Some(sampling) } else { None };
-        if sampling.is_none() && !self.is_linear() {
-            return Err(NOT_LINEAR.into());
+        if let Some(why) = self.why_not_exact().filter(|_| sampling.is_none()) {
+            return Err(why.into());
         }
         let Found { live, judges, pending, error } = self.results.get(query, urgency);
         if let Some(why) = error {

@@ -50,7 +50,7 @@ impl Knob {
         let unit = schedule.with(&CAP, f64::INFINITY).and_then(|uncapped| uncapped.with(param, 1.0));
         let stretches = unit.map(|unit| unit.steady_stretches(study.horizon())).unwrap_or_default();
         let unit_sum: f64 = stretches.iter().map(|steady| steady.usual * window(steady.first, steady.last)).sum();
-        let time_constant = 1.0 / study.theory.slowest_rate();
+        let time_constant = study.time_constant();
         let critical = study.known_tails().map_or(time_constant, |tails| tails.second.critical.min(time_constant));
         let ends = [SHORTEST_RUN * time_constant, critical * study.horizon() as f64];
         let [low, high] = match ends.map(|sum| (sum / unit_sum).log10()) {

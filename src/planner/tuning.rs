@@ -68,7 +68,7 @@ fn all_done(all: &[Answers]) -> bool {
 /// The range of log₁₀ α₀ for a power law. A large α₀ does no lasting harm there, so it reaches far above the critical step.
 fn first_steps(study: &Study) -> [f64; 2] {
     const LEAST_DECADES: f64 = 3.0;
-    let time_constant = 1.0 / study.theory.slowest_rate();
+    let time_constant = study.time_constant();
     let critical = study.known_tails().map_or(f64::INFINITY, |tails| tails.second.critical);
     let is_stiff = time_constant > 10.0 * critical;
     let smallest = 0.02 * time_constant.min(if is_stiff { critical } else { 10.0 * critical });
@@ -86,8 +86,7 @@ impl Tuning {
     }
 
     fn new(study: &Study) -> Outcome<Self> {
-        let limits = study.theory.limits.as_ref()?;
-        let optimum = (trace(&limits.sigma_pr) / window(study.burn_in(), study.horizon())).log10();
+        let optimum = (trace(study.theory.optimal_covariance()?) / window(study.burn_in(), study.horizon())).log10();
         if !optimum.is_finite() {
             return Err(
                 "The optimal covariance of this model is zero, so there is no optimum to measure against.".into()
@@ -99,7 +98,7 @@ impl Tuning {
             size.range = first_steps(study);
         }
         Ok(Self {
-            runs: (!study.is_linear() || study.is_heavy()).then(|| study.scenario.runs().min(MOST_RUNS)),
+            runs: (study.why_not_exact().is_some() || study.is_heavy()).then(|| study.scenario.runs().min(MOST_RUNS)),
             rho,
             size,
             ratios: Vec::new(),

@@ -20,7 +20,7 @@ pub const RUNS: Param = Param {
     key: "runs",
     symbol: "",
     label: "Runs",
-    help: "How many independent runs are simulated. Runs times dimension may be at most 400,000.",
+    help: "How many independent runs are simulated. Runs times dimension may be at most 400,000; under Zap, so may runs times half the squared dimension.",
     kind: Kind::Number(Range::whole(1.0, 1e5, Slider::Log(0.0, 4.0))),
     default: "300",
 };

@@ -112,9 +112,12 @@ impl Scenario {
             let size = start.size();
             return Err(THETA0.error(format!("is {size}; it takes a list of {dim}, the dimension of this model")));
         }
-        if self.runs() * dim > MOST_COORDINATES {
-            let most = number::count((MOST_COORDINATES / dim) as f64);
-            return Err(RUNS.error(format!("in dimension {dim} it takes a whole number from 1 to {most}")));
+        let rule = &self.method.rule;
+        let most = MOST_COORDINATES / rule.bulk(dim);
+        if self.runs() > most {
+            let most = number::count(most as f64);
+            let under = if rule.bulk(dim) > dim { format!(" under “{}”", rule.kind().id) } else { String::new() };
+            return Err(RUNS.error(format!("in dimension {dim}{under} it takes a whole number from 1 to {most}")));
         }
         Ok(self)
     }

@@ -29,6 +29,8 @@ const ROUNDING: f64 = 1e-13;
 
 /// The mean flow from the start of run `run`, as errors at time Σαₖ for n = 0 and each reported n. It ends early if
 /// it overflows, or bends too often to follow within the budget.
+///
+/// It is the flow of a linear rule's steady gain times f̄. If that gain is −A*⁻¹, the model must be linear.
 pub fn mean_flow(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64, run: usize) -> Rows {
     let start = Run::new(problem, setup, steps, seed, run).theta;
     let error = |theta: &[f64]| {
@@ -37,6 +39,11 @@ pub fn mean_flow(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64, 
         };
         theta.iter().zip(&problem.theta_star).zip(&start).map(coordinate).collect::<Vec<f64>>()
     };
+    if setup.rule.divisor().is_slope() {
+        let first = error(&start);
+        let shrunk = |n: u64| first.iter().map(|error| error * (-steps.sum(1, n)).exp()).collect();
+        return [first.clone()].into_iter().chain(setup.at.iter().map(|&n| shrunk(n))).collect();
+    }
     let course = problem.course(FLOW_BLUR, FLOW_TOLERANCE);
     let mut budget = course.steps_in(FLOW_TIME).min(MOST_FLOW_STEPS) + setup.at.len();
     let mut flow = course.start(start.clone());
@@ -44,7 +51,7 @@ pub fn mean_flow(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64, 
     let mut reached = 0;
     let mut end = 0.0;
     for &n in &setup.at {
-        end += steps.sum(reached + 1, n);
+        end += steps.sum(reached + 1, n) / (1.0 - setup.rule.carry());
         reached = n;
         while flow.time < end && !flow.is_at_rest() {
             if budget == 0 {
@@ -112,7 +119,8 @@ pub fn noise_sums(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64)
     if problem.model.has_trace() || !problem.mixing.law.unique {
         return Err("The decomposition solves Poisson's equation, which needs a finite chain that mixes: here λ is above 0, or the chain never moves.".into());
     }
-    let affordable = significant((MOST_EVALUATIONS / evaluations_per_step(problem)) as f64, 1) as u64;
+    let of_rule = setup.rule.slope_entries(problem.dim()) / 4;
+    let affordable = significant((MOST_EVALUATIONS / (evaluations_per_step(problem) + of_rule)) as f64, 1) as u64;
     let length = affordable.clamp(2, MOST_DECOMPOSED).min(setup.end());
     let zero = vec![0.0; problem.dim()];
     let mut sums =

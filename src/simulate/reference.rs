@@ -7,8 +7,8 @@ use crate::math::add_scaled;
 use crate::math::random::{ALWAYS_DRAWN, Stream, leaving_chances, pick};
 use crate::math::steps::ROUND;
 use crate::math::vector::{Lanes, both};
-use crate::method::rule::{Steering, stepped};
-use crate::method::{Average, Rule, Schedule};
+use crate::method::rule::{Steer, Steering, stepped};
+use crate::method::{Average, Schedule};
 use crate::noise::Drawn;
 use crate::problem::Problem;
 use bytemuck::zeroed_vec;
@@ -18,7 +18,7 @@ use std::collections::VecDeque;
 pub struct Run<'a> {
     problem: &'a Problem,
     schedule: Schedule,
-    rule: Rule,
+    rule: Box<dyn Steer>,
     average: Average,
     pub n: u64,
     pub theta: Vec<f64>,
@@ -28,7 +28,8 @@ pub struct Run<'a> {
     iterates: Vec<f64>,
     trace: Vec<f64>,
     /// Rules work on tiles, so this run is a tile's first.
-    direction: Vec<Lanes>,
+    field: Vec<Lanes>,
+    slope: Vec<Lanes>,
     rule_memory: Vec<Lanes>,
     stream: Stream,
     /// States, or draws that will pick them, taken from the stream but not yet used.
@@ -42,18 +43,20 @@ impl<'a> Run<'a> {
     pub fn new(problem: &'a Problem, setup: &Setup, schedule: &Schedule, seed: u64, run: usize) -> Self {
         let noise::Start { error, class, carried, stream } = noise::start(problem, setup, seed, run);
         let theta = problem.theta(&error);
+        let dim = problem.dim();
         Self {
             problem,
             schedule: schedule.clone(),
-            rule: setup.rule.clone(),
+            rule: setup.rule.start(dim, &|| problem.a_star()),
             average: setup.average.clone(),
             n: 0,
             iterates: theta.clone(),
             theta,
             class,
-            trace: vec![0.0; problem.dim()],
-            direction: zeroed_vec(problem.dim()),
-            rule_memory: zeroed_vec(setup.rule.memory(problem.dim())),
+            trace: vec![0.0; dim],
+            field: zeroed_vec(dim),
+            slope: zeroed_vec(setup.rule.slope_entries(dim)),
+            rule_memory: zeroed_vec(setup.rule.memory(dim)),
             stream,
             waiting: VecDeque::new(),
             round_draws: vec![0.0; ROUND * problem.model.noise().map_or(0, Drawn::count)],
@@ -70,10 +73,16 @@ impl<'a> Run<'a> {
         let state = self.next_state();
         let alpha = self.schedule.at(self.n as f64);
         let draws = self.draws().to_vec();
-        let field = self.problem.model.sampled_field(&self.theta, state, &draws, &mut self.trace);
-        self.direction.iter_mut().zip(field).for_each(|(lanes, f)| lanes[0] = both(f));
-        self.rule.steer(Steering { n: self.n, pairs: 1, field: &mut self.direction, memory: &mut self.rule_memory });
-        for (theta, direction) in self.theta.iter_mut().zip(&self.direction) {
+        let model = &self.problem.model;
+        if !self.slope.is_empty() {
+            let by_rows = model.sampled_slope(&self.theta, state, &draws, &self.trace).transpose();
+            self.slope.iter_mut().zip(by_rows.as_slice()).for_each(|(lanes, &entry)| lanes[0] = both(entry));
+        }
+        let field = model.sampled_field(&self.theta, state, &draws, &mut self.trace);
+        self.field.iter_mut().zip(field).for_each(|(lanes, f)| lanes[0] = both(f));
+        let Self { n, field, slope, rule_memory: memory, .. } = self;
+        let direction = self.rule.steer(Steering { n: *n, pairs: 1, field, slope, memory });
+        for (theta, direction) in self.theta.iter_mut().zip(direction) {
             *theta = stepped(*theta, alpha, direction[0].as_array()[0]);
         }
         self.iterates.extend(&self.theta);

@@ -3,6 +3,7 @@
 
 use super::{Limits, Obstacle, Slope, limits};
 use crate::math::{Rows, largest};
+use crate::method::Rule;
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ pub struct Accuracy {
 }
 
 /// `None` if nothing was integrated. Also clears the `found` limits of what is only the rule's error, or withholds them.
-pub(super) fn judge(problem: &Problem, found: &mut Result<Limits, Obstacle>) -> Option<Accuracy> {
+pub(super) fn judge(problem: &Problem, rule: &Rule, found: &mut Result<Limits, Obstacle>) -> Option<Accuracy> {
     let draws = problem.model.draws().filter(|_| problem.has_root())?;
     let coarse = Problem::new(draws.coarser(&problem.theta_star)?);
     let moves = problem.theta_star.iter().zip(&coarse.theta_star).map(|(fine, coarse)| fine - coarse);
@@ -33,7 +34,8 @@ pub(super) fn judge(problem: &Problem, found: &mut Result<Limits, Obstacle>) -> 
     let mut error = None;
     if let Ok(fine) = found {
         size = size.max(largest(&fine.sigma_pr.concat()).sqrt());
-        error = limits(&coarse, Slope::of(&coarse).as_ref()).ok().map(|coarse| compare(fine, &coarse).max(ROUNDING));
+        error =
+            limits(&coarse, Slope::of(&coarse).as_ref(), rule).ok().map(|coarse| compare(fine, &coarse).max(ROUNDING));
         error = error.filter(|&error| error <= WORST);
         if error.is_none() {
             *found = Err(Obstacle::Integration);

@@ -6,7 +6,7 @@ use super::{Assumption, Limits, Theory, Verdict};
 use crate::experiment::Setup;
 use crate::math::steps::window;
 use crate::math::{norm, trace};
-use crate::method::{Average, Schedule};
+use crate::method::{Rule, Schedule};
 use std::cell::{Cell, OnceCell};
 
 /// The bias formulas (15) and (28b) are proved below this ρ.
@@ -74,15 +74,20 @@ pub struct Claims<'a> {
     response: Cell<Option<(u64, Response)>>,
 }
 
-/// Whether this is the method of the paper's theorems: a plain power law with a uniform average.
-pub fn is_papers_method(schedule: &Schedule, average: &Average) -> bool {
-    schedule.is_plain_power_law() && average.is_uniform()
+/// Whether these are the steps of the paper's theorems: the plain rule under a plain power law.
+pub fn is_papers_steps(schedule: &Schedule, rule: &Rule) -> bool {
+    schedule.is_plain_power_law() && rule.is_plain()
+}
+
+/// Whether this is the method of the paper's theorems: its steps, with a uniform average.
+pub fn is_papers_method(schedule: &Schedule, setup: &Setup) -> bool {
+    is_papers_steps(schedule, &setup.rule) && setup.average.is_uniform()
 }
 
 /// What backs a result that the paper has for any model and needs no average: Theorem 2.2, (10) and (50).
 pub fn standing_of_steps(theory: &Theory, schedule: &Schedule) -> Standing {
     let holds = |assumption: &Assumption| assumption.verdict == Verdict::Holds;
-    if !schedule.is_plain_power_law() {
+    if !is_papers_steps(schedule, &theory.rule) {
         Standing::Derived
     } else if theory.assumptions.iter().all(holds) && holds(&Assumption::on_steps(schedule)) {
         Standing::Proved
@@ -125,7 +130,7 @@ impl<'a> Claims<'a> {
 
     /// The ρ of the method, if it is the paper's.
     pub fn papers_rho(&self) -> Option<f64> {
-        let is_papers = is_papers_method(&self.schedule, &self.setup.average);
+        let is_papers = is_papers_method(&self.schedule, self.setup);
         self.schedule.power_law().filter(|_| is_papers).map(|law| law.rho)
     }
 
@@ -201,7 +206,7 @@ impl<'a> Claims<'a> {
     /// Whether the paper's own method is the one that a claim is about.
     pub fn is_papers(&self, claim: Claim) -> bool {
         match claim {
-            Claim::IterateBias | Claim::IterateVariance => self.schedule.is_plain_power_law(),
+            Claim::IterateBias | Claim::IterateVariance => is_papers_steps(&self.schedule, &self.setup.rule),
             Claim::Bias | Claim::Variance | Claim::Mse => self.papers_rho().is_some(),
         }
     }

@@ -12,6 +12,10 @@ const NUDGE: f64 = 1e-4;
 /// Around a multiple pole, which a defective matrix gives, rounding spoils the verdicts further out. The pole is then
 /// extrapolated to, if two ways of doing so agree to this.
 const AGREEMENT: f64 = 2e-4;
+
+/// A pole further than this share from a step that had no verdict is not what spoilt it.
+const SPOILT: f64 = 0.1;
+
 const MOST_FAILURES: usize = 5;
 
 /// The search walks down from an unstable step, and up from a stable one, by these factors. It walks up with care, since
@@ -63,7 +67,7 @@ pub fn critical_step(test: &StabilityTest) -> Result<f64, f64> {
         let Some((examined, examination)) = examine(alpha).or_else(|| examine(nudged?)) else {
             failures += 1;
             let nearest = search.nearest_to(alpha);
-            let pole = multiple_pole(&nearest);
+            let pole = multiple_pole(&nearest).filter(|pole| (pole / alpha - 1.0).abs() < SPOILT);
             if pole.is_some() || failures == MOST_FAILURES {
                 return pole.ok_or(search.stable);
             }

@@ -3,6 +3,8 @@
 //! The limit formulas assume that the error has settled to the present step. Whether it has is decided by its slowest
 //! direction, which is the scalar recursion eₖ = (1 − λαₖ)eₖ₋₁ + αₖ(noise + λαₖb). An estimator's response Gₖ to the
 //! error at step k follows backward from its weights, and gives its variance as Σ αₖ²Gₖ² and its bias as Σ λαₖ²Gₖb.
+//!
+//! Under another linear rule λ is that of its steady gain. Momentum follows that recursion only while it does not swing.
 
 use super::Theory;
 use super::tails::Tails;
@@ -16,6 +18,18 @@ const LARGE_STEP: f64 = 0.5;
 
 /// Stands in for the endless gain at the critical step and above.
 const MOST_INFLATION: f64 = 100.0;
+
+/// The step that stands in for the critical one: that, or under momentum the lesser of two others. Those are where the
+/// fastest direction would overshoot under the steady gain, and a multiple of where the slowest begins to swing.
+fn out_of_reach(theory: &Theory, tails: Option<&Tails>) -> f64 {
+    /// The formulas are drawn up to about a sixteenth of the step that is returned.
+    const PAST_SWINGING: f64 = 16.0;
+    let rate = theory.slowest_rate();
+    let critical = tails.map_or(2.0 / rate, |tails| tails.second.critical);
+    let Some(drive) = theory.drive.as_ref().filter(|drive| drive.carry > 0.0) else { return critical };
+    let swinging = (1.0 - drive.carry) / (4.0 * rate);
+    critical.min(2.0 / drive.fastest_rate).min(PAST_SWINGING * swinging)
+}
 
 /// An estimator's error, beside the formulas for it.
 #[derive(Clone, Copy, Default)]
@@ -77,7 +91,7 @@ fn carry_back(end: f64, weight: f64, forgetting: f64, length: f64) -> [f64; 3] {
 impl Lag {
     pub fn new(theory: &Theory, tails: Option<&Tails>, setup: &Setup, schedule: &Schedule) -> Self {
         let rate = theory.slowest_rate();
-        let critical = tails.map_or(2.0 / rate, |tails| tails.second.critical);
+        let critical = out_of_reach(theory, tails);
         let growth = |alpha: f64| tails.map_or(-2.0 * rate * alpha, |tails| tails.second.at(alpha));
         let limits = theory.limits.as_ref().ok();
         let level = limits.map_or(0.0, |limits| trace(&limits.sigma_alpha));

@@ -1,11 +1,11 @@
 //! The limiting covariances and bias. Each number carries its rounding, and is withheld if that leaves too few digits.
 
-use super::Obstacle;
+use super::{Drive, Obstacle};
 use crate::math::inexact::{self, Inexact, Vector};
 use crate::math::jet::Line;
 use crate::math::lyapunov::{Lyapunov, TO_ROUNDING};
-use crate::math::solver::{Solver, from_columns};
-use crate::math::{Matrix, Rows, all_finite, square_root, to_rows};
+use crate::math::solver::{Solver, from_columns, inverse};
+use crate::math::{Matrix, Rows, all_finite, from_rows, square_root, to_rows};
 use crate::model::{Draws, Spread};
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ pub struct Limits {
     pub sigma_pr: Rows,
     /// The limit of Cov(θₙ)/αₙ, for ρ < 1.
     pub sigma_alpha: Rows,
-    /// Ῡ* = E[∂(f − f̂) f], (50).
+    /// Ῡ* = E[∂(f − f̂) d], where d is the rule's direction. That is (50) for the plain rule, where d = f.
     pub upsilon: Vec<f64>,
     /// The bias per unit step, and its parts A*⁻¹Ῡ* and −½A*⁻¹∂²f̄:Σ_α.
     pub bias_per_step: Vec<f64>,
@@ -32,18 +32,31 @@ pub struct Limits {
     pub bias_curvature: Vec<f64>,
 }
 
+/// The limits that belong to the problem, whatever the rule.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Optimum {
+    pub sigma_w: Rows,
+    pub sigma_pr: Rows,
+}
+
 impl Limits {
-    /// `gain` solves systems in `a_star`, which is Hurwitz.
-    pub fn new(problem: &Problem, a_star: &Matrix, gain: &Solver) -> Result<Self, Obstacle> {
+    pub fn optimum(&self) -> Optimum {
+        Optimum { sigma_w: self.sigma_w.clone(), sigma_pr: self.sigma_pr.clone() }
+    }
+
+    /// `drive` attracts, and `gain` solves systems in A*.
+    pub fn new(problem: &Problem, drive: &Drive, gain: &Solver) -> Result<Self, Obstacle> {
         let noise = problem.noise();
         let sigma_w = noise_covariance(problem, &noise)?;
         let half_way: Vec<Vector> = sigma_w.iter().map(|column| gain.solve(column)).collect();
         let row_of_half_way = |i: usize| half_way.iter().map(|column| column[i]).collect::<Vector>();
         let sigma_pr: Vec<Vector> = (0..problem.dim()).map(|i| gain.solve(&row_of_half_way(i))).collect();
         let sigma_w = symmetric(&sigma_w);
-        let sigma_alpha = Lyapunov::new(a_star, TO_ROUNDING).ok_or(Obstacle::NotFinite)?.solve(&sigma_w);
+        let sigma_alpha = Lyapunov::new(&from_rows(&drive.slope), TO_ROUNDING)
+            .ok_or(Obstacle::NotFinite)?
+            .solve(&drive.driven(&sigma_w));
 
-        let upsilon = drift(problem, &noise)?;
+        let upsilon = drift(problem, &directions(problem, &noise, drive)?)?;
         let bias_memory = gain.solve(&settled(&upsilon));
         let bias_curvature = gain.solve(&settled(&curvature(problem, &sigma_alpha)));
         let bias: Vector = bias_memory.iter().zip(&bias_curvature).map(|(&a, &b)| a + b).collect();
@@ -134,7 +147,41 @@ fn check_digits(computed: Inexact, usual: f64) -> Result<(), Obstacle> {
     if computed.error > MOST_ERROR * usual.max(computed.value.abs()) { Err(Obstacle::Rounding) } else { Ok(()) }
 }
 
-/// Ῡ*. Since f − f̂ = f̄ − Pf̂ and the noise has mean zero, it is −E[∂(Pf̂) f].
+/// The mean of the rule's direction at θ*, for each state. What momentum carries is given as the mean for the state's
+/// class, since nothing later depends on more than that.
+fn directions(problem: &Problem, noise: &[Vector], drive: &Drive) -> Result<Vec<Vector>, Obstacle> {
+    let mixing = &problem.mixing;
+    let gain = from_rows(&drive.gain);
+    let dim = problem.dim();
+    if gain == Matrix::identity(dim, dim) {
+        return Ok(noise.to_vec());
+    }
+    let times_row = |row: &Vec<f64>, g: &Vector| inexact::dot(row.iter().map(|entry| entry * (1.0 - drive.carry)), g);
+    let fresh: Vec<Vector> = noise.iter().map(|g| drive.gain.iter().map(|row| times_row(row, g)).collect()).collect();
+    if drive.carry == 0.0 {
+        return Ok(fresh);
+    }
+    // Entry (c, c′) is Σⱼ βʲ times the chance of being in class c′, j steps after c.
+    let classes = mixing.chain.classes();
+    let lasting = inverse(&(Matrix::identity(classes, classes) - mixing.chain.lumped() * drive.carry));
+    let lasting = lasting.ok_or(Obstacle::NotFinite)?;
+    let mut arriving = vec![vec![Inexact::ZERO; dim]; classes];
+    for ((push, &weight), &class) in fresh.iter().zip(&mixing.law.of_state).zip(&mixing.chain.class_of) {
+        inexact::add_scaled(&mut arriving[class], mixing.derived(weight), push);
+    }
+    let in_class = |class: usize| {
+        let mut mean = vec![Inexact::ZERO; dim];
+        for (from, push) in arriving.iter().enumerate().filter(|_| mixing.law.of_class[class] > 0.0) {
+            let share = mixing.derived(lasting[(from, class)].max(0.0) / mixing.law.of_class[class]);
+            inexact::add_scaled(&mut mean, Inexact { error: share.error / (1.0 - drive.carry), ..share }, push);
+        }
+        mean
+    };
+    let by_class: Vec<Vector> = (0..classes).map(in_class).collect();
+    Ok(mixing.chain.class_of.iter().map(|&class| by_class[class].clone()).collect())
+}
+
+/// Ῡ*, given the rule's direction d in place of the `noise`. Since f − f̂ = f̄ − Pf̂ and d has mean zero, it is −E[∂(Pf̂) d].
 fn drift(problem: &Problem, noise: &[Vector]) -> Result<Vector, Obstacle> {
     let field = problem.at_root();
     let mixing = &problem.mixing;

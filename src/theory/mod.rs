@@ -4,18 +4,21 @@ mod accuracy;
 mod assumptions;
 pub mod claims;
 mod critical;
+mod drive;
 pub mod intervals;
 mod lag;
 mod limits;
 mod noise_class;
 mod obstacle;
+mod recursion;
 mod second_moment;
 pub mod series;
 pub mod tails;
 
 pub use accuracy::Accuracy;
 pub use assumptions::{Assumption, Verdict};
-pub use limits::Limits;
+pub use drive::Drive;
+pub use limits::{Limits, Optimum};
 pub use noise_class::NoiseClass;
 use obstacle::Obstacle;
 
@@ -23,7 +26,7 @@ use crate::math::eigenvalues::eigenvalues;
 use crate::math::lyapunov::{Lyapunov, TO_ROUNDING};
 use crate::math::solver::Solver;
 use crate::math::{Matrix, Rows, from_rows, to_rows};
-use crate::method::Schedule;
+use crate::method::{Rule, Schedule};
 use crate::noise::Drawn;
 use crate::problem::{Problem, Reference};
 use serde::{Deserialize, Serialize};
@@ -42,6 +45,11 @@ pub struct Theory {
     pub states: usize,
     pub period: usize,
     pub assumptions: Vec<Assumption>,
+    /// What follows is for this rule.
+    pub rule: Rule,
+    pub drive: Option<Drive>,
+    /// The best covariance that any method reaches. A rule that has no limits can still be measured against it.
+    pub optimum: Option<Optimum>,
     /// The limits, or why there are none.
     pub limits: Result<Limits, String>,
     /// Where θ* and the limits are numerical integrals.
@@ -76,9 +84,13 @@ impl Slope {
 
 impl Theory {
     pub fn new(problem: &Problem) -> Self {
+        Self::under(problem, &Rule::default())
+    }
+
+    pub fn under(problem: &Problem, rule: &Rule) -> Self {
         let slope = Slope::of(problem);
-        let mut limits = limits(problem, slope.as_ref());
-        let accuracy = accuracy::judge(problem, &mut limits);
+        let mut limits = limits(problem, slope.as_ref(), rule);
+        let accuracy = accuracy::judge(problem, rule, &mut limits);
         let chain = &problem.mixing.chain;
         Self {
             theta_star: problem.theta_star.clone(),
@@ -92,7 +104,14 @@ impl Theory {
             states: chain.states(),
             period: chain.period(),
             assumptions: assumptions::check(problem, slope.as_ref().map(Slope::is_hurwitz)),
-            limits: limits.map_err(Obstacle::explanation),
+            rule: rule.clone(),
+            drive: slope.as_ref().and_then(|slope| Drive::new(slope, rule)),
+            optimum: limits.as_ref().ok().map(Limits::optimum),
+            limits: match (rule.why_no_limits(), limits.map_err(Obstacle::explanation)) {
+                (None, limits) => limits,
+                (Some(why), Ok(_)) => Err(why.into()),
+                (Some(why), Err(obstacle)) => Err(format!("{obstacle} {why}")),
+            },
             accuracy,
             eigenvalues: slope.map(|slope| slope.eigenvalues).unwrap_or_default(),
         }
@@ -102,9 +121,15 @@ impl Theory {
         self.reference == Reference::Root
     }
 
-    /// How fast the slowest mode of the mean flow decays.
+    /// How fast the slowest mode of the mean flow decays under the rule.
     pub fn slowest_rate(&self) -> f64 {
-        self.eigenvalues.first().map_or(f64::NAN, |rightmost| -rightmost[0])
+        self.drive.as_ref().map_or(f64::NAN, |drive| drive.slowest_rate)
+    }
+
+    /// Σᴾᴿ, or why there is none.
+    pub fn optimal_covariance(&self) -> Result<&Rows, String> {
+        let why = || self.limits.as_ref().err().cloned().unwrap_or_default();
+        self.optimum.as_ref().map(|optimum| &optimum.sigma_pr).ok_or_else(why)
     }
 
     /// The limit of Cov(θₙ)/αₙ. At ρ = 1 it exists only if α₀ is large enough.
@@ -116,27 +141,30 @@ impl Theory {
             return Some(limits.sigma_alpha.clone());
         };
         let dim = self.theta_star.len();
+        let drive = self.drive.as_ref()?;
         let shift = 0.5 / law.alpha0;
-        let shifted = from_rows(self.a_star.as_ref()?) + Matrix::identity(dim, dim) * shift;
+        let shifted = from_rows(&drive.slope) + Matrix::identity(dim, dim) * shift;
         let equation = Lyapunov::new(&shifted, TO_ROUNDING).filter(|_| self.slowest_rate() > MARGIN * shift)?;
-        Some(limits::covariance_rows(&equation.solve(&from_rows(&limits.sigma_w))))
+        Some(limits::covariance_rows(&equation.solve(&drive.driven(&from_rows(&limits.sigma_w)))))
     }
 }
 
-fn limits(problem: &Problem, slope: Option<&Slope>) -> Result<Limits, Obstacle> {
+/// For a rule that is not linear, those of the linear one which it is most like.
+fn limits(problem: &Problem, slope: Option<&Slope>, rule: &Rule) -> Result<Limits, Obstacle> {
     let slope = slope.ok_or(if problem.has_root() { Obstacle::NotSmooth } else { Obstacle::NoRoot })?;
     if !problem.has_root() {
         let origin_is_root = problem.reference == Reference::OneOfMany;
-        return Err(Obstacle::Singular { origin_is_root, grows: slope.rightmost() > 0.0 });
+        return Err(Obstacle::Singular { origin_is_root, grows: rule.is_linear() && slope.rightmost() > 0.0 });
     }
     let gain = slope.gain.as_ref().ok_or(Obstacle::Flat)?;
-    if !slope.is_hurwitz() {
-        Err(Obstacle::NotHurwitz)
-    } else if !problem.mixing.law.unique {
+    let drive = Drive::new(slope, rule).filter(Drive::attracts).ok_or(Obstacle::NotHurwitz)?;
+    if !problem.mixing.law.unique {
         Err(Obstacle::Stuck)
     } else if problem.model.has_trace() {
         Err(Obstacle::Trace)
+    } else if !rule.is_plain() && problem.model.noise().and_then(Drawn::passes).is_some() {
+        Err(Obstacle::PassesUnderRule)
     } else {
-        Limits::new(problem, &slope.a_star, gain)
+        Limits::new(problem, &drive, gain)
     }
 }

@@ -17,6 +17,8 @@ pub enum Obstacle {
     /// The chain is reducible.
     Stuck,
     Trace,
+    /// The rows of a table come in passes, and the rule is not the plain one.
+    PassesUnderRule,
     NotFinite,
     Rounding,
     /// Two rules for the mean over continuous noise disagree.
@@ -39,6 +41,7 @@ impl Obstacle {
                 "With λ above 0 the eligibility trace takes infinitely many values, so bias and covariance come from \
                  simulation alone."
             }
+            Self::PassesUnderRule => "When rows come in passes, the limits are worked out for the plain rule only.",
             Self::NotFinite => "The limits could not be computed: f or P has no finite second derivative at θ*.",
             Self::Integration => {
                 "The limits are withheld, since their integrals over z could not be found to 1%: the field changes too \

@@ -160,6 +160,16 @@ impl SecondMoment<'_> {
     /// Solves X − LX = C. `mean` is Lyapunov's equation for the mean of A. `None` if that takes more than the
     /// multiplications that are left, or rounding spoils the proof.
     pub fn examine(&self, mean: &Lyapunov, work_left: &Cell<f64>) -> Option<Examination> {
+        self.examine_to(if self.is_large() { LARGE_RESIDUAL } else { SMALL_RESIDUAL }, mean, work_left)
+    }
+
+    /// The same, for a step so nearly defective that rounding may keep a close residual out of reach.
+    pub fn examine_or_roughly(&self, mean: &Lyapunov, work_left: &Cell<f64>) -> Option<Examination> {
+        let roughly = || (!self.is_large()).then(|| self.examine_to(LARGE_RESIDUAL, mean, work_left))?;
+        self.examine(mean, work_left).or_else(roughly)
+    }
+
+    fn examine_to(&self, wanted: f64, mean: &Lyapunov, work_left: &Cell<f64>) -> Option<Examination> {
         let dim = self.linear.dim;
         let block = self.per_class();
         let rates = self.own_rates();
@@ -184,7 +194,6 @@ impl SecondMoment<'_> {
             work_left.set(work_left.get() - vector_work);
             self.change(&guess(scaled)).iter().zip(&scales).map(|(x, s)| -x / s).collect::<Vec<f64>>()
         };
-        let wanted = if self.is_large() { LARGE_RESIDUAL } else { SMALL_RESIDUAL };
         let solution = gmres(&mut apply, right.clone(), wanted, most)?;
         let mut residual = apply(&solution);
         add_scaled(&mut residual, -1.0, &right);

@@ -1,15 +1,14 @@
 //! How the second and fourth moments grow or shrink at a given step size, and the critical steps between the two.
 
-use super::critical::{StabilityTest, critical_step};
-use super::second_moment::SecondMoment;
-use super::{Slope, limits::each_innovation};
+use super::recursion::{Group, Order};
+use super::{Drive, Slope, limits::each_innovation};
 use crate::math::inexact;
-use crate::math::lyapunov::Lyapunov;
-use crate::math::scaling::{balancing_units, block, groups};
-use crate::math::{Matrix, add_scaled, dot, largest, triangle};
+use crate::math::{Matrix, Rows, add_scaled, dot, from_rows, to_rows};
+use crate::method::Rule;
 use crate::problem::Problem;
 use crate::problem::linearized::Linearized;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::cell::Cell;
 
 /// The most multiplications in one step of the second moment. The fourth only guards intervals, so it gets fewer.
@@ -29,9 +28,7 @@ const TABLE_END: f64 = 10.0;
 /// The most multiplications in the search for a critical step.
 const SEARCH_WORK: f64 = 2e9;
 
-/// Lyapunov's equation only guides an iteration here, so a rough solution serves.
-const ROUGHLY: f64 = 0.05;
-
+const RULE_NOT_LINEAR: &str = "This rule is not linear in the field, so it has no critical step.";
 const TOO_LARGE: &str = "This model is too large for its critical step to be found in reasonable time.";
 const UNRESOLVED: &str = "The critical step could not be found: rounding hides whether the mean square shrinks.";
 
@@ -40,8 +37,10 @@ pub struct Tails {
     pub second: Growth,
     /// Absent where the dimension makes it too costly, or draws scatter the slope.
     pub fourth: Option<Growth>,
-    /// E‖W‖² and E‖W‖⁴ of the martingale noise (48).
+    /// E‖W‖² and E‖W‖⁴ of the martingale noise (48), after the rule's steady gain.
     pub noise_moments: [f64; 2],
+    pub a_star: Rows,
+    pub drive: Drive,
 }
 
 /// The log of the factor by which a moment of the error is multiplied in each step, as a function of α.
@@ -54,9 +53,43 @@ pub struct Growth {
     order: u32,
     /// Pairs of α and the log factor divided by α, from α = 0 upward.
     rates: Vec<[f64; 2]>,
+    /// The least log factor. Momentum's step has the determinant β in each coordinate, so it cannot forget any faster.
+    floor: f64,
 }
 
 impl Growth {
+    /// `attracts` says whether small steps shrink the moment.
+    fn new(order: Order, groups: &[Group], drive: &Drive, attracts: bool) -> Option<Self> {
+        let work_left = Cell::new(SEARCH_WORK);
+        let mut critical = if attracts { f64::INFINITY } else { 0.0 };
+        let mut is_located = true;
+        for group in groups.iter().filter(|_| attracts) {
+            let found = group.critical_step(order, &work_left);
+            let (Ok(step) | Err(step)) = found;
+            if step < critical {
+                critical = step;
+                is_located = found.is_ok();
+            }
+        }
+        if critical == 0.0 && !is_located {
+            return None;
+        }
+        let power = f64::from(order as u32);
+        let mut rates = vec![[0.0, -power * drive.slowest_rate]];
+        rates.extend((critical > 0.0).then_some([critical, 0.0]));
+        let overshooting = 1.0 / groups.iter().map(|group| group.linear.slope_size).fold(1e-100, f64::max);
+        let mut alpha = if critical > 0.0 { critical } else { TABLE_START * overshooting };
+        while rates.len() < CLOSE_ENTRIES || alpha < TABLE_END * overshooting {
+            alpha *= if rates.len() < CLOSE_ENTRIES { CLOSE_SPACING } else { WIDE_SPACING };
+            let mut fastest = f64::NEG_INFINITY;
+            for group in groups {
+                fastest = fastest.max(group.moment(order, alpha, |moment| moment.log_growth())?);
+            }
+            rates.push([alpha, fastest / alpha]);
+        }
+        Some(Self { critical, is_located, order: order as u32, rates, floor: power / 2.0 * drive.carry.ln() })
+    }
+
     /// The critical step, if it is known to its digits.
     pub fn located(&self) -> Option<f64> {
         self.is_located.then_some(self.critical)
@@ -70,136 +103,86 @@ impl Growth {
     pub fn at(&self, alpha: f64) -> f64 {
         let next = self.rates.partition_point(|[known, _]| *known <= alpha);
         let [from, rate] = self.rates[next - 1];
-        match self.rates.get(next) {
+        let tabulated = match self.rates.get(next) {
             Some([to, next_rate]) => alpha * (rate + (next_rate - rate) * (alpha - from) / (to - from)),
             None => from * rate + f64::from(self.order) * (alpha / from).ln(),
-        }
+        };
+        // Like the table's first stretch, the floor gives way in a straight line towards the critical step.
+        if alpha < self.critical { tabulated.max(self.floor * (1.0 - alpha / self.critical)) } else { tabulated }
     }
 }
 
 impl Tails {
     pub fn new(problem: &Problem) -> Result<Self, String> {
-        let linear = problem.linearized()?;
-        if linear.work(2) > MOST_SECOND_WORK {
-            return Err(TOO_LARGE.into());
+        Self::under(problem, &Rule::default())
+    }
+
+    pub fn under(problem: &Problem, rule: &Rule) -> Result<Self, String> {
+        if !rule.is_linear() {
+            return Err(RULE_NOT_LINEAR.into());
         }
+        let mut linear = Cow::Borrowed(problem.linearized()?);
+        let dim = linear.dim;
+        let work = |linear: &Linearized, order: Order| {
+            let lifting = ((dim + rule.memory(dim)) / dim).pow(order as u32);
+            linear.work(order as u32) * lifting as f64
+        };
         let slope = Slope::of(problem).filter(|slope| slope.rightmost().is_finite());
         let slope = slope.ok_or("The eigenvalues of A* could not be found.")?;
-        // A moment shrinks exactly when that of each group of coordinates does by itself.
-        let part = |group: Vec<usize>| {
-            let units = balancing_units(&block(&linear.entry_sizes, &group));
-            let entry = |i: usize, j: usize, unit: f64| if group[i] == j { unit } else { 0.0 };
-            let gain = Matrix::from_fn(group.len(), linear.dim, |i, j| entry(i, j, 1.0 / units[i]));
-            let readout = Matrix::from_fn(linear.dim, group.len(), |j, i| entry(i, j, units[i]));
-            linear.transformed(&Matrix::zeros(group.len(), group.len()), &gain, &readout)
-        };
-        let parts: Vec<Linearized> = groups(&linear.entry_sizes).into_iter().map(part).collect();
-        let has_fourth = linear.work(4) <= MOST_FOURTH_WORK && !linear.has_scattered_slopes();
+        let drive = Drive::new(&slope, rule).ok_or("A* is singular, so this rule is not defined.")?;
+        if rule.divisor().is_slope() {
+            let (zero, identity) = (Matrix::zeros(dim, dim), Matrix::identity(dim, dim));
+            linear = Cow::Owned(linear.transformed(&zero, &from_rows(&drive.gain), &identity));
+        }
+        if work(&linear, Order::Second) > MOST_SECOND_WORK {
+            return Err(TOO_LARGE.into());
+        }
+        let groups = Group::all(&linear, drive.carry);
+        let attracts = slope.gain.is_some() && drive.attracts();
+        let growth = |order| Growth::new(order, &groups, &drive, attracts);
+        let has_fourth = work(&linear, Order::Fourth) <= MOST_FOURTH_WORK && !linear.has_scattered_slopes();
         Ok(Self {
-            second: Order::Second.growth(&parts, &slope).ok_or(UNRESOLVED)?,
-            fourth: has_fourth.then(|| Order::Fourth.growth(&parts, &slope)).flatten(),
-            noise_moments: noise_moments(problem),
+            second: growth(Order::Second).ok_or(UNRESOLVED)?,
+            fourth: has_fourth.then(|| growth(Order::Fourth)).flatten(),
+            noise_moments: noise_moments(problem, &drive),
+            a_star: to_rows(&slope.a_star),
+            drive,
         })
     }
 
     /// The fourth moment's log factor. Where it was not computed it is bounded by the second's at three times the
-    /// step, which is exact for scalar independent noise and small steps, and cautious for noise with memory.
+    /// step, which is exact for scalar independent noise and small steps, and cautious for noise with memory. Where
+    /// the second grows, that falls short, and four times its factor is taken, as for an error with no typical trend.
     pub fn fourth_growth(&self, alpha: f64) -> f64 {
-        let estimate = || (self.second.at(3.0 * alpha) / 1.5).max(2.0 * self.second.at(alpha));
+        let second = self.second.at(alpha);
+        let estimate = || (self.second.at(3.0 * alpha) / 1.5).max(2.0 * second).max(4.0 * second);
         self.fourth.as_ref().map_or_else(estimate, |fourth| fourth.at(alpha))
+    }
+
+    /// The factor by which a step adds the noise to the error, in a recursion that forgets as `second` does. It is the
+    /// step itself, or less where momentum swings: the error then lasts longer, and yet is no larger.
+    pub fn intake(&self, alpha: f64) -> f64 {
+        let unhindered = alpha * self.second.rate_at_zero();
+        if unhindered < self.second.floor { alpha * (self.second.floor / unhindered).sqrt() } else { alpha }
     }
 }
 
-fn noise_moments(problem: &Problem) -> [f64; 2] {
+fn noise_moments(problem: &Problem, drive: &Drive) -> [f64; 2] {
     let noise = problem.noise();
     let mut moments = [0.0; 2];
-    let mut add = |chance: f64, w: Vec<f64>| add_scaled(&mut moments, chance, &[dot(&w, &w), dot(&w, &w).powi(2)]);
+    let mut add = |chance: f64, w: Vec<f64>| {
+        let square: f64 = drive.gain.iter().map(|row| dot(row, &w).powi(2)).sum();
+        add_scaled(&mut moments, chance, &[square, square * square]);
+    };
     if each_innovation(problem, &noise, &mut |chance, w| add(chance.value, inexact::cleaned(w))).is_err() {
         // A chain that never moves has nothing to predict its noise from.
         noise.iter().zip(&problem.mixing.law.of_state).for_each(|(g, &chance)| add(chance, inexact::values(g)));
     }
-    let Some(drawn) = problem.long_run_spread() else { return moments };
+    let Some(drawn) = problem.long_run_spread().filter(|drawn| drawn.covariance.trace() > 0.0) else { return moments };
     let [second, fourth] = moments;
+    // The gain is taken to leave the draws' kurtosis as it is.
+    let drawn_second = drive.driven(&drawn.covariance).trace();
+    let drawn_fourth = drawn.fourth_moment * (drawn_second / drawn.covariance.trace()).powi(2);
     // By Minkowski's inequality.
-    [second + drawn.covariance.trace(), (fourth.powf(0.25) + drawn.fourth_moment.powf(0.25)).powi(4)]
-}
-
-#[derive(Clone, Copy)]
-enum Order {
-    Second,
-    Fourth,
-}
-
-impl Order {
-    fn order(self) -> u32 {
-        match self {
-            Self::Second => 2,
-            Self::Fourth => 4,
-        }
-    }
-
-    /// Asks about this moment at one step size. The fourth moment of e is the second of the products eᵢeⱼ.
-    fn at<T>(self, part: &Linearized, alpha: f64, ask: impl FnOnce(SecondMoment) -> T) -> T {
-        match self {
-            Self::Second => ask(SecondMoment { linear: part, alpha }),
-            Self::Fourth => ask(SecondMoment { linear: &part.noiseless(&|a| slope_of_products(a, alpha)), alpha }),
-        }
-    }
-
-    fn critical_step(self, part: &Linearized, work_left: &Cell<f64>) -> Result<f64, f64> {
-        let mean_slope = match self {
-            Self::Second => part.mean_slope.clone(),
-            Self::Fourth => slope_of_products(&part.mean_slope, 0.0),
-        };
-        let mean = Lyapunov::new(&mean_slope, ROUGHLY).ok_or(0.0)?;
-        let mixing_time = part.mixing.fundamental().map_or(1.0, |z| largest(z.as_slice()).max(1.0));
-        let gentle = 0.5 / part.slope_size;
-        let grows = |moment: SecondMoment| moment.is_large() && moment.log_growth().is_some_and(|growth| growth > 0.0);
-        critical_step(&StabilityTest {
-            gentle,
-            first: gentle / mixing_time,
-            examine: &|alpha| self.at(part, alpha, |moment| moment.examine(&mean, work_left)),
-            looks_unstable: &|alpha| self.at(part, alpha, grows),
-        })
-    }
-
-    fn growth(self, parts: &[Linearized], slope: &Slope) -> Option<Growth> {
-        let work_left = Cell::new(SEARCH_WORK);
-        let mut critical = if slope.is_hurwitz() { f64::INFINITY } else { 0.0 };
-        let mut is_located = true;
-        for part in parts.iter().filter(|_| slope.is_hurwitz()) {
-            let found = self.critical_step(part, &work_left);
-            let (Ok(step) | Err(step)) = found;
-            if step < critical {
-                critical = step;
-                is_located = found.is_ok();
-            }
-        }
-        if critical == 0.0 && !is_located {
-            return None;
-        }
-        let mut rates = vec![[0.0, f64::from(self.order()) * slope.rightmost()]];
-        rates.extend((critical > 0.0).then_some([critical, 0.0]));
-        let overshooting = 1.0 / parts.iter().map(|part| part.slope_size).fold(1e-100, f64::max);
-        let mut alpha = if critical > 0.0 { critical } else { TABLE_START * overshooting };
-        while rates.len() < CLOSE_ENTRIES || alpha < TABLE_END * overshooting {
-            alpha *= if rates.len() < CLOSE_ENTRIES { CLOSE_SPACING } else { WIDE_SPACING };
-            let mut fastest = f64::NEG_INFINITY;
-            for part in parts {
-                fastest = fastest.max(self.at(part, alpha, |moment| moment.log_growth())?);
-            }
-            rates.push([alpha, fastest / alpha]);
-        }
-        Some(Growth { critical, is_located, order: self.order(), rates })
-    }
-}
-
-/// If e ← (I + αA)e, the products eᵢeⱼ with i ≥ j take a step of the same form. This is its matrix.
-fn slope_of_products(a: &Matrix, alpha: f64) -> Matrix {
-    let pairs: Vec<(usize, usize)> = triangle::places(a.nrows()).collect();
-    Matrix::from_fn(pairs.len(), pairs.len(), |row, column| {
-        let ((i, j), (k, l)) = (pairs[row], pairs[column]);
-        let term = |k, l| a[(i, k)] * f64::from(j == l) + f64::from(i == k) * a[(j, l)] + alpha * a[(i, k)] * a[(j, l)];
-        if k == l { term(k, l) } else { term(k, l) + term(l, k) }
-    })
+    [second + drawn_second, (fourth.powf(0.25) + drawn_fourth.powf(0.25)).powi(4)]
 }

@@ -1,7 +1,7 @@
 //! Which controls a scenario has, and where. They follow the experiment: problem, step, average, runs.
 
 use super::display::{CONTROLS, FORMS, THEME};
-use crate::input::param::{ALL, Kind, Param};
+use crate::input::param::{ALL, Kind, Param, Slider};
 use crate::method::average::{self, BURN_IN};
 use crate::method::schedule::{self, ALPHA0, CAP, SCALE, WARMUP};
 use crate::method::{Method, rule};
@@ -57,10 +57,15 @@ impl Layout {
 
     /// Every control that matters for the present choices, each in the first place that asks for it.
     fn whole(scenario: &Scenario) -> Self {
-        let Method { schedule, average, .. } = &scenario.method;
+        let Method { schedule, average, rule } = &scenario.method;
         let of_view = super::chosen(scenario).controls;
         // The size of the step has one control in view, unless ρ says more and the view is not about the size.
-        let shows_size = schedule.main_setting() == schedule.size_setting() || of_view.contains(&&ALPHA0);
+        // Another rule gives the size another meaning, so there it is in view too.
+        let is_about_size = of_view.contains(&&ALPHA0) || !rule.is_plain();
+        let shows_size = schedule.main_setting() == schedule.size_setting() || is_about_size;
+        // A rule's slider is in view, and its fine print behind the fold.
+        let has_slider = |param: &&Param| param.range().is_some_and(|range| range.slider != Slider::None);
+        let (of_rule, rule_details): (Params, Params) = rule.kind().settings().partition(has_slider);
         let size = shows_size.then(|| schedule.size_setting());
         let kind = schedule.kind();
         let (optional, required): (Params, Params) = kind.params.iter().partition(|param| param.default.is_empty());
@@ -80,12 +85,16 @@ impl Layout {
         };
         Self {
             problem: place(&mut [&MODEL].into_iter().chain(of_model)),
-            step: place(&mut [&schedule::KIND].into_iter().chain(required).chain(shared).chain(size)),
-            step_details: place(&mut [&ALPHA0].into_iter().chain(optional).chain(scale).chain([
-                &WARMUP,
-                &CAP,
-                &rule::KIND,
-            ])),
+            step: place(
+                &mut [vec![&rule::KIND], of_rule, vec![&schedule::KIND], required]
+                    .into_iter()
+                    .flatten()
+                    .chain(shared)
+                    .chain(size),
+            ),
+            step_details: place(
+                &mut [&ALPHA0].into_iter().chain(optional).chain(scale).chain([&WARMUP, &CAP]).chain(rule_details),
+            ),
             run: place(
                 &mut [&average::KIND]
                     .into_iter()
@@ -104,7 +113,13 @@ impl Layout {
     }
 
     pub fn step_details_title(&self) -> &'static str {
-        if self.step_details.contains(&&ALPHA0) { "Size, offset, warm-up, cap" } else { "Warm-up, cap" }
+        // Those of the rule come last.
+        match self.step_details[..] {
+            [first, ..] if *first == ALPHA0 => "Size, offset, warm-up, cap",
+            [.., last] if *last != CAP => "Warm-up, cap, the rule’s settings",
+            [first, ..] if *first != WARMUP && *first != SCALE => "Offset, warm-up, cap",
+            _ => "Warm-up, cap",
+        }
     }
 }
 
@@ -126,6 +141,7 @@ pub fn equation(scenario: &Scenario, menu: &Param) -> String {
     let equations = [
         (&MODEL, of_model.as_str()),
         (&schedule::KIND, scenario.method.schedule.kind().equation),
+        (&rule::KIND, scenario.method.rule.kind().equation),
         (&average::KIND, scenario.method.average.kind().equation),
     ];
     let found = equations.into_iter().find(|&(param, equation)| param == menu && !equation.is_empty());

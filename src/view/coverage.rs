@@ -8,7 +8,14 @@ use crate::planner::sweep::Sweep;
 use crate::plot::{Axis, Hue, Plot, Point, Series, Standing, Style};
 use crate::simulate::{Sample, Sampling};
 
-const NO_COVARIANCE: &str = "$Σ^{PR}$, which is zero or does not exist for this model.";
+/// What the interval is built from, and why that cannot be had.
+fn no_covariance(scene: &Scene) -> &'static str {
+    if scene.rule().is_linear() {
+        "$Σ^{PR}$, which is zero or does not exist for this model."
+    } else {
+        "$Σ^{PR}$, which need not be the average’s covariance under this rule."
+    }
+}
 
 /// The interval θᴾᴿ ± 1.96 √(Σᴾᴿ/w) in one coordinate.
 struct Oracle<'a> {
@@ -66,7 +73,7 @@ pub fn coverage(scene: &Scene, sampling: Sampling) -> Plot {
     let title =
         format!("How often a nominal 95% interval for {} holds the answer", scene.coordinate_name(scene.coordinate()));
     let Some(oracle) = Oracle::of(scene) else {
-        return Plot::excused("coverage", &title, &format!("The interval is built from {NO_COVARIANCE}"));
+        return Plot::excused("coverage", &title, &format!("The interval is built from {}", no_covariance(scene)));
     };
     note_weights(scene);
     let mut plot = frame(scene, &title);
@@ -92,7 +99,7 @@ pub fn one_run_coverage(scene: &Scene, sampling: Sampling, title: &str) -> Plot 
             "The interval from $Σ^{PR}$ is there for comparison. Nobody could compute it without knowing the answer.",
         );
     } else {
-        scene.note(format!("There is no second interval to compare with. It is built from {NO_COVARIANCE}"));
+        scene.note(format!("There is no second interval to compare with. It is built from {}", no_covariance(scene)));
     }
     let covering = |sample: &Sample| sample.covering(scene.coordinate());
     plot.add(measured(&sweep, "runs", "From one run alone", Hue::Average, &covering));

@@ -1,9 +1,8 @@
 //! Where the step is above the critical one: as shading, and in words.
 
-use super::quantity::{log, setting_label};
+use super::quantity::log;
 use super::scene::Scene;
 use crate::input::number::short;
-use crate::math::significant;
 use crate::method::Schedule;
 use crate::plot::Plot;
 
@@ -79,21 +78,4 @@ pub fn mark_risky(plot: &mut Plot, scene: &Scene) {
         let only_falls = scene.schedule().is_plain_power_law();
         plot.mark(from, to, if only_falls { "Above critical at $N_0$" } else { "Above critical" });
     }
-}
-
-/// The power law soon falls below the critical step, so its usual α₀ is far too large for a schedule that does not.
-/// Offers a size that is stable.
-pub fn offer_stable_size(scene: &Scene) -> Option<()> {
-    const SHARE_OF_CRITICAL: f64 = 0.1;
-    let schedule = scene.schedule();
-    if schedule.power_law().is_some() || last_above(scene, schedule) < scene.burn_in().max(1) {
-        return None;
-    }
-    let largest = schedule.steady_stretches(scene.horizon()).iter().map(|steady| steady.largest).fold(0.0, f64::max);
-    let param = scene.knob.param;
-    let size = significant(scene.knob.current * SHARE_OF_CRITICAL * scene.critical()? / largest, 1);
-    // Under a cap, or in a formula, the steps need not be in proportion to the size.
-    schedule.with(param, size).ok().filter(|smaller| last_above(scene, smaller) == 0)?;
-    scene.offer(format!("Make the steps stable: {}", setting_label(param, size)), vec![param.set_to(size)]);
-    Some(())
 }

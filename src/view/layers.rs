@@ -7,7 +7,7 @@ pub use crate::theory::claims::{Claim, Claims};
 use super::quantity::{runs_label, setting_label};
 use crate::exact::Mode;
 use crate::input::number::short;
-use crate::math::{evenly, insert_in_order, significant};
+use crate::math::{evenly, insert_in_order, significant, trace};
 use crate::planner::sweep::Knob;
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
 use crate::theory::claims::{BIAS_PROVED_BELOW, is_papers_method};
@@ -88,9 +88,10 @@ pub fn standing_along(scene: &Scene, claims: &Claims, standing: impl Fn(&Claims)
 
 /// A theory curve, unless it holds nowhere. A note explains any gaps.
 pub fn theory(scene: &Scene, label: &str, hue: Hue, standing: Standing, points: Vec<(f64, f64)>) -> Option<Series> {
-    let is_papers = is_papers_method(scene.schedule(), &scene.setup.average);
+    let is_papers = is_papers_method(scene.schedule(), &scene.setup);
     if !is_papers && points.iter().any(|(_, y)| y.is_nan()) {
-        scene.note("The paper’s theorems are about $α_0n^{−ρ}$ with a uniform average. For this method, theory is drawn only where the start has faded, the step is small, and the step and the weights change slowly enough for the error to keep up.");
+        let papers = if scene.rule().is_plain() { "$α_0n^{−ρ}$ with a uniform average" } else { "the plain rule" };
+        scene.note(format!("The paper’s theorems are about {papers}. For this method, theory is drawn only where the start has faded, the step is small, and the step and the weights change slowly enough for the error to keep up."));
     }
     let has_line = points.windows(2).any(|pair| pair.iter().all(|(_, y)| !y.is_nan()));
     (is_papers || has_line).then(|| Series::theory(label, hue, standing, points))
@@ -125,6 +126,25 @@ pub fn add_bias_theory(plot: &mut Plot, scene: &Scene, claims: &Claims) {
     if split < high {
         let beyond = Series::theory("$ρ ≥ 2/3$", Hue::Bias, Standing::Outside, curve([split, high]));
         plot.add(beyond.with_id("beyond").styled(Style::Dotted));
+    }
+}
+
+/// log₁₀ of tr Σᴾᴿ, under a rule that has no limits of its own. It is then drawn as something to measure against.
+pub fn yardstick(scene: &Scene) -> Option<f64> {
+    let optimum = trace(scene.theory.optimal_covariance().ok()?).log10();
+    (!scene.rule().is_linear() && optimum.is_finite()).then_some(optimum)
+}
+
+/// The yardstick as a curve.
+pub fn yardstick_curve(scene: &Scene, label: &str, points: Vec<(f64, f64)>) -> Series {
+    scene.note("The optimum is drawn as a yardstick: it is what the best method reaches in a long run, and no prediction for this rule.");
+    Series::new("optimum", label, Style::Dashed, Hue::Neutral, points)
+}
+
+/// For a view whose heading states a result, under a rule that has no limits.
+pub fn note_heading_may_fail(scene: &Scene) {
+    if !scene.rule().is_linear() {
+        scene.note("What the line above the plots says is true of the plain rule. Under this one it need not be.");
     }
 }
 

@@ -15,6 +15,7 @@ mod list;
 mod pins;
 mod quantity;
 mod scene;
+mod sizing;
 mod story;
 
 pub use list::VIEWS;
@@ -22,6 +23,7 @@ pub use scene::coordinate_name;
 
 use crate::input::param::Param;
 use crate::math::Rows;
+use crate::method::rule;
 use crate::planner::results::Results;
 use crate::planner::study::Study;
 use crate::plot::Plot;
@@ -120,7 +122,10 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
         let scene = match Study::new(scenario, results)? {
             Ok(study) => Scene::new(study),
             Err(why) => {
+                let plain =
+                    Action { label: "Use the plain rule".into(), changes: vec![rule::KIND.set_to(rule::KIND.default)] };
                 return Some(Page {
+                    actions: (!scenario.method.rule.is_plain()).then_some(plain).into_iter().collect(),
                     panels: vec![Plot::excused("failure", "No result", &why).full_width().into()],
                     ..Page::default()
                 });
@@ -132,7 +137,7 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
         let is_baseless = chosen(scenario).needs_root && scene.theory.reference == Reference::Hint;
         let mut panels = if is_baseless { without_root(&scene) } else { (chosen(scenario).render)(&scene) };
         select(&mut panels, scenario, &scene);
-        critical::offer_stable_size(&scene);
+        sizing::offer_steps(&scene);
         Some(Page { panels, story, notes: scene.notes.take(), actions: scene.actions.take() })
     })
 }

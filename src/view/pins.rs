@@ -5,7 +5,7 @@ use super::scene::Scene;
 use crate::input::param::{Param, Value};
 use crate::input::{excerpt, uncommented_lines};
 use crate::method::schedule::{self, ALPHA0, RHO};
-use crate::method::{self, average::BURN_IN};
+use crate::method::{self, average::BURN_IN, rule};
 use crate::scenario::{Entries, Scenario};
 
 const MOST_PINS: usize = 3;
@@ -78,7 +78,11 @@ fn name(pin: &str, current: &str) -> String {
             None => Some(format!("{key} = {}", excerpt(value))),
         }
     };
-    pin.split_ascii_whitespace().filter_map(part).collect::<Vec<_>>().join(", ")
+    // A pin of a whole method leaves the plain rule unsaid, but beside another rule that is what sets it apart.
+    let names = |text: &str, param: &Param| text.split(' ').any(|word| word.split('=').next() == Some(param.key));
+    let is_plain_beside_other = names(pin, &schedule::KIND) && !names(pin, &rule::KIND) && names(current, &rule::KIND);
+    let plain = is_plain_beside_other.then(|| format!("{} = {}", rule::KIND.key, rule::KIND.default));
+    plain.into_iter().chain(pin.split_ascii_whitespace().filter_map(part)).collect::<Vec<_>>().join(", ")
 }
 
 /// Each pin, unless it cannot be read. Offers to add to them or take from them.

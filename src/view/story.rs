@@ -2,6 +2,7 @@
 
 use super::critical;
 use super::layers::{Claim, Claims, Scene};
+use super::quantity::runs_label;
 use crate::exact::Mode;
 use crate::experiment::Estimate;
 use crate::input::number::{count, short, short_from_log};
@@ -9,7 +10,9 @@ use crate::math::{norm, trace};
 use crate::theory::NoiseClass;
 
 pub fn tell(scene: &Scene) -> Vec<String> {
-    let Some(claims) = scene.claims() else { return scene.theory.limits.as_ref().err().into_iter().cloned().collect() };
+    let Some(claims) = scene.claims() else {
+        return scene.theory.limits.as_ref().err().cloned().into_iter().chain(sampled_error(scene)).collect();
+    };
     let sentences = [Some(noise(scene, &claims)), outlook(scene, &claims)];
     [sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")].into_iter().chain(rare_paths(scene)).collect()
 }
@@ -109,6 +112,29 @@ fn papers_outlook(scene: &Scene, claims: &Claims, rho: f64, exact: Option<&Estim
         None => format!(", which theory puts at {}", short_from_log(mse)),
     };
     format!("At step {} {leader} its mean squared error{size}; {future}.", count(n as f64))
+}
+
+/// For a rule that has no limits: the final error of the runs.
+fn sampled_error(scene: &Scene) -> Option<String> {
+    /// A normal law's mean square is at most 2.2 times its median. At a hundred times, a few runs hold nearly all of it.
+    const LOPSIDED: f64 = 2.0;
+    if scene.rule().is_linear() || !scene.theory.has_root() {
+        return None;
+    }
+    let runs = scene.runs(scene.sampling()).ok()?;
+    let row = runs.last()?;
+    let describe = |estimate: &Estimate| {
+        let [_, median, _] = estimate.sample.as_ref()?.log10_band;
+        let mean = short_from_log(estimate.log10_mse);
+        let is_lopsided = estimate.log10_mse > median + LOPSIDED;
+        let text = if is_lopsided { format!("{mean} (the median run has {})", short_from_log(median)) } else { mean };
+        (estimate.log10_mse < f64::INFINITY).then_some(text)
+    };
+    let [iterate, average] = [describe(&row.iterate)?, describe(row.average.as_ref()?)?];
+    let (runs, n) = (runs_label(scene), count(scene.horizon() as f64));
+    Some(format!(
+        "Over {runs}, the mean squared error at step {n} is {iterate} without averaging, and {average} with it."
+    ))
 }
 
 fn rare_paths(scene: &Scene) -> Option<String> {

@@ -1,7 +1,6 @@
 //! Exact moments against a sum over every path of the chain, with the method written out from its definition.
 
 use crate::exact::relative;
-use crate::lifts::{exact_under, momentum};
 use crate::support::*;
 use serde_json::{Value as Json, json};
 use stepsize_lab::exact::Mode;
@@ -80,10 +79,7 @@ impl ShortRun {
 
     fn exact(&self) -> [Estimate; 3] {
         let at = [self.scenario.horizon()];
-        let row = |mode: Mode| -> Row {
-            let under_momentum = || exact_under(&momentum(self.centre.len(), self.beta), &self.scenario, &at, mode).0;
-            if self.beta == 0.0 { exact(&self.scenario, &at, mode) } else { under_momentum() }.remove(0)
-        };
+        let row = |mode: Mode| exact(&self.scenario, &at, mode).remove(0);
         let Row { iterate, average, .. } = row(Mode::Full);
         [iterate, average.unwrap(), row(Mode::Extrapolated).extrapolated.unwrap()]
     }
@@ -123,8 +119,8 @@ fn exact_moments_match_the_sum_over_all_paths() {
             let centre: Vec<f64> = (0..dim).map(|_| dice.between(-2.0, 2.0)).collect();
             let run = json!({"horizon": horizon, "burn_in": burn_in, "spread": SPREAD, "theta0": centre});
             let settings = with(dice.linear_model(states, dim, 1.5), with(run, method.clone()));
-            for beta in [0.0, 0.8] {
-                let scenario = scenario(settings.clone());
+            for (rule, beta) in [("plain", 0.0), ("momentum", 0.8)] {
+                let scenario = scenario(with(settings.clone(), json!({"rule": rule, "momentum": beta})));
                 ShortRun { problem: problem(&scenario), scenario, centre: centre.clone(), weight, beta }.check();
             }
         }

@@ -3,7 +3,7 @@
 use crate::pages::shown;
 use serde_json::{Value as Json, json};
 use stepsize_lab::input::param::{Param, Slider};
-use stepsize_lab::method::{self, average, schedule};
+use stepsize_lab::method::{self, average, rule, schedule};
 use stepsize_lab::plot::markup::{self, Node};
 use stepsize_lab::view::controls::{Layout, equation};
 use stepsize_lab::view::display::{CONTROLS, options_for};
@@ -20,7 +20,7 @@ fn layout(settings: Json) -> Layout {
 fn the_opening_screen_has_three_sliders() {
     let Layout { problem, step, run, .. } = layout(json!({}));
     let mut in_view = [problem, step, run].concat();
-    assert_eq!(keys(&in_view), "model a schedule rho average horizon");
+    assert_eq!(keys(&in_view), "model a rule schedule rho average horizon");
     in_view.retain(|param| param.range().is_some_and(|range| range.slider != Slider::None));
     assert_eq!(in_view.len(), 3);
 }
@@ -34,19 +34,21 @@ fn a_schedule_shows_what_it_reads() {
         (json!({"schedule": "cosine", "offset": 5}), "schedule alpha0", "warmup alpha_max"),
         (json!({"schedule": "stages"}), "schedule stages factor alpha0", "warmup alpha_max"),
         (json!({"schedule": "points", "view": "tune"}), "schedule points scale", "warmup alpha_max"),
+        (json!({"rule": "momentum"}), "momentum schedule rho alpha0", "offset warmup alpha_max"),
+        (json!({"rule": "adam"}), "schedule rho alpha0", "offset warmup alpha_max adam_beta1 adam_beta2 adam_epsilon"),
         (json!({"schedule": "formula"}), "schedule alpha rho alpha0", "warmup alpha_max"),
         (json!({"schedule": "formula", "alpha": "1/n"}), "schedule alpha scale", "warmup alpha_max"),
     ] {
         let layout = layout(settings);
-        assert_eq!([keys(&layout.step), keys(&layout.step_details)], [step, details]);
+        assert_eq!([keys(&layout.step[1..]), keys(&layout.step_details)], [step, details]);
     }
 }
 
 #[test]
 fn every_setting_that_a_method_reads_has_a_control_that_can_be_named() {
     for schedule in schedule::KINDS {
-        for average in average::KINDS {
-            let scenario = shown(json!({"schedule": schedule.id, "average": average.id, "scale": 1}));
+        for (rule, average) in rule::KINDS.iter().zip(average::KINDS.iter().cycle()) {
+            let scenario = shown(json!({"schedule": schedule.id, "rule": rule.id, "average": average.id, "scale": 1}));
             let controls: Vec<_> = Layout::of(&scenario).all().collect();
             for param in method::params().chain([&schedule::RHO, &schedule::ALPHA0, &average::BURN_IN]) {
                 assert_eq!(controls.contains(&param), scenario.reads(param), "{} under {}", param.key, schedule.id);

@@ -4,18 +4,34 @@ use crate::support::*;
 use crate::theory::theory;
 use serde_json::{Value as Json, json};
 use stepsize_lab::exact::Mode;
-use stepsize_lab::math::{Matrix, product};
+use stepsize_lab::math::{Matrix, product, solver::inverse};
+use stepsize_lab::method::Rule;
 use stepsize_lab::problem::Problem;
-use stepsize_lab::theory::tails::Tails;
+use stepsize_lab::theory::tails::{Growth, Tails};
 
-/// The log of the spectral radius of T_y ← (I + αA_y)^⊗order Σₓ P_xy Tₓ, from its 2⁵⁰th power.
-fn log_radius(problem: &Problem, order: u32, alpha: f64) -> f64 {
-    let (chain, dim) = (&problem.mixing.chain, problem.dim());
-    let size = dim.pow(order);
+/// One step without noise in a state. Under momentum it acts on the error and then on the last move.
+fn step(problem: &Problem, rule: &Rule, state: usize, alpha: f64) -> Matrix {
+    let dim = problem.dim();
+    let identity = Matrix::identity(dim, dim);
+    let pull = problem.model.form().slope(state).unwrap() * alpha;
+    match rule.kind().id {
+        "newton" => identity - product(&inverse(&problem.a_star().unwrap()).unwrap(), &pull),
+        "momentum" => {
+            let blocks = [&identity + &pull, &identity * rule.carry(), pull, &identity * rule.carry()];
+            Matrix::from_fn(2 * dim, 2 * dim, |i, j| blocks[i / dim * 2 + j / dim][(i % dim, j % dim)])
+        }
+        _ => identity + pull,
+    }
+}
+
+/// The log of the spectral radius of T_y ← step_y^⊗order Σₓ P_xy Tₓ, from its 2⁵⁰th power.
+fn log_radius(problem: &Problem, rule: &Rule, order: u32, alpha: f64) -> f64 {
+    let chain = &problem.mixing.chain;
+    let size = step(problem, rule, 0, alpha).nrows().pow(order);
     let mut map = Matrix::zeros(chain.classes() * size, chain.classes() * size);
     for (from, row) in chain.rows.iter().enumerate() {
         for &(state, chance) in row {
-            let step = Matrix::identity(dim, dim) + problem.model.form().slope(state).unwrap() * alpha;
+            let step = step(problem, rule, state, alpha);
             let power = (1..order).fold(step.clone(), |power, _| power.kronecker(&step));
             let mut block = map.view_mut((chain.class_of[state] * size, from * size), (size, size));
             block += power * chance;
@@ -31,14 +47,22 @@ fn log_radius(problem: &Problem, order: u32, alpha: f64) -> f64 {
 }
 
 fn check(settings: Json) {
-    let problem = problem(&scenario(settings.clone()));
-    let tails = Tails::new(&problem).unwrap_or_else(|why| panic!("{why} {settings}"));
-    let fourth = tails.fourth.filter(|_| problem.dim() <= 2).map(|fourth| (4, fourth.located().unwrap()));
+    let scenario = scenario(settings.clone());
+    let (problem, rule) = (problem(&scenario), &scenario.method.rule);
+    let tails = Tails::under(&problem, rule).unwrap_or_else(|why| panic!("{why} {settings}"));
+    let fourth = tails.fourth.filter(|_| step(&problem, rule, 0, 0.0).nrows() <= 2);
+    // With next to no noise and β near 1, momentum's fourth moment has a pole of so high an order that it is only bounded.
+    let is_bounded = |fourth: &Growth| rule.carry() >= 0.99 && !fourth.is_located;
+    if let Some(bounded) = fourth.as_ref().filter(|fourth| is_bounded(fourth)) {
+        assert!(log_radius(&problem, rule, 4, bounded.critical) < 0.0, "{settings}");
+    }
+    let fourth = fourth.filter(|fourth| !is_bounded(fourth)).map(|fourth| (4, fourth.located().unwrap()));
     for (order, critical) in [(2, tails.second.located().unwrap())].into_iter().chain(fourth) {
         let is_hurwitz = critical > 0.0;
-        assert_eq!(is_hurwitz, theory(settings.clone()).eigenvalues[0][0] < 0.0, "{settings}");
+        let attracts = rule.kind().id == "newton" || theory(settings.clone()).eigenvalues[0][0] < 0.0;
+        assert_eq!(is_hurwitz, attracts, "{settings}");
         for share in [0.1, 0.5, 0.99995, 1.00005].into_iter().filter(|_| is_hurwitz) {
-            let grows = log_radius(&problem, order, share * critical) > 0.0;
+            let grows = log_radius(&problem, rule, order, share * critical) > 0.0;
             assert_eq!(grows, share > 1.0, "moment {order} at {share} × {critical} in {settings}");
         }
     }
@@ -68,6 +92,38 @@ fn the_moment_shrinks_up_to_the_critical_step_and_no_further() {
     check(json!({"model": "linear", "P": "0 1; 1 0", "A": [-10, -1], "b": [1, 2]}));
     check(json!({"model": "linear", "P": 1, "A": [[-0.001, 1], [-1, -0.001]], "b": [[1, 2]]}));
     check(json!({"model": "linear", "P": 1, "A": [[0, 1], [-1, -0.5]], "b": [[1, 2]]}));
+}
+
+#[test]
+fn it_does_so_under_momentum_and_newton() {
+    let mut dice = Dice::new(12);
+    for case in 0..48 {
+        let noise = dice.pick(&[0.3, 1.0, 2.0]);
+        let model = dice.linear_model(1 + case % 4, 1 + case % 3, noise);
+        let model = slowed(model, dice.pick(&[1.0, 1.0, 30.0, 1e3]), |a, b| a != b);
+        let rule = if case % 5 == 0 { "newton" } else { "momentum" };
+        check(with(model, json!({"rule": rule, "momentum": dice.pick(&[0.1, 0.5, 0.9, 0.99, 0.999])})));
+    }
+    for model in ["paper", "td", "least-squares"] {
+        ["momentum", "newton"].into_iter().for_each(|rule| check(json!({"model": model, "rule": rule})));
+    }
+    // θ* repels, but Newton's rule turns the field round.
+    check(json!({"model": "linear", "P": "0.5 0.5; 0.2 0.8", "A": [3, 1], "b": [1, 2], "rule": "newton"}));
+}
+
+#[test]
+fn on_a_quadratic_the_critical_steps_have_closed_forms() {
+    for (curvature, beta) in [(1.0, 0.9), (1e-9, 0.5), (1e7, 0.999), (3.0, 0.0)] {
+        let bowl = json!({"model": "linear", "P": 1, "A": [[-curvature, 0], [0, -curvature / 50.0]], "b": [[1, 2]]});
+        let noisy = json!({"model": "quadratic", "dim": 32, "condition": 1000, "correlation": 0.5});
+        for (model, largest) in [(bowl, curvature), (noisy, 1.0)] {
+            for (rule, expected) in [("momentum", 2.0 * (1.0 + beta) / largest), ("newton", 2.0)] {
+                let scenario = scenario(with(model.clone(), json!({"rule": rule, "momentum": beta})));
+                let found = Tails::under(&problem(&scenario), &scenario.method.rule).unwrap().second.located();
+                assert!(agree(&[found.unwrap()], &[expected], 1e-5), "{found:?} for {expected}");
+            }
+        }
+    }
 }
 
 #[test]

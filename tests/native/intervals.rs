@@ -46,6 +46,18 @@ fn they_do_so_under_other_schedules_and_averages() {
     });
 }
 
+/// With the same false-alarm rate. Under momentum the steps run from those that act as plain ones to those that swing.
+#[test]
+fn they_do_so_under_momentum_and_newton() {
+    study_coverage(0.925, |case| match case % 7 {
+        0 | 1 => json!({"rule": "newton"}),
+        kind => {
+            let (beta, scale) = [(0.5, 0.5), (0.9, 0.1), (0.9, 0.02), (0.9, 0.4), (0.98, 0.02)][kind - 2];
+            json!({"rule": "momentum", "momentum": beta, "scale": scale})
+        }
+    });
+}
+
 fn study_coverage(withheld_below: f64, method: impl Fn(usize) -> Json) {
     let mut dice = Dice::new(7);
     // For bias, variance and MSE: the intervals that are drawn, and those that are withheld.
@@ -70,7 +82,7 @@ fn study_coverage(withheld_below: f64, method: impl Fn(usize) -> Json) {
         let problem = problem(&scenario);
         let truth = exact(&scenario, &at, Mode::Full);
         let kurtosis = Kurtosis::new(
-            &Tails::new(&problem).unwrap(),
+            &Tails::under(&problem, &scenario.method.rule).unwrap(),
             &problem.theta_star,
             &Setup::new(&scenario, at.to_vec()),
             &scenario.method.schedule,

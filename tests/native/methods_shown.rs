@@ -36,10 +36,15 @@ fn every_view_works_with_every_method() {
 #[test]
 fn other_methods_get_theory_only_where_it_is_near_the_exact_value() {
     let models = [json!({}), json!({"a": 0.3, "theta0": [9, 9]}), json!({"model": "additive"}), json!({"model": "td"})];
+    check_claims(&models, &varied_schedules());
+}
+
+/// Holds every claim that is drawn, under each of the schedules and each average, against the exact value.
+pub fn check_claims(models: &[Json], schedules: &[Json]) {
     let [mut drawn, mut withheld] = [0, 0];
     let mut worst = (0.0, String::new());
     for model in models {
-        for (schedule, average) in varied_schedules().into_iter().flat_map(|a| averages().map(|b| (a.clone(), b))) {
+        for (schedule, average) in schedules.iter().flat_map(|a| averages().map(|b| (a.clone(), b))) {
             let settings = with(with(with(schedule, average), model.clone()), json!({"horizon": 100_000}));
             let scenario = scenario(settings.clone());
             let results = results();

@@ -288,7 +288,9 @@ fn a_table_travels_to_a_worker_once() {
     let mut sent = Sent::default();
     let mut carries_table = |table: usize, ridge: f64| {
         let scenario = scenario(on(&tables[table], json!({"ridge": ridge})));
-        let message = Request { job: encode_job(FindTheory), source: scenario.source.clone() }.encode(&mut sent);
+        let message =
+            Request { job: encode_job(FindTheory(scenario.method.rule.clone())), source: scenario.source.clone() }
+                .encode(&mut sent);
         let theory = decode_answer::<FindTheory>(&worker.work(&message)).unwrap();
         assert_eq!(Some(theory.theta_star), scenario.model.known_root());
         message.len() > TABLE.len()

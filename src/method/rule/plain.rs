@@ -1,7 +1,8 @@
 //! The paper's recursion (2): θ += αf.
 
-use super::{LinearRule, Steering, Update};
+use super::{Steer, Steering, Update};
 use crate::math::Matrix;
+use crate::math::vector::Lanes;
 use crate::method::Recipe;
 use std::rc::Rc;
 
@@ -14,19 +15,20 @@ pub const KIND: Recipe<dyn Update> = Recipe {
     build: |_, _| Ok(Rc::new(Plain)),
 };
 
-struct Plain;
+pub struct Plain;
 
 impl Update for Plain {
-    fn memory(&self, _dim: usize) -> usize {
-        0
+    fn time(&self, _dim: usize) -> f64 {
+        0.0
     }
 
-    /// The direction is the field itself.
-    fn steer(&self, _runs: Steering) {}
+    fn steerer(&self, _gain: Matrix) -> Box<dyn Steer> {
+        Box::new(Self)
+    }
+}
 
-    fn linear(&self, a_star: &Matrix) -> Option<LinearRule> {
-        let dim = a_star.nrows();
-        let zero = || Matrix::zeros(dim, dim);
-        Some(LinearRule { own: [zero(), zero()], gain: [zero(), Matrix::identity(dim, dim)] })
+impl Steer for Plain {
+    fn steer<'a>(&'a mut self, runs: Steering<'a>) -> &'a [Lanes] {
+        runs.field
     }
 }

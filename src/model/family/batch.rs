@@ -10,6 +10,8 @@ pub struct Tile {
     pub theta: Vec<Lanes>,
     /// f(θ, Φ), the result.
     pub field: Vec<Lanes>,
+    /// ∂f(θ, Φ) by rows, which starts at zero. It is empty unless the rule needs it.
+    pub slope: Vec<Lanes>,
     /// What the field carries from step to step: the class of a chain that depends on θ, or an eligibility trace.
     pub memory: Vec<Lanes>,
 }
@@ -29,8 +31,8 @@ pub trait TileField {
         0
     }
 
-    /// Fills in `Tile::field` for one step. `noise` holds each run's state, and then its draws. Where the chain depends
-    /// on θ a uniform number stands in for the state, and with it the field moves the class on.
+    /// Fills in `Tile::field` and `Tile::slope` for one step. `noise` holds each run's state, and then its draws. Where
+    /// the chain depends on θ a uniform number stands in for the state, and with it the field moves the class on.
     fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]);
 
     /// Sets θ to NaN in the runs that have met something undefined which f does not show.
@@ -46,6 +48,11 @@ pub trait Fused {
 /// A model with a field of its own, as a simulation sees it.
 pub trait Batched {
     fn tile_field(&self) -> Box<dyn TileField + '_>;
+
+    /// The field for tiles that have a slope, if that takes another; or why there is no useful slope.
+    fn sloped_field(&self) -> Result<Box<dyn TileField + '_>, String> {
+        Ok(self.tile_field())
+    }
 
     fn fused(&self) -> Option<&dyn Fused> {
         None

@@ -132,5 +132,8 @@ impl TileField for &Bowl {
                 |_, [error, draw, _]| deviation * draw - curvature * error,
             );
         }
+        for (slope, curvature) in tile.slope.iter_mut().step_by(self.dim() + 1).zip(&self.curvatures) {
+            slope[..width].fill(both(-curvature));
+        }
     }
 }

@@ -201,6 +201,12 @@ impl Model for Temporal {
         field
     }
 
+    fn sampled_slope(&self, _theta: &[f64], state: usize, _draws: &[f64], trace: &[f64]) -> Matrix {
+        let features = &self.features[self.transitions[state].from];
+        let gradient = self.gradient(state);
+        Matrix::from_fn(self.dim(), self.dim(), |i, j| (trace[i] + features[i]) * gradient[j])
+    }
+
     fn has_trace(&self) -> bool {
         self.lambda > 0.0
     }

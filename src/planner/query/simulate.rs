@@ -10,6 +10,9 @@ use futures::future::try_join_all;
 /// The most numbers of state in one shard, which bounds a worker's memory.
 const MOST_SHARD_VALUES: usize = 400_000;
 
+/// A job takes at least a round. So a slow rule counts as a number of state for each so many nanoseconds of its step.
+const TIME_PER_VALUE: f64 = 4.0;
+
 /// Beyond this many schedules to a shard, sharing their noise gains nothing more.
 const MOST_TOGETHER: usize = 64;
 
@@ -28,7 +31,9 @@ pub async fn run(
     let workers = executor.workers();
     let setup = &experiment.setup;
     let even = if steps.len() < 2 * workers { 1 } else { steps.len().div_ceil(workers) };
-    let values_per_schedule = sampling.runs * experiment.dim.max(2) * (1 + usize::from(sampling.extrapolate));
+    let slowness = (setup.rule.time(experiment.dim) / TIME_PER_VALUE) as usize;
+    let values_per_run = setup.rule.bulk(experiment.dim).max(slowness).max(2);
+    let values_per_schedule = sampling.runs * values_per_run * (1 + usize::from(sampling.extrapolate));
     let together = even.min(MOST_SHARD_VALUES / values_per_schedule).clamp(1, MOST_TOGETHER);
     let shards_per_schedule = (workers / steps.len()).clamp(1, sampling.runs.div_ceil(LEAST_SHARD_RUNS));
     let peer_runs = sampling.runs.div_ceil(shards_per_schedule);

@@ -1,6 +1,6 @@
 //! The fields of linear models over a tile, as functions of the error e = θ − θ*.
 
-use crate::math::vector::{Lanes, both, indices};
+use crate::math::vector::{Lanes, both, in_fours, indices};
 use crate::model::family::batch::{Tile, TileField};
 use crate::model::family::temporal::Temporal;
 use crate::problem::Problem;
@@ -33,12 +33,32 @@ impl MatrixField {
     pub fn time(dim: usize) -> f64 {
         1.0 + 0.25 * (dim * (dim + 2)) as f64
     }
+
+    #[inline(never)]
+    fn fill_slope(&self, tile: &mut Tile, states: &Lanes) {
+        let dim = tile.theta.len();
+        let per_state = dim.div_ceil(2) * (dim + 1);
+        let width = tile.width();
+        for (i, row) in tile.slope.chunks_exact_mut(dim).enumerate() {
+            let rows = &self.rows[i / 2 * (dim + 1) + 1..];
+            for pair in 0..width {
+                let [first, second] = indices(states[pair]);
+                let entries = rows[first * per_state..][..dim].iter().zip(&rows[second * per_state..][..dim]);
+                for (slope, (first, second)) in row.iter_mut().zip(entries) {
+                    slope[pair] = [first.as_array()[i % 2], second.as_array()[i % 2]].into();
+                }
+            }
+        }
+    }
 }
 
 impl TileField for MatrixField {
     /// The two runs of a vector are in different states. So each works out two rows at once, and then they trade.
     fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]) {
         let states = &noise[0];
+        if !tile.slope.is_empty() {
+            self.fill_slope(tile, states);
+        }
         let dim = tile.theta.len();
         let per_state = dim.div_ceil(2) * (dim + 1);
         let width = tile.width();
@@ -68,6 +88,8 @@ pub struct TemporalField {
     transitions: Vec<f64>,
     /// The length of the trace, or 0 without one.
     traced: usize,
+    /// Room for the two factors of the slope: the gradient, and then the features or their trace.
+    factors: Vec<Lanes>,
 }
 
 /// The numbers of a transition that come before its gradient.
@@ -81,12 +103,43 @@ impl TemporalField {
             transitions.extend(model.gradient(state));
             transitions.extend(&model.features[transition.from]);
         }
-        Self { transitions, traced: if model.lambda > 0.0 { problem.dim() } else { 0 } }
+        let traced = if model.lambda > 0.0 { problem.dim() } else { 0 };
+        Self { transitions, traced, factors: bytemuck::zeroed_vec(2 * problem.dim()) }
     }
 
     /// Nominal nanoseconds for one run.
     pub fn time(dim: usize) -> f64 {
         1.0 + dim as f64
+    }
+
+    /// It comes before the field, which moves the trace on.
+    #[inline(never)]
+    fn fill_slope(&mut self, tile: &mut Tile, states: &Lanes) {
+        let dim = tile.theta.len();
+        let length = SCALARS + 2 * dim;
+        let width = tile.width();
+        for pair in 0..width {
+            let [first, second] = indices(states[pair]);
+            let first = &self.transitions[first * length + SCALARS..][..2 * dim];
+            let second = &self.transitions[second * length + SCALARS..][..2 * dim];
+            for (factor, (&first, &second)) in self.factors.iter_mut().zip(first.iter().zip(second)) {
+                factor[pair] = [first, second].into();
+            }
+        }
+        let (gradient, features) = self.factors.split_at_mut(dim);
+        for (features, trace) in features.iter_mut().zip(&tile.memory) {
+            features[..width].iter_mut().zip(trace).for_each(|(feature, trace)| *feature += *trace);
+        }
+        for (row, features) in tile.slope.chunks_exact_mut(dim).zip(&*features) {
+            for (slope, gradient) in row.iter_mut().zip(&*gradient) {
+                in_fours(
+                    &mut slope[..width],
+                    [features, gradient, gradient],
+                    #[inline(always)]
+                    |_, [feature, gradient, _]| feature * gradient,
+                );
+            }
+        }
     }
 }
 
@@ -97,6 +150,9 @@ impl TileField for TemporalField {
 
     fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]) {
         let states = &noise[0];
+        if !tile.slope.is_empty() {
+            self.fill_slope(tile, states);
+        }
         let dim = tile.theta.len();
         let length = SCALARS + 2 * dim;
         for pair in 0..tile.width() {

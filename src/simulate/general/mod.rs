@@ -1,14 +1,19 @@
 //! The kernel for any field, noise, rule and weights. It turns a cohort's records into a tile, with one run in each
 //! lane, takes the steps there, and turns the tile back.
 
+mod check;
 mod linear;
+mod small;
+
+pub use check::check_rule;
 
 use super::kernel::{Cohort, Kernel, Layout};
 use super::noise::Noise;
 use super::segment::Segment;
+use crate::math::Matrix;
 use crate::math::vector::{Lanes, PAIRS, both, by_run, by_run_mut};
 use crate::method::Rule;
-use crate::method::rule::{Steering, stepped};
+use crate::method::rule::{Steer, Steering, stepped};
 use crate::model::Form;
 use crate::model::family::batch::{Batched, Fused, Tile, TileField};
 use crate::problem::Problem;
@@ -20,10 +25,45 @@ use wide::f64x2;
 /// Nominal nanoseconds to move one coordinate of one run and add it to its sum.
 const MOVE_TIME: f64 = 0.25;
 
+/// The same to look up one entry of the slope.
+const SLOPE_ENTRY_TIME: f64 = 0.4;
+
+/// Gives A*, for a rule that needs it.
+type SlopeAtRoot<'a> = &'a dyn Fn() -> Option<Matrix>;
+
+/// A field that gives all that a rule needs, and the nominal nanoseconds for that.
+struct Field<'a> {
+    tiled: Box<dyn TileField + 'a>,
+    time: f64,
+}
+
+impl<'a> Field<'a> {
+    /// For a linear model with no draws beside its chain.
+    fn on_chain(problem: &Problem, rule: &Rule) -> Self {
+        let dim = problem.dim();
+        let (tiled, time): (Box<dyn TileField>, f64) = match (small::field(problem), problem.model.form()) {
+            (Some(tiled), _) => (tiled, small::time(dim)),
+            (_, Form::Temporal(model)) => (Box::new(TemporalField::new(problem, model)), TemporalField::time(dim)),
+            _ => (Box::new(MatrixField::new(problem)), MatrixField::time(dim)),
+        };
+        Self { tiled, time: time + SLOPE_ENTRY_TIME * rule.slope_entries(dim) as f64 }
+    }
+
+    /// Where `check_rule` finds no slope, that stays zero.
+    fn of_model(model: &'a dyn Batched, rule: &Rule, dim: usize) -> Self {
+        match (rule.slope_entries(dim) > 0).then(|| model.sloped_field()) {
+            // The slope along each coordinate costs about what the field does.
+            Some(Ok(tiled)) => Self { tiled, time: model.step_time() * (1 + dim) as f64 },
+            _ => Self { tiled: model.tile_field(), time: model.step_time() },
+        }
+    }
+}
+
 pub struct General<'a> {
     field: Box<dyn TileField + 'a>,
-    field_time: f64,
-    rule: Rule,
+    /// Nominal nanoseconds for the field and the rule.
+    direction_time: f64,
+    rule: Box<dyn Steer>,
     /// A fast path that stands in for the field and the rule, on the same tile.
     fused: Option<&'a dyn Fused>,
     /// What is added to a record's error to give the point at which the field is evaluated.
@@ -36,29 +76,41 @@ pub struct General<'a> {
 
 impl<'a> General<'a> {
     pub fn new(problem: &'a Problem, rule: &Rule) -> Self {
+        let dim = problem.dim();
+        let a_star = || problem.a_star();
+        let field = match problem.model.form() {
+            Form::Nonlinear(model) => return Self::nonlinear(model, rule, problem.theta_star.clone(), &a_star),
+            Form::Drawn(model) => Field::of_model(model, rule, dim),
+            Form::Affine(_) | Form::Temporal(_) => Field::on_chain(problem, rule),
+        };
         // A linear field is a function of the error, which so keeps its digits however small it gets.
-        let of_error = |field, time| Self::of_field(field, time, rule, vec![0.0; problem.dim()]);
-        match problem.model.form() {
-            Form::Affine(_) => of_error(Box::new(MatrixField::new(problem)), MatrixField::time(problem.dim())),
-            Form::Temporal(model) => {
-                of_error(Box::new(TemporalField::new(problem, model)), TemporalField::time(problem.dim()))
-            }
-            Form::Drawn(model) => of_error(model.tile_field(), model.step_time()),
-            Form::Nonlinear(model) => Self::nonlinear(model, rule, problem.theta_star.clone()),
-        }
+        Self::of_field(field, rule, vec![0.0; dim], &a_star)
     }
 
     /// For records that hold θ − `origin`.
-    pub fn nonlinear(model: &'a dyn Batched, rule: &Rule, origin: Vec<f64>) -> Self {
-        Self::of_field(model.tile_field(), model.step_time(), rule, origin)
+    pub fn nonlinear(model: &'a dyn Batched, rule: &Rule, origin: Vec<f64>, a_star: SlopeAtRoot) -> Self {
+        Self::of_field(Field::of_model(model, rule, origin.len()), rule, origin, a_star)
     }
 
-    fn of_field(field: Box<dyn TileField + 'a>, field_time: f64, rule: &Rule, origin: Vec<f64>) -> Self {
+    fn of_field(Field { tiled: field, time }: Field<'a>, rule: &Rule, origin: Vec<f64>, a_star: SlopeAtRoot) -> Self {
         let dim = origin.len();
-        let tile =
-            Tile { pairs: 0, theta: zeroed_vec(dim), field: zeroed_vec(dim), memory: zeroed_vec(field.memory()) };
-        let rule_memory = zeroed_vec(rule.memory(dim));
-        Self { field, field_time, rule: rule.clone(), fused: None, origin, tile, sum: zeroed_vec(dim), rule_memory }
+        let tile = Tile {
+            pairs: 0,
+            theta: zeroed_vec(dim),
+            field: zeroed_vec(dim),
+            slope: zeroed_vec(rule.slope_entries(dim)),
+            memory: zeroed_vec(field.memory()),
+        };
+        Self {
+            field,
+            direction_time: time + rule.time(dim),
+            rule: rule.start(dim, a_star),
+            fused: None,
+            origin,
+            tile,
+            sum: zeroed_vec(dim),
+            rule_memory: zeroed_vec(rule.memory(dim)),
+        }
     }
 
     /// For the plain rule only.
@@ -87,9 +139,9 @@ impl<'a> General<'a> {
 
     fn step(&mut self, n: u64, alpha: f64, weight: f64, noise: &[Lanes]) {
         self.field.evaluate(&mut self.tile, noise);
-        let Tile { pairs, theta, field, .. } = &mut self.tile;
-        self.rule.steer(Steering { n, pairs: *pairs, field, memory: &mut self.rule_memory });
-        move_and_add(theta, &mut self.sum, field, *pairs, alpha, weight);
+        let Tile { pairs, theta, field, slope, .. } = &mut self.tile;
+        let direction = self.rule.steer(Steering { n, pairs: *pairs, field, slope, memory: &mut self.rule_memory });
+        move_and_add(theta, &mut self.sum, direction, *pairs, alpha, weight);
     }
 
     fn load(&mut self, records: &[f64]) {
@@ -154,8 +206,8 @@ impl Kernel for General<'_> {
     }
 
     fn step_time(&self) -> f64 {
-        let moved = if self.fused.is_some() { 0 } else { self.origin.len() + self.rule_memory.len() };
-        self.field_time + MOVE_TIME * moved as f64
+        let moved = if self.fused.is_some() { 0 } else { self.origin.len() };
+        self.direction_time + MOVE_TIME * moved as f64
     }
 
     fn advance(&mut self, cohorts: &mut [Cohort], noise: &mut Noise, segment: &Segment) {

@@ -3,7 +3,7 @@
 use super::Judged;
 use super::party::{Party, farthest_first, square};
 use crate::math::mixing::Mixing;
-use crate::math::{add_scaled, dot, norm};
+use crate::math::{Rows, add_scaled, dot, norm};
 use crate::model::Model;
 
 /// A scout has strayed beyond this many times the variance, where no normal law reaches.
@@ -16,9 +16,10 @@ const WAYPOINTS: [f64; 4] = [1.0, 0.75, 0.5, 0.25];
 const MOST_EVALUATIONS: usize = 10_000;
 const MOST_TIME: f64 = 2e7;
 
-/// For each scout, the least speed on its straight way back, per unit of step. That is 0 behind a barrier, and no
+/// For each scout, the least speed on its straight way back, per unit of step and under the rule's steady `gain`.
+/// That is 0 behind a barrier, and no
 /// limit for one that has not strayed. Strays that there is no time for are taken to be stuck.
-pub fn speeds(model: &dyn Model, theta_star: &[f64], party: &Party) -> Vec<f64> {
+pub fn speeds(model: &dyn Model, theta_star: &[f64], gain: &Rows, party: &Party) -> Vec<f64> {
     let offsets = party.offsets(Judged::Iterate);
     let squares: Vec<f64> = offsets.iter().map(|offset| square(offset)).collect();
     let ordinary = party.scouts.iter().zip(&offsets).filter(|(scout, offset)| scout.is_ordinary(offset));
@@ -33,7 +34,9 @@ pub fn speeds(model: &dyn Model, theta_star: &[f64], party: &Party) -> Vec<f64> 
         let inward_speed = |share: f64| {
             let mut theta = theta_star.to_vec();
             add_scaled(&mut theta, share, &error);
-            (-dot(&mean_field(model, &party.mixing, &theta), &error) / norm(&error)).max(0.0)
+            let field = mean_field(model, &party.mixing, &theta);
+            let velocity: Vec<f64> = gain.iter().map(|row| dot(row, &field)).collect();
+            (-dot(&velocity, &error) / norm(&error)).max(0.0)
         };
         let is_tried = rank < affordable && squares[index].is_finite();
         speeds[index] = if is_tried { WAYPOINTS.map(inward_speed).into_iter().fold(f64::MAX, f64::min) } else { 0.0 };

@@ -67,13 +67,14 @@ impl Kurtosis {
             };
             let rate = tails.second.at(alpha);
             let fourth_rate = tails.fourth_growth(alpha).max(2.0 * rate);
-            let injected = 2.0 * alpha.ln() + noise_second;
+            let intake = tails.intake(alpha).ln();
+            let injected = 2.0 * intake + noise_second;
             // The part of the fourth moment that a normal law would have grows at twice the second's rate; the rest
             // feeds the excess.
             let normal = |second: f64| 2.0 * second + 3f64.ln();
             let next = log_add(second + rate * length, injected + gathered(rate));
             let surplus = (fourth_rate.exp() - (2.0 * rate).exp()).max(0.0).ln().min(fourth_rate);
-            let feed = log_add(surplus + normal(second.min(next)), 4.0 * alpha.ln() + noise_fourth);
+            let feed = log_add(surplus + normal(second.min(next)), 4.0 * intake + noise_fourth);
             let carried =
                 normal(second) + fourth_rate * length + (-(-(fourth_rate - 2.0 * rate) * length).exp_m1()).ln();
             // Tails that hold next to none of the second moment cannot move it, however large their fourth.

@@ -52,11 +52,11 @@ pub struct Judge {
 impl Judge {
     pub fn new(model: Rc<dyn Model>, tails: &Tails, theta_star: &[f64], setup: &Setup, steps: &Schedule) -> Self {
         let linear_part = Kurtosis::new(tails, theta_star, setup, steps);
-        let pull = (-tails.second.rate_at_zero() / 2.0).max(0.0);
+        let tails = tails.clone();
         let theta_star = theta_star.to_vec();
         let setup = setup.clone();
         let steps = steps.clone();
-        let scouting = move || Survey::new(&*model, &theta_star, pull, &setup, &steps);
+        let scouting = move || Survey::new(&*model, &theta_star, &tails, &setup, &steps);
         Self { linear_part, survey: LazyCell::new(Box::new(scouting)) }
     }
 

@@ -13,7 +13,6 @@ use crate::math::vector::{Lanes, PAIRS, by_run_mut};
 use crate::math::{add_scaled, dot};
 use crate::method::{Average, Schedule};
 use crate::model::Model;
-use crate::model::family::batch::Batched;
 use crate::noise::Drawn;
 use crate::simulate::general::General;
 use crate::simulate::kernel::{Cohort, Kernel};
@@ -80,15 +79,9 @@ pub fn square(offset: &[f64]) -> f64 {
 }
 
 impl<'a> Party<'a> {
-    pub fn new(
-        model: &dyn Model,
-        field: &'a dyn Batched,
-        theta_star: &[f64],
-        setup: &Setup,
-        schedule: &Schedule,
-    ) -> Self {
+    /// The `kernel` is for records that hold θ itself.
+    pub fn new(model: &dyn Model, kernel: General<'a>, theta_star: &[f64], setup: &Setup, schedule: &Schedule) -> Self {
         let dim = theta_star.len();
-        let kernel = General::nonlinear(field, &setup.rule, vec![0.0; dim]);
         let layout = kernel.layout();
         let mut stream = Stream::new(SEED, 0);
         let mixing = Mixing::new(model.chain(theta_star));
@@ -260,7 +253,8 @@ mod tests {
             let scenario = Scenario::new(&file::entries("scenario", settings).unwrap(), &[]).unwrap();
             let Form::Nonlinear(field) = scenario.model.form() else { panic!("the model is nonlinear") };
             let setup = Setup::usual(&scenario);
-            let mut party = Party::new(&*scenario.model, field, &[0.0], &setup, &scenario.method.schedule);
+            let kernel = General::nonlinear(field, &setup.rule, vec![0.0], &|| None);
+            let mut party = Party::new(&*scenario.model, kernel, &[0.0], &setup, &scenario.method.schedule);
             let mut sum = 0.0;
             let mut total = 0.0;
             for n in burn_in..100 {

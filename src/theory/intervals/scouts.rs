@@ -7,9 +7,11 @@ use super::party::{Party, RAREST, SCOUTS, Scout, farthest_first, square};
 use super::{Judged, homing};
 use crate::experiment::Setup;
 use crate::math::steps::{in_order, log_spaced};
-use crate::math::{add_scaled, norm};
-use crate::method::{Average, Schedule};
+use crate::math::{add_scaled, from_rows, norm};
+use crate::method::Schedule;
 use crate::model::{Form, Model};
+use crate::simulate::general::General;
+use crate::theory::tails::Tails;
 
 /// The nominal nanoseconds that scouts may take, since the page waits for them; and the steps that they follow.
 const TIME: f64 = 2e6;
@@ -79,17 +81,26 @@ fn weighted_mean_left(decay: f64, growth: f64) -> f64 {
 }
 
 impl Survey {
-    /// `None` for a linear model. Near θ*, errors shrink at the rate `pull` per unit of step.
-    pub fn new(model: &dyn Model, theta_star: &[f64], pull: f64, setup: &Setup, schedule: &Schedule) -> Option<Self> {
+    /// `None` for a linear model.
+    pub fn new(
+        model: &dyn Model,
+        theta_star: &[f64],
+        tails: &Tails,
+        setup: &Setup,
+        schedule: &Schedule,
+    ) -> Option<Self> {
         let Form::Nonlinear(field) = model.form() else { return None };
-        let affordable = (TIME / (SCOUTS as f64 * field.step_time())).clamp(FEWEST_STEPS, MOST_STEPS) as u64;
+        let dim = theta_star.len();
+        let step_time = field.step_time() + setup.rule.time(dim);
+        let affordable = (TIME / (SCOUTS as f64 * step_time)).clamp(FEWEST_STEPS, MOST_STEPS) as u64;
         let stops = in_order(
             log_spaced(STOPS_PER_DECADE, setup.average.burn_in, setup.end())
                 .into_iter()
                 .chain(setup.at.iter().copied()),
         );
         let (followed, later) = stops.split_at(stops.partition_point(|&n| n <= affordable));
-        let mut party = Party::new(model, field, theta_star, setup, schedule);
+        let kernel = General::nonlinear(field, &setup.rule, vec![0.0; dim], &|| Some(from_rows(&tails.a_star)));
+        let mut party = Party::new(model, kernel, theta_star, setup, schedule);
         let mut survey = Self(Vec::new());
         for &n in followed {
             party.advance_to(n);
@@ -99,9 +110,10 @@ impl Survey {
                 party.split(&iterates, &averages);
             }
         }
-        let speeds = homing::speeds(model, theta_star, &party);
+        let speeds = homing::speeds(model, theta_star, &tails.drive.gain, &party);
+        let pull = tails.drive.slowest_rate.max(0.0);
         let rate = |index: usize, distance: f64| CAUTION * pull.min(speeds[index] / distance);
-        survey.carry_forward(&party, rate, later, &setup.average, schedule);
+        survey.carry_forward(&party, rate, later, setup, schedule);
         Some(survey)
     }
 
@@ -115,9 +127,12 @@ impl Survey {
         party: &Party,
         rate: impl Fn(usize, f64) -> f64,
         stops: &[u64],
-        weights: &Average,
+        setup: &Setup,
         schedule: &Schedule,
     ) {
+        let weights = &setup.average;
+        // Momentum's swings shrink by no more than √β a step.
+        let most_per_step = -0.5 * CAUTION * setup.rule.carry().ln();
         let mut iterates = party.offsets(Judged::Iterate);
         let mut averages = party.offsets(Judged::Average);
         let mut from = party.n;
@@ -127,7 +142,7 @@ impl Survey {
             // The burn-in is a stop, so the steps lie wholly up to it or wholly after it.
             let growth = (n > weights.burn_in).then(|| -weights.log_ratio(from as f64, n as f64));
             for (index, (iterate, average)) in iterates.iter_mut().zip(&mut averages).enumerate() {
-                let decay = (rate(index, norm(iterate)) * elapsed).max(0.0);
+                let decay = (rate(index, norm(iterate)) * elapsed).max(0.0).min(most_per_step * (n - from) as f64);
                 let left_at_end = (-decay).exp();
                 let left_on_average = growth.map_or(left_at_end, |growth| weighted_mean_left(decay, growth));
                 average.iter_mut().for_each(|offset| *offset *= 1.0 - new_share);

@@ -31,7 +31,11 @@ fn render(scene: &Scene) -> Vec<Panel> {
     let claims = scene.claims();
     let claims = claims.as_ref();
     note_resolution(scene, claims);
-    let answer = scene.is_linear().then(|| scene.answer(ExpandBias));
+    note_heading_may_fail(scene);
+    if scene.is_linear() && !scene.rule().is_plain() {
+        scene.note("The series (18) belongs to the plain rule, so it is left out.");
+    }
+    let answer = (scene.is_linear() && scene.rule().is_plain()).then(|| scene.answer(ExpandBias));
     let series = match &answer {
         Some(None) => Expansion::Pending,
         Some(Some(Ok(series))) => Expansion::Known(series),
@@ -128,7 +132,8 @@ fn exact_target(scene: &Scene, exact: &Answers) -> Series {
 /// (28a), with the start's offset and the slowest rate of A* for the constants that the paper leaves open.
 fn transient(scene: &Scene, claims: &Claims, plot: &Plot) -> Option<Series> {
     let offset = norm(&scene.setup.offset(&scene.theory.theta_star));
-    if scene.theory.noise_class == NoiseClass::Multiplicative || !scene.is_linear() {
+    // Under momentum the start may swing, and then it fades more slowly.
+    if scene.theory.noise_class == NoiseClass::Multiplicative || !scene.is_linear() || scene.rule().carry() > 0.0 {
         return None;
     }
     if offset == 0.0 {
@@ -145,7 +150,11 @@ fn transient(scene: &Scene, claims: &Claims, plot: &Plot) -> Option<Series> {
 fn constant_step(scene: &Scene, claims: Option<&Claims>, series: Expansion) -> Plot {
     let title = "Lasting bias of a constant step";
     let Some(claims) = claims.filter(|claims| claims.has_bias()) else {
-        return Plot::excused("constant", title, "The theory gives this model no lasting bias to expand in the step.");
+        let why = match scene.rule().is_linear() {
+            true => "The theory gives this model no lasting bias to expand in the step.",
+            false => "The theory has no formula for the bias under this rule.",
+        };
+        return Plot::excused("constant", title, why);
     };
     let critical = scene.known_tails().and_then(|tails| tails.second.located());
     let top = (2.0 * critical.unwrap_or(0.1 / scene.theory.slowest_rate()).log10()).ceil() / 2.0;
@@ -157,12 +166,13 @@ fn constant_step(scene: &Scene, claims: Option<&Claims>, series: Expansion) -> P
     let curve =
         |value: &dyn Fn(f64) -> f64| evenly(top - 2.0, top, 21).map(|x| (x, value(10f64.powf(x)))).collect::<Vec<_>>();
     // A constant step is outside the paper's assumptions, though it gives (19) for one.
-    let standing = if scene.is_linear() { Standing::Outside } else { Standing::Derived };
+    let standing = if scene.is_linear() && scene.rule().is_plain() { Standing::Outside } else { Standing::Derived };
     plot.add(Series::theory("Theory (19)", Hue::Bias, standing, curve(&|alpha| claims.bias_at_step(alpha))));
     let anchors: Vec<f64> = plot.series[0].points.iter().map(|point| point.y).collect();
     plot.add(series.curve(scene, curve));
-    // Long enough for the smallest step to forget its start.
-    let settled = (40.0 / (scene.theory.slowest_rate() * 10f64.powf(top - 2.0))).clamp(1e3, 1e9) as u64;
+    // Long enough for the smallest step to forget its start, and for any swings to die down.
+    let forgetting = (scene.theory.slowest_rate() * 10f64.powf(top - 2.0)).min((1.0 - scene.rule().carry()) / 20.0);
+    let settled = (40.0 / forgetting).clamp(1e3, 1e9) as u64;
     let experiment = Experiment::new(
         &scene.scenario,
         Setup {

@@ -21,6 +21,7 @@ pub static VIEW: View = View {
 fn render(scene: &Scene) -> Vec<Panel> {
     let sampling = Sampling { extrapolate: true, ..scene.sampling() };
     let claims = scene.claims();
+    note_heading_may_fail(scene);
     let mut above = critical::stretches(scene, &scene.schedule().doubled());
     // Steps that end long before the averaging begins do it no harm.
     above.retain(|&[_, last]| last >= scene.burn_in() / 4);

@@ -30,7 +30,7 @@ fn presets(scene: &Scene) -> Vec<(usize, Rival)> {
     // A quarter of the critical step is safely stable; 1/n needs a first step above half the slowest time constant.
     let safe = scene.known_tails().map(|tails| tails.second.critical / 4.0).filter(|&safe| safe > 0.0);
     let safe = safe.unwrap_or(own / 10.0);
-    let fast = Some(1.0 / scene.theory.slowest_rate()).filter(|fast| fast.is_finite() && *fast > 0.0).unwrap_or(own);
+    let fast = Some(scene.time_constant()).filter(|fast| fast.is_finite() && *fast > 0.0).unwrap_or(own);
     let all = [
         ("constant", "Constant", 0.0, safe),
         ("slow", "Slow decay, $ρ = 0.3$", 0.3, 4.0 * safe),
@@ -77,13 +77,15 @@ fn render(scene: &Scene) -> Vec<Panel> {
 
 /// tr Σᴾᴿ over the number of samples: the yardstick for every method, whether or not it gets there.
 fn optimum(scene: &Scene, plot: &Plot, estimator: Estimator) -> Option<Series> {
-    let claims = scene.claims()?;
-    let samples = |n: u64| match estimator {
-        Iterate => n as f64,
-        _ if scene.setup.average.is_uniform() => claims.window(n),
+    let optimum = trace(scene.theory.optimal_covariance().ok()?);
+    let claims = scene.claims();
+    let samples = |n: u64| match (estimator, &claims) {
+        (Iterate, _) => n as f64,
+        (_, Some(claims)) if scene.setup.average.is_uniform() => claims.window(n),
         _ => window(scene.burn_in(), n),
     };
-    let curve = theory_over_n(scene, plot, |n| (trace(&claims.limits.sigma_pr) / samples(n)).log10());
+    let curve = theory_over_n(scene, plot, |n| (optimum / samples(n)).log10());
+    let Some(claims) = claims else { return Some(yardstick_curve(scene, "Optimum", curve)) };
     let standing = standing_along(scene, &claims, |claims| claims.standing(Claim::Variance));
     Some(Series::theory("Optimum (27)", Hue::Neutral, standing, curve))
 }

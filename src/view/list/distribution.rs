@@ -6,7 +6,7 @@ use crate::math::statistics::{normal_density, typical_size};
 use crate::math::{Rows, evenly};
 use crate::plot::{Axis, Hue, Plot, Point, Series, Style};
 use crate::view::display::COORDINATE;
-use crate::view::layers::{Claim, Scene};
+use crate::view::layers::{Claim, Scene, note_heading_may_fail};
 use crate::view::quantity::{NO_EXACT, NO_RUNS};
 use crate::view::{Panel, View, coverage::coverage};
 
@@ -40,6 +40,7 @@ struct Finals<'a> {
 fn render(scene: &Scene) -> Vec<Panel> {
     let i = scene.coordinate();
     let dim = scene.scenario.model.dim();
+    note_heading_may_fail(scene);
     let runs = scene.or_note(NO_RUNS, scene.runs(scene.sampling()));
     let finals = Finals {
         scene,

@@ -47,6 +47,9 @@ fn row(scene: &Scene, others: &[Option<Scene>], name: &str, draw: fn(&Scene) -> 
 }
 
 fn ratios(scene: &Scene, others: &[Option<Scene>], statistic: Statistic, id: &str, title: &str) -> Plot {
+    if !scene.rule().is_linear() {
+        return Plot::excused(id, title, "The theory has no formula under this rule, so there is no ratio to it.");
+    }
     let mut plot = plot_over(&scene.knob, id, title, Axis::log("Ratio").over(-0.7, 1.3));
     plot.add(Series::new("one", "", Style::Dashed, Hue::Neutral, scene.knob.range.map(|place| (place, 0.0))));
     let claim = if statistic == Bias { Claim::Bias } else { Claim::Variance };

@@ -4,7 +4,7 @@ use crate::input::array::Array;
 use crate::input::number::{rounded, short};
 use crate::input::param::{Param, Value};
 use crate::math::{norm, trace};
-use crate::method::{self, average::BURN_IN};
+use crate::method::{self, average::BURN_IN, rule::Divisor};
 use crate::problem::Reference;
 use crate::scenario::general::{GENERAL, MODEL, THETA0};
 use crate::theory::{Assumption, Limits, NoiseClass, tails::Growth};
@@ -114,12 +114,11 @@ fn noise(scene: &Scene) -> Vec<Fact> {
         NoiseClass::Multiplicative => "MU: it has memory, and depends on $θ$.",
     };
     let mut facts = vec![fact("Class", class)];
+    if let Ok(optimum) = scene.theory.optimal_covariance() {
+        facts.extend([numbers("Optimal covariance $Σ^{PR}$", optimum), fact("Its trace", rounded(trace(optimum), 4))]);
+    }
     match &scene.theory.limits {
         Ok(limits) => {
-            facts.extend([
-                numbers("Optimal covariance $Σ^{PR}$", &limits.sigma_pr),
-                fact("Its trace", rounded(trace(&limits.sigma_pr), 4)),
-            ]);
             let vectors = [
                 ("Drift $Ῡ^*$", &limits.upsilon),
                 ("Bias per unit step", &limits.bias_per_step),
@@ -135,15 +134,35 @@ fn noise(scene: &Scene) -> Vec<Fact> {
 
 fn assumptions(scene: &Scene) -> Vec<Fact> {
     let all = [Assumption::on_steps(scene.schedule())].into_iter().chain(scene.theory.assumptions.iter().cloned());
-    all.map(|Assumption { number, verdict, reason }| fact(&format!("(A{number}) {}", verdict.word()), reason)).collect()
+    let of_rule = "The paper’s theorems are about the plain rule. The critical step, the drift and the bias on this page are those of the chosen one.";
+    let of_rule = if scene.rule().is_linear() { of_rule } else { "The paper’s theorems are about the plain rule." };
+    let rule = (!scene.rule().is_plain()).then(|| fact("The rule differs", of_rule));
+    let numbered = |Assumption { number, verdict, reason }| fact(&format!("(A{number}) {}", verdict.word()), reason);
+    rule.into_iter().chain(all.map(numbered)).collect()
+}
+
+/// What the size of the step means under the rule.
+fn on_rule(scene: &Scene) -> Option<Fact> {
+    let rule = scene.rule();
+    let text = match rule.divisor() {
+        Divisor::Nothing if rule.carry() == 0.0 => return None,
+        Divisor::Nothing => {
+            format!("A small step moves $θ$ as far as a plain one {} times its size.", short(1.0 / (1.0 - rule.carry())))
+        }
+        Divisor::TrueSlope | Divisor::SampledSlope => {
+            "Dividing by the slope makes every direction as quick as any other. The usual step is then $1/n$, without averaging.".into()
+        }
+        Divisor::FieldSize => "The step is a distance: each coordinate moves by up to about $α_n$, whatever the size of $f$.".into(),
+    };
+    Some(fact("On the rule", text))
 }
 
 fn advice(scene: &Scene) -> Vec<Fact> {
     let Ok(Limits { bias_per_step, bias_memory, .. }) = &scene.theory.limits else {
-        return vec![fact(
-            "On $ρ$",
-            "The theory does not apply to this model, so it gives no advice. The simulation still runs.",
-        )];
+        let subject = if scene.rule().is_linear() { "model" } else { "rule" };
+        let text =
+            format!("The theory does not apply to this {subject}, so it gives no advice. The simulation still runs.");
+        return on_rule(scene).into_iter().chain([fact("On $ρ$", text)]).collect();
     };
     let rho = match (norm(bias_per_step) > 0.0, norm(bias_memory) > 0.0) {
         (false, _) => {
@@ -166,6 +185,7 @@ fn advice(scene: &Scene) -> Vec<Fact> {
             ),
         ),
     ];
+    facts.extend(on_rule(scene));
     if let Some(critical) = scene.critical().filter(|&critical| critical > 0.0) {
         let state = match critical::in_words(&critical::stretches(scene, scene.schedule()), scene.horizon()) {
             Some(stretch) => format!("With these settings it is above {stretch}."),

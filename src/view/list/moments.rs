@@ -9,11 +9,11 @@ use crate::math::{Rows, from_rows};
 use crate::planner::study::Answers;
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
 use crate::theory::claims::standing_of_steps;
-use crate::view::View;
 use crate::view::critical;
 use crate::view::display::POWER;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
 use crate::view::quantity::{exact_sweep, simulated_sweep};
+use crate::view::{Panel, View};
 
 pub static VIEW: View = View {
     id: "moments",
@@ -21,8 +21,13 @@ pub static VIEW: View = View {
     about: "Every moment of the error stays within a constant times $α_n^{p/2}$, and the average’s MSE falls like the larger of $α_n^2$ and $1/n$.",
     controls: &[&POWER],
     needs_root: true,
-    render: |scene| vec![scaled_moment(scene).into(), rates(scene).into()],
+    render,
 };
+
+fn render(scene: &Scene) -> Vec<Panel> {
+    note_heading_may_fail(scene);
+    vec![scaled_moment(scene).into(), rates(scene).into()]
+}
 
 /// E‖X‖ᵖ for X ~ N(0, Σ) and even p, from the cumulants 2ᵏ⁻¹(k − 1)! tr Σᵏ of ‖X‖².
 fn normal_moment(sigma: &Rows, power: u32) -> f64 {

@@ -1,11 +1,12 @@
 //! The paper's Figs. 1 and 2.
 
 use crate::exact::Mode;
-use crate::math::{norm, trace};
+use crate::math::{norm, steps::window, trace};
+use crate::method::rule::Divisor;
 use crate::method::schedule::PowerLaw;
 use crate::model;
 use crate::plot::{Axis, Hue, Plot, Series, Style};
-use crate::theory::claims::standing_of_steps;
+use crate::theory::claims::{is_papers_steps, standing_of_steps};
 use crate::view::critical;
 use crate::view::layers::{Estimator::*, Statistic::*, *};
 use crate::view::{Panel, View, quantity::typical};
@@ -61,6 +62,14 @@ pub(super) fn final_variance(scene: &Scene) -> Plot {
         plot.add(theory(scene, "Optimum $tr\\,Σ^{PR}$ (27)", Hue::Variance, standing, curve));
         anchors.extend([optimum - 0.2, optimum + 0.4]);
     }
+    if let Some(optimum) = yardstick(scene) {
+        plot.add(yardstick_curve(
+            scene,
+            "Optimum $tr\\,Σ^{PR}$",
+            scene.knob.range.map(|place| (place, optimum)).into(),
+        ));
+        anchors.extend([optimum - 0.2, optimum + 0.4]);
+    }
     let scaled = |series: Series| series.relative_to(|_| -window.log10());
     plot.series.extend(Quantity(Average, Variance).along_knob(scene).map(scaled));
     plot.fit(&anchors, [2.0, 1.5])
@@ -88,6 +97,11 @@ fn iterate_error(scene: &Scene) -> Plot {
             None => anchors.extend([spread, claims.formula(Claim::Variance, scene.horizon())]),
         }
     }
+    // Dividing by the slope, with steps of 1/n, reaches the optimum without averaging.
+    if let Some(optimum) = yardstick(scene).filter(|_| scene.rule().divisor().is_slope()) {
+        let curve = theory_over_n(scene, &plot, |n| optimum - log(n));
+        plot.add(yardstick_curve(scene, "Optimum $tr\\,Σ^{PR}/n$", curve));
+    }
     add_errors(&mut plot, scene, Iterate, 1);
     plot.fit(&anchors, [1.0, 1.0])
 }
@@ -95,7 +109,7 @@ fn iterate_error(scene: &Scene) -> Plot {
 /// The bound (21b): 520α₀(‖θ*‖ + 1)²(ln(n/α₀) + 1)αₙ. Appendix G works out its constants for the paper's model alone.
 /// Returns its greatest final value over ρ.
 fn add_papers_bound(plot: &mut Plot, scene: &Scene, alpha0: f64) -> Option<f64> {
-    if scene.scenario.spec.id != model::MODELS[0].id || !scene.schedule().is_plain_power_law() {
+    if scene.scenario.spec.id != model::MODELS[0].id || !is_papers_steps(scene.schedule(), scene.rule()) {
         return None;
     }
     let constant = 520.0 * alpha0 * (norm(&scene.theory.theta_star) + 1.0).powi(2);
@@ -122,6 +136,10 @@ fn average_error(scene: &Scene) -> Plot {
             anchors.push(formula_along(scene, claims, Claim::Mse, 0.0));
         }
     }
+    if let Some(optimum) = yardstick(scene) {
+        let curve = theory_over_n(scene, &plot, |n| optimum - window(scene.burn_in(), n).log10());
+        plot.add(yardstick_curve(scene, "Optimum $tr\\,Σ^{PR}/w$", curve));
+    }
     add_errors(&mut plot, scene, Average, scene.burn_in());
     plot.fit(&anchors, if scene.schedule().power_law().is_some() { [1.0, 1.0] } else { [1.0, 3.0] })
 }
@@ -131,7 +149,8 @@ fn add_errors(plot: &mut Plot, scene: &Scene, estimator: Estimator, first: u64) 
     /// Fewer steps than this above the critical one leave no lasting mark on the mean.
     const HARMLESS_STEPS: u64 = 300;
     // The typical error is on show by itself where the mean is misleading for much of the plot.
-    let is_misleading = critical::last_above(scene, scene.schedule()) >= HARMLESS_STEPS.max(first / 4);
+    let is_misleading = critical::last_above(scene, scene.schedule()) >= HARMLESS_STEPS.max(first / 4)
+        || scene.rule().divisor() == Divisor::SampledSlope;
     plot.add(typical(scene, estimator).map(|series| if is_misleading { series } else { series.hidden() }));
     plot.add(Quantity(estimator, Mse).exact(scene, Mode::Full));
     plot.add(Quantity(estimator, Mse).simulated(scene, scene.sampling()));

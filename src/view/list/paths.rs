@@ -44,6 +44,21 @@ fn render(scene: &Scene) -> Vec<Panel> {
     vec![paths.coordinate(i).into(), paths.plane(i).into(), paths.distance().full_width().into()]
 }
 
+/// Whether the mean flow is known under the rule. A note says how the rule changes it.
+fn has_flow(scene: &Scene) -> bool {
+    let rule = scene.rule();
+    let divides = rule.divisor().is_slope();
+    let is_known = rule.is_linear() && (scene.is_linear() || !divides);
+    if !is_known {
+        scene.note("Under this rule the runs do not follow the mean flow (10), so that is left out.");
+    } else if divides {
+        scene.note("The flow is that of the field times $−(A^*)^{−1}$, which heads straight for $θ^*$.");
+    } else if rule.carry() > 0.0 {
+        scene.note("Momentum follows the flow only while its steps are small, and then $1/(1 − β)$ times as fast. It is drawn at that pace.");
+    }
+    is_known
+}
+
 impl<'a> Paths<'a> {
     fn new(scene: &'a Scene) -> Self {
         let sampling = Sampling { runs: scene.scenario.runs().min(SHOWN), paths: true, ..scene.sampling() };
@@ -66,10 +81,11 @@ impl<'a> Paths<'a> {
             let errors = scene.answer(job)?.ok()?;
             Some(setup.at.iter().copied().zip(errors[1..].iter().cloned()).collect())
         };
-        let flows: Vec<Path> = (0..sampling.runs).filter_map(flow).collect();
+        let flow_count = if has_flow(scene) { sampling.runs } else { 0 };
+        let flows: Vec<Path> = (0..flow_count).filter_map(flow).collect();
         let standing = standing_of_steps(&scene.theory, scene.schedule());
         let flow = Series::theory("Mean flow (10)", Hue::Neutral, standing, Vec::new());
-        let flow = flow.with_id("flow").pending(flows.len() < sampling.runs);
+        let flow = flow.with_id("flow").pending(flows.len() < flow_count);
         let kinds = [
             simulated("runs", "Runs $θ_n$", Hue::Iterate, |sample| &sample.iterate),
             simulated("averages", "Their averages $θ_n^{PR}$", Hue::Average, |sample| &sample.average),
@@ -85,7 +101,7 @@ impl<'a> Paths<'a> {
 
     /// Adds the paths from step `first` on. Those of one kind form one series, with a break between them.
     fn draw(&self, plot: &mut Plot, first: u64, place: Placing) {
-        for (paths, series) in &self.kinds {
+        for (paths, series) in self.kinds.iter().filter(|(paths, series)| series.pending || !paths.is_empty()) {
             let mut series = series.clone();
             for path in paths {
                 let shown = path.iter().filter(|(n, _)| (first..=self.now).contains(n));

@@ -68,7 +68,9 @@ fn map(scene: &Scene, tuning: &Tuning, rho: &Knob, best_name: &str) -> Plot {
 
 fn add_notes(scene: &Scene, tuning: &Tuning) {
     if let Some(runs) = tuning.runs {
-        let why = if scene.is_linear() {
+        let why = if !scene.rule().is_linear() {
+            "This rule has no exact map"
+        } else if scene.is_linear() {
             "An exact map of so large a model would take minutes"
         } else {
             "A nonlinear model has no exact map"

@@ -9,7 +9,7 @@ use crate::input::param::{Kind, Param, Range, Slider, Values};
 use crate::input::{Checked, InputError};
 use crate::math::steps::in_order;
 use crate::method::{Schedule, schedule::RHO};
-use crate::planner::job::Outcome;
+use crate::planner::job::{CheckRule, Outcome};
 use crate::planner::query::{Query, Track};
 use crate::planner::results::{Results, Urgency};
 use crate::planner::study::Study;
@@ -121,6 +121,12 @@ impl Call {
 
     fn rows(&self, simulated: bool) -> Option<Outcome<JsValue>> {
         let scenario = &self.scenario;
+        let rule = &scenario.method.rule;
+        if rule.divisor().is_slope()
+            && let Err(why) = self.results.answer(&scenario.source, CheckRule(rule.clone()), Urgency::Soon)?
+        {
+            return Some(Err(why));
+        }
         let asked = self.options.numbers(&AT);
         let extrapolate = self.options.text(&EXTRAPOLATE) == "true";
         let intervals = simulated && self.options.text(&INTERVALS) == "true";

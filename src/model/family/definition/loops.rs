@@ -1,4 +1,5 @@
 //! The loops that a compiled definition runs in. They work on slices of known length, which need no bounds checks.
+//! They leave the slope to the definition's formulas.
 
 use super::vectors::Compiled;
 use crate::math::vector::{Lanes, PAIRS, both};

@@ -4,10 +4,11 @@
 
 use super::{Formulas, ROW_TOLERANCE};
 use crate::formula::operation::Operand;
+use crate::formula::tape::Tape;
 use crate::formula::tile::TileRegisters;
 use crate::math::Rows;
 use crate::math::vector::{Lanes, PAIRS, both, held, in_fours, indices};
-use crate::model::family::batch::{Batched, Tile, TileField};
+use crate::model::family::batch::{Batched, Fused, Tile, TileField};
 use wide::f64x2;
 
 /// Nominal nanoseconds for one run in a pass over the tile that does next to nothing.
@@ -18,13 +19,35 @@ const COMPLEMENT_ROUNDING: f64 = 1e-15;
 
 impl Batched for Formulas {
     fn tile_field(&self) -> Box<dyn TileField + '_> {
+        self.built_in.as_ref().map_or_else(|| self.tape_field(&self.tape, &[]), |(compiled, _)| compiled.tile_field())
+    }
+
+    fn sloped_field(&self) -> Result<Box<dyn TileField + '_>, String> {
+        self.slope_tape().map(|sloped| self.tape_field(&sloped.tape, &sloped.entries))
+    }
+
+    fn fused(&self) -> Option<&dyn Fused> {
+        self.built_in.as_ref()?.0.fused()
+    }
+
+    fn step_time(&self) -> f64 {
+        self.built_in.as_ref().map_or_else(|| self.tape_time(), |(compiled, _)| compiled.step_time())
+    }
+}
+
+impl Formulas {
+    /// `tape` is the model's own, or that with the operations for the entries of `slope` after it.
+    fn tape_field<'a>(&'a self, tape: &'a Tape, slope: &'a [Option<Operand>]) -> Box<dyn TileField + 'a> {
         let by_state = |value: &dyn Fn(usize) -> f64| (0..self.x.len()).map(value).chain([f64::NAN]).collect();
-        let registers = TileRegisters::new(&self.tape, self.field.len());
+        let registers = TileRegisters::new(tape, self.field.len());
         let last = Operand::plain(registers.last());
         let is_only_read_whole = self.field.iter().all(|&f| f == last || f.register != last.register);
+        let is_direct = is_only_read_whole && slope.is_empty() && self.field_start < tape.end();
         Box::new(TapeField {
             model: self,
-            direct: (is_only_read_whole && self.field_start < self.tape.end()).then_some(last),
+            slope,
+            end: tape.end() - usize::from(is_direct),
+            direct: is_direct.then_some(last),
             registers,
             columns: (0..self.x[0].len()).map(|j| by_state(&|state| self.x[state][j])).collect(),
             classes: by_state(&|state| self.class_of[state] as f64),
@@ -32,7 +55,7 @@ impl Batched for Formulas {
         })
     }
 
-    fn step_time(&self) -> f64 {
+    fn tape_time(&self) -> f64 {
         let entries = if self.feedback { self.rows.iter().map(Vec::len).sum() } else { 0 };
         self.tape.time() + PASS_TIME * (self.field.len() + self.x[0].len() + entries) as f64
     }
@@ -40,7 +63,10 @@ impl Batched for Formulas {
 
 struct TapeField<'a> {
     model: &'a Formulas,
+    slope: &'a [Option<Operand>],
     registers: TileRegisters<'a>,
+    /// Where the operations that fill registers end.
+    end: usize,
     /// The result of the last operation, if it can go straight to the coordinate of f that it is. That saves a pass.
     direct: Option<Operand>,
     /// Each column of x, and the class, as tables for `gather`.
@@ -69,12 +95,16 @@ impl TileField for TapeField<'_> {
         for (register, draws) in self.registers.own_inputs()[self.columns.len()..].iter_mut().zip(&noise[1..]) {
             *register = *draws;
         }
-        let end = model.tape.end() - usize::from(self.direct.is_some());
-        self.registers.run(model.field_start..end, &tile.theta, width);
+        self.registers.run(model.field_start..self.end, &tile.theta, width);
         for (out, operand) in tile.field.iter_mut().zip(&model.field) {
             if self.direct == Some(*operand) {
                 self.registers.run_last(&tile.theta, &mut out[..width]);
             } else {
+                read_out(&mut out[..width], operand, self.registers.source(&tile.theta, operand));
+            }
+        }
+        for (out, entry) in tile.slope.iter_mut().zip(self.slope) {
+            if let Some(operand) = entry {
                 read_out(&mut out[..width], operand, self.registers.source(&tile.theta, operand));
             }
         }

@@ -4,16 +4,18 @@ mod kernel;
 mod normals;
 mod quadrature;
 mod read;
+mod slope;
 
 use super::batch::Batched;
 use super::settings::{FIELD, FORMULA_ID, NEAR, STATE_VALUES, TRANSITIONS};
 use crate::formula::{derivative::Jets, operation::Operand, tape::Tape};
 use crate::input::{array::Array, param::Value};
 use crate::math::jet::{Jet, Line};
-use crate::math::{Rows, chain::Chain, inexact::Inexact};
+use crate::math::{Matrix, Rows, chain::Chain, inexact::Inexact};
 use crate::model::{Broken, Draws, Form, MODEL, Model};
 use normals::Normals;
 use quadrature::MOST_NORMALS;
+use std::cell::OnceCell;
 
 /// How far a row of P(θ) may sum from 1.
 const ROW_TOLERANCE: f64 = 1e-6;
@@ -37,6 +39,7 @@ pub struct Formulas {
     notices: Vec<String>,
     /// What a built-in model adds: its field compiled, which is faster than the tape, and the assumptions that it breaks.
     built_in: Option<(Box<dyn Batched>, Broken)>,
+    slopes: OnceCell<Result<slope::SlopeTape, String>>,
 }
 
 impl Formulas {
@@ -111,6 +114,15 @@ impl Model for Formulas {
         self.field.iter().copied().map(value).collect()
     }
 
+    fn sampled_slope(&self, theta: &[f64], state: usize, draws: &[f64], _trace: &[f64]) -> Matrix {
+        let column = |axis: Line| {
+            let given = self.x[state].iter().chain(draws).map(|&value| Jet::constant(Inexact::rounded(value)));
+            let jets = self.jets(&axis.coordinates().chain(given).collect::<Vec<_>>(), 0.0, self.tape.end());
+            self.field.iter().map(move |&operand| jets.of(operand).slope.value)
+        };
+        Matrix::from_vec(self.dim(), self.dim(), Line::at(theta).axes().flat_map(column).collect())
+    }
+
     fn draws(&self) -> Option<&dyn Draws> {
         self.normals.is_some().then_some(self)
     }
@@ -133,7 +145,7 @@ impl Model for Formulas {
     }
 
     fn form(&self) -> Form<'_> {
-        Form::Nonlinear(self.built_in.as_ref().map_or(self, |(compiled, _)| compiled.as_ref()))
+        Form::Nonlinear(self)
     }
 
     fn root_hint(&self) -> Vec<f64> {

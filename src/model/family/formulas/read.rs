@@ -182,6 +182,7 @@ impl Formulas {
             texts: [f.into(), p.into()],
             notices,
             built_in: None,
+            slopes: Default::default(),
         };
         model.check_time_of_means()?;
         model.check_at_hint()?;

@@ -75,6 +75,39 @@ impl RowField<'_> {
         }
     }
 
+    /// Sets the slope to the ridge's.
+    fn start_slope(&self, tile: &mut Tile) {
+        let (dim, width) = (tile.theta.len(), tile.width());
+        for (place, slope) in tile.slope.iter_mut().enumerate() {
+            let ridge = if place % (dim + 1) == 0 { self.model.design.ridge_on(place / dim) } else { 0.0 };
+            slope[..width].fill(both(-ridge));
+        }
+    }
+
+    /// Adds a row's −weight·xxᵀ, once its residuals are known. The logistic weight is the variance of the prediction.
+    #[inline(never)]
+    fn add_slope(&self, tile: &mut Tile, targets: &Lanes) {
+        let (dim, width) = (tile.theta.len(), tile.width());
+        let batch = self.model.sampling.batch as f64;
+        let mut weights = [both(-1.0 / batch); PAIRS];
+        if self.model.design.loss == Loss::Logistic {
+            for pair in 0..width {
+                let chance = targets[pair] - self.scores[pair] * both(batch);
+                weights[pair] *= chance * (f64x2::ONE - chance);
+            }
+        }
+        for (slopes, across) in tile.slope.chunks_exact_mut(dim).zip(&self.gathered) {
+            for (slope, along) in slopes.iter_mut().zip(&self.gathered) {
+                in_fours(
+                    &mut slope[..width],
+                    [&weights, across, along],
+                    #[inline(always)]
+                    |slope, [weight, across, along]| slope + weight * across * along,
+                );
+            }
+        }
+    }
+
     /// Sets the field to the ridge's pull.
     fn shrink(&self, tile: &mut Tile) {
         let width = tile.width();
@@ -96,10 +129,17 @@ impl TileField for RowField<'_> {
     fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]) {
         let width = tile.width();
         self.shrink(tile);
+        if !tile.slope.is_empty() {
+            self.start_slope(tile);
+        }
         for rows in &noise[1..] {
             self.gather(tile, rows);
             self.find_residuals(width);
+            let targets = (!tile.slope.is_empty()).then(|| self.gathered[0]);
             self.gathered[0] = [f64x2::ONE; PAIRS];
+            if let Some(targets) = &targets {
+                self.add_slope(tile, targets);
+            }
             for (field, features) in tile.field.iter_mut().zip(&self.gathered) {
                 in_fours(
                     &mut field[..width],

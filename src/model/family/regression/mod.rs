@@ -195,6 +195,17 @@ impl Model for Regression {
         field
     }
 
+    fn sampled_slope(&self, theta: &[f64], _state: usize, draws: &[f64], _trace: &[f64]) -> Matrix {
+        let dim = self.dim();
+        let mut slope = Matrix::from_fn(dim, dim, |i, j| if i == j { -self.design.ridge_on(i) } else { 0.0 });
+        for &row in draws {
+            let x = self.design.row(row as usize);
+            let [_, weight, _] = self.design.loss.prediction(dot(x, theta));
+            slope -= Matrix::from_fn(dim, dim, |i, j| weight * x[i] * x[j] / draws.len() as f64);
+        }
+        slope
+    }
+
     fn draws(&self) -> Option<&dyn Draws> {
         Some(self)
     }
