@@ -44,14 +44,18 @@ type Scouting = Box<dyn FnOnce() -> Option<Survey>>;
 
 /// Says which intervals to trust, for one model, setup and sequence of step sizes.
 pub struct Judge {
-    linear_part: Kurtosis,
+    /// From the start as it is and, if that is not centred on θ*, as if it were. An offset that all runs share thins the
+    /// tails of the error, but not those of its scatter, on which the intervals rest.
+    linear_part: Vec<Kurtosis>,
     /// `None` for a linear model. The scouts set out only when an interval is first asked for.
     survey: LazyCell<Option<Survey>, Scouting>,
 }
 
 impl Judge {
     pub fn new(model: Rc<dyn Model>, tails: &Tails, theta_star: &[f64], setup: &Setup, steps: &Schedule) -> Self {
-        let linear_part = Kurtosis::new(tails, theta_star, setup, steps);
+        let centred = (!setup.centre.is_empty()).then(|| Setup { centre: Vec::new(), ..setup.clone() });
+        let starts = [setup].into_iter().chain(&centred);
+        let linear_part = starts.map(|setup| Kurtosis::new(tails, theta_star, setup, steps)).collect();
         let tails = tails.clone();
         let theta_star = theta_star.to_vec();
         let setup = setup.clone();
@@ -65,10 +69,11 @@ impl Judge {
         let row = rows.last()?;
         let estimate = judged.of(row)?;
         let runs = estimate.sample.as_ref()?.runs;
-        let mut kurtosis = match judged {
-            Judged::Iterate => self.linear_part.of_iterate(row.n),
-            Judged::Average => self.linear_part.of_average(row.n),
-        };
+        let predicted = self.linear_part.iter().map(|linear_part| match judged {
+            Judged::Iterate => linear_part.of_iterate(row.n),
+            Judged::Average => linear_part.of_average(row.n),
+        });
+        let mut kurtosis = predicted.reduce(f64::max)?;
         if let Some(survey) = &*self.survey {
             let scouted = survey.kurtosis(judged, row.n, 10f64.powf(estimate.log10_variance), runs);
             kurtosis = kurtosis.max(scouted).max(sampled_kurtosis(judged, rows));
