@@ -158,6 +158,11 @@ pub trait Model {
         None
     }
 
+    /// What a coordinate of θ stands for, such as a table's column, if the model can say.
+    fn coordinate_label(&self, coordinate: usize) -> Option<&str> {
+        self.table_fit()?.names.get(coordinate).map(String::as_str)
+    }
+
     /// Remarks on how the user's input was read.
     fn notices(&self) -> &[String] {
         &[]

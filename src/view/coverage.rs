@@ -94,9 +94,11 @@ pub fn one_run_coverage(scene: &Scene, sampling: Sampling, title: &str) -> Plot 
     let Some(sweep) = simulated_sweep(scene, sampling) else { return plot };
     if let Some(oracle) = Oracle::of(scene) {
         let covering = |sample: &Sample| oracle.covering(&sample.average, sample.dim);
-        plot.add(measured(&sweep, "oracle", "From the true covariance $Σ^{PR}$", Hue::Variance, &covering));
+        // A cross still shows from under the other interval's dot.
+        let label = "From the true covariance $Σ^{PR}$";
+        plot.add(measured(&sweep, "oracle", label, Hue::Variance, &covering).styled(Style::Cross));
         scene.note(
-            "The interval from $Σ^{PR}$ is there for comparison. Nobody could compute it without knowing the answer.",
+            "The true $Σ^{PR}$ is there for comparison. It is computed from the whole model, which no practitioner has.",
         );
     } else {
         scene.note(format!("There is no second interval to compare with. It is built from {}", no_covariance(scene)));

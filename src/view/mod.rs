@@ -154,6 +154,10 @@ fn note_limits(scene: &Scene) {
     if let Err(slip) = crate::method::check_kinds_are_named(&scenario.given) {
         scene.note(format!("{slip}."));
     }
+    // The editor shows the notices of a model that has one.
+    if !scenario.spec.is_editable() {
+        scenario.model.notices().iter().for_each(|notice| scene.note(notice));
+    }
     let asked = scenario.values.number(&COORDINATE) as usize;
     if asked > scenario.model.dim() && chosen(scenario).controls.contains(&&COORDINATE) {
         scene.note(format!("This model has no coordinate {asked}, so its last is shown."));

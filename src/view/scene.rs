@@ -73,7 +73,7 @@ impl<'a> Scene<'a> {
 
 /// Such as “θ₂”, or for a table “θ₂ (rain)”.
 pub fn coordinate_name(scenario: &Scenario, coordinate: usize) -> String {
-    let column = scenario.model.table_fit().and_then(|fit| fit.names.get(coordinate));
-    let column = column.map_or(String::new(), |name| format!(" ({})", markup::literal(&excerpt(name))));
-    format!("$θ${}{column}", subscript(coordinate + 1))
+    let label = scenario.model.coordinate_label(coordinate);
+    let label = label.map_or(String::new(), |name| format!(" ({})", markup::literal(&excerpt(name))));
+    format!("$θ${}{label}", subscript(coordinate + 1))
 }

@@ -1,9 +1,11 @@
 //! The model `grid`: its values, the forms that a map comes in, and the maps that it refuses.
 
-use crate::pages::{last, render, shown};
+use crate::pages::{last, plot, render, shown};
 use crate::support::*;
 use serde_json::{Value as Json, json};
-use stepsize_lab::theory::Theory;
+use stepsize_lab::experiment::Setup;
+use stepsize_lab::theory::intervals::{Judge, Judged};
+use stepsize_lab::theory::{Theory, tails::Tails};
 
 fn values(settings: Json) -> Vec<f64> {
     problem(&scenario(with(json!({"model": "grid"}), settings))).theta_star
@@ -85,7 +87,8 @@ fn a_bad_map_is_refused_with_its_place_and_cause() {
 
 #[test]
 fn a_map_with_no_way_to_a_goal_says_so() {
-    let unpaid = |map| scenario(json!({"model": "grid", "map": map})).model.notices().concat().contains("value is 0");
+    let notes = |map| render(&shown(json!({"model": "grid", "map": map, "view": "model"}))).notes.concat();
+    let unpaid = |map| notes(map).contains("every value is 0");
     assert_eq!(["SFH", "SHG", "SFG"].map(unpaid), [true, true, false]);
     crate::views::check_every_view(json!({"model": "grid", "map": "SFH", "horizon": 300, "runs": 10}));
 }
@@ -116,4 +119,24 @@ fn a_pinned_map_is_the_map() {
     let page = render(&first);
     let pinned = first.with(&page.actions[0].changes).unwrap().with(&vec![("map".into(), "SFG".into())]).unwrap();
     assert_eq!(last(&render(&pinned), "average", "runs-4"), last(&page, "average", "runs-0"));
+}
+
+#[test]
+fn a_coordinate_is_named_by_its_cell() {
+    let page = render(&shown(json!({"model": "grid", "view": "interval", "horizon": 100, "coordinate": 6})));
+    assert!(plot(&page, "run").title.contains("₆ (row 2, cell 3)"));
+}
+
+/// At ρ = 0.9 most of the variance is from the few runs that reach the goal while the steps are large. A
+/// start far from θ* must not hide that.
+#[test]
+fn a_variance_that_rests_on_rare_early_rewards_has_no_error_bar() {
+    let has_bar = |rho: f64| {
+        let scenario = scenario(json!({"model": "grid", "rho": rho}));
+        let (problem, setup) = (problem(&scenario), Setup::usual(&scenario));
+        let tails = Tails::new(&problem).unwrap();
+        let judge = Judge::new(scenario.model.clone(), &tails, &problem.theta_star, &setup, &scenario.method.schedule);
+        judge.trust(Judged::Average, &simulate(&scenario, &setup.at)[0].rows).unwrap().squares
+    };
+    assert_eq!([0.3, 0.75, 0.9].map(has_bar), [true, false, false]);
 }

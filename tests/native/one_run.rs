@@ -192,3 +192,20 @@ fn the_view_needs_no_limits_and_says_what_it_cannot_give() {
     assert!(title(&render(&weighted.with(&excused.actions[0].changes).unwrap()), "run").contains('±'));
     assert!(plot(&short(json!({"burn_in": "100%"})), "run").excuse.as_ref().unwrap().contains("burn-in"));
 }
+
+#[test]
+fn a_tables_interval_carries_its_columns_name_and_is_also_given_in_the_files_units() {
+    // The first column's standard deviation is 100.
+    let table = "rain,yield\n-100,1\n100,4\n-100,2\n100,9\n";
+    let settings = json!({"model": "data", "data": table, "coordinate": 2, "horizon": 2000, "runs": 5});
+    let numbers = |text: &str| -> Vec<f64> {
+        text.trim_end_matches('.').split(" ± ").map(|number| number.parse().unwrap()).collect()
+    };
+    let fitted = page(settings.clone());
+    let standardised = numbers(title(&fitted, "run").strip_prefix("One run says θ₂ (rain) = ").unwrap());
+    let original = numbers(fitted.notes.iter().find_map(|note| note.split_once("coefficient is ")).unwrap().1);
+    assert!(agree(&original, &[standardised[0] / 100.0, standardised[1] / 100.0], 1e-9));
+
+    let in_passes = page(with(settings, json!({"sampling": "shuffle"})));
+    assert_eq!([in_passes, fitted].map(|page| page.notes.concat().contains("promises nothing")), [true, false]);
+}

@@ -63,6 +63,8 @@ pub struct Temporal {
     pub features: Rows,
     pub lambda: f64,
     pub notices: Vec<String>,
+    /// What each coordinate stands for; or none.
+    pub labels: Vec<String>,
     /// Where runs start, if not at θ*.
     pub start: Option<Vec<f64>>,
     /// The settings of `custom-td` that it was built from, if it was.
@@ -99,8 +101,8 @@ impl Temporal {
         if independent {
             chain = Chain::independent(&chain.stationary().of_state);
         }
-        let (notices, start, written) = Default::default();
-        Ok(Self { transitions, features, lambda, notices, start, written, independent, chain, mean_traces })
+        let (notices, labels, start, written) = Default::default();
+        Ok(Self { transitions, features, lambda, notices, labels, start, written, independent, chain, mean_traces })
     }
 
     /// The weighted temporal difference.
@@ -217,6 +219,10 @@ impl Model for Temporal {
 
     fn start(&self) -> Option<Vec<f64>> {
         self.start.clone()
+    }
+
+    fn coordinate_label(&self, coordinate: usize) -> Option<&str> {
+        self.labels.get(coordinate).map(String::as_str)
     }
 
     fn notices(&self) -> &[String] {

@@ -60,7 +60,9 @@ fn render(scene: &Scene) -> Vec<Panel> {
     let Some(runs) = shown_runs(scene, sampling) else {
         return vec![Plot::excused("run", RUN_TITLE, NO_RUNS).full_width().into()];
     };
-    scene.note("The intervals are by random scaling (Lee, Liao, Seo and Shin). They hold 95% of the time in the limit, once the start has faded and the bias is small beside the noise.");
+    scene.note("The intervals are by random scaling (Lee, Liao, Seo and Shin). They reach 95% only once the start has faded and the bias is small beside the noise.");
+    coordinate.note_cancelling(scene);
+    coordinate.note_units(scene, &runs);
     let plots = [coordinate.one_run(scene, &runs), coordinate.side_by_side(scene, &runs)];
     plots.into_iter().chain([coordinate.coverage(scene, sampling).full_width()]).map(Panel::from).collect()
 }
@@ -117,10 +119,35 @@ impl Coordinate {
         self.is_known.then(|| Series::new("root", "The answer", Style::ShortDashed, Hue::Ink, line))
     }
 
+    /// As where a table's rows come in passes.
+    fn note_cancelling(&self, scene: &Scene) {
+        if scene.theory.limits.as_ref().is_ok_and(|limits| limits.sigma_pr[self.index][self.index] == 0.0) {
+            scene.note("Here $Σ^{PR}$ is zero: there is no noise, or it cancels in the average. The interval is made for noise that adds up, so it promises nothing.");
+        }
+    }
+
+    /// For a standardised table, gives the first run's interval in the column's own units.
+    fn note_units(&self, scene: &Scene, runs: &Answers) {
+        let solution = scene.scenario.model.table_fit().map(|fit| &fit.solution);
+        let Some(solution) = solution.filter(|solution| solution.terms.is_standardized) else { return };
+        let Some(feature) = self.index.checked_sub(1) else {
+            return scene.note("The columns are standardised, so this intercept is the fit where each is at its mean.");
+        };
+        let Some((estimate, half_width)) = at_horizon(runs).and_then(|last| self.first_interval(last)) else { return };
+        let deviation = solution.scales[feature].deviation;
+        let original = with_margin(estimate / deviation, half_width / deviation);
+        scene.note(format!("The columns are standardised. In the file’s units, the run’s coefficient is {original}."));
+    }
+
+    /// The first run's estimate and half-width, unless it diverged.
+    fn first_interval(&self, sample: &Sample) -> Option<(f64, f64)> {
+        Some((self.origin + sample.average[self.index], sample.half_width(0, self.index)?))
+    }
+
     fn one_run(&self, scene: &Scene, runs: &Answers) -> Plot {
-        let title = match at_horizon(runs).map(|last| (self.point(0.0, last, 0).y, last.half_width(0, self.index))) {
-            Some((estimate, Some(half))) => format!("One run says {} = {}", self.name, with_margin(estimate, half)),
-            Some(_) => return Plot::excused("run", RUN_TITLE, "The first run diverged, so it gives no interval."),
+        let title = match at_horizon(runs).map(|last| self.first_interval(last)) {
+            Some(Some((estimate, half))) => format!("One run says {} = {}", self.name, with_margin(estimate, half)),
+            Some(None) => return Plot::excused("run", RUN_TITLE, "The first run diverged, so it gives no interval."),
             None => RUN_TITLE.into(),
         };
         let points = runs.track.samples.iter().map(|sample| self.point(log(sample.n), sample, 0));

@@ -157,7 +157,7 @@ impl Widget {
         }
         if matches!(param.kind, Kind::Coordinate(_)) {
             let coordinate = (scenario.values.number(param) as usize).min(scenario.model.dim()) - 1;
-            let name = scenario.model.table_fit().map(|_| coordinate_name(scenario, coordinate));
+            let name = scenario.model.coordinate_label(coordinate).map(|_| coordinate_name(scenario, coordinate));
             self.equation.set_markup(&name.unwrap_or_default());
         }
         self.show_slider(draft);

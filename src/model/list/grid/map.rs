@@ -114,12 +114,12 @@ impl Map {
         neighbours.map(|neighbour| neighbour.unwrap_or(from))
     }
 
-    fn place(&self, index: usize) -> String {
+    pub fn place(&self, index: usize) -> String {
         place(index / self.width, index % self.width)
     }
 
     /// The cells that have a value to learn.
-    fn open_cells(&self) -> impl Iterator<Item = usize> {
+    pub fn open_cells(&self) -> impl Iterator<Item = usize> {
         (0..self.cells.len()).filter(|&index| !self.cells[index].is_end())
     }
 
@@ -153,9 +153,9 @@ impl Map {
         let Some(first) = cut_off.next() else { return Ok(()) };
         let others = match cut_off.count() {
             0 => String::new(),
-            count => format!(" The same goes for {count} more"),
+            count => format!(". The same goes for {count} more"),
         };
-        let cause = "cannot be reached from S, since a walk ends at any H or G; open a way to it, or make it an H.";
-        Err(format!("{} {cause}{others}", self.place(first)).trim_end_matches('.').into())
+        let cause = "cannot be reached from S, since a walk ends at any H or G; open a way to it, or make it an H";
+        Err(format!("{} {cause}{others}", self.place(first)))
     }
 }

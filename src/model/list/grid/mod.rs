@@ -15,7 +15,7 @@ const MAP: Param = Param {
     key: "map",
     symbol: "",
     label: "Map",
-    help: "A row a line, or rows between slashes. S is the start, F is free, H is a hole and G is a goal.",
+    help: "S is the start, F is free, H is a hole and G is a goal. A row a line.",
     kind: Kind::Map(map::tidied),
     default: "SFFF\nFHFH\nFFFH\nHFFG",
 };
@@ -24,10 +24,10 @@ pub static SPEC: Spec = Spec {
     id: "grid",
     title: "TD: grid world",
     equation: || "f(s) = r + γθ(s′) − θ(s)".into(),
-    about: "A walker moves at random on a map until it falls into a hole, or reaches a goal and is paid 1. Each coordinate of $θ$ is the value of one cell.",
+    about: "A walker moves at random on a map until it falls into a hole, or reaches a goal and is paid 1. Each coordinate of $θ$ is the value of one S or F, row by row, and starts at 0.",
     params: &[MAP, Param { default: "0.99", ..GAMMA }, LAMBDA, SAMPLING],
     only_with: &[],
-    defaults: &[("horizon", "100000"), ("spread", "0"), ("alpha0", "1"), ("rho", "0.3")],
+    defaults: &[("horizon", "30000"), ("spread", "0"), ("alpha0", "1"), ("rho", "0.3")],
     build,
 };
 
@@ -39,7 +39,7 @@ fn build(values: &Values) -> Checked<Box<dyn Model>> {
     let Process { transitions, features, .. } = Process::read(&settings)?;
     let is_paid = transitions.iter().any(|transition| transition.chance * transition.reward > 0.0);
     let mut model = Temporal::new(transitions, features, values)?;
-    model.notices.push("θ holds the values of S and of each F, row by row.".into());
+    model.labels = map.open_cells().map(|index| map.place(index)).collect();
     model.notices.extend((!is_paid).then(|| "No walk reaches a G, so every value is 0.".into()));
     model.start = Some(vec![0.0; model.dim()]);
     model.written = Some(table.into_iter().map(|(param, value)| (param.key, value)).collect());
