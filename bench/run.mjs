@@ -11,6 +11,7 @@ import { atMost, faster, javascript, median, ms, paperTask, row, within } from "
 import { FORMULAS, MODELS, randomLinear } from "./models.mjs";
 import { timeCall, timeMoves, timeRefusal, timeScenario, watchMemory } from "./page.mjs";
 import { PROBLEM_SECTIONS } from "./problems.mjs";
+import { openTable, tableText } from "./tables.mjs";
 
 const VIEWS = "tune split paths distribution interval bias cancel moments noise compare memory figures model".split(
   " ",
@@ -228,6 +229,22 @@ const SECTIONS = {
     const [worst] = times.toSorted((a, b) => b.time - a.time);
     await within(`Slowest refusal of input past the limits (${worst.name})`, worst.time);
     await fresh.close();
+  },
+
+  async tables() {
+    for (const features of [8, 31]) {
+      for (const rows of [1000, 10_000, 50_000]) {
+        const { curve, pause, own, worker } = await openTable(tableText(rows, features));
+        const size = `${rows.toLocaleString("en")} rows, ${features} features`;
+        await within(`A file of ${size}, to its first curves`, curve, rows === 10_000 ? 1 : undefined);
+        row(
+          "…its longest pause, and memory",
+          ms(pause),
+          `page ${own.toFixed(0)} MB, worker ${worker.toFixed(0)} MB`,
+          "",
+        );
+      }
+    }
   },
 
   async scaling() {

@@ -54,8 +54,27 @@ declare namespace StepsizeLab {
     onProgress?: (share: number) => void;
   }
 
+  /** The fit of the model `data`. */
+  interface Table {
+    /** For each coordinate of θ: "intercept", and then the feature columns. */
+    names: string[];
+    target: string;
+    /** How many rows are in use. */
+    rows: number;
+    /** θ* for the columns as they are in the file. */
+    theta_original: number[];
+    /** For each feature column. Standardising takes the mean away and divides by the deviation. */
+    means: number[];
+    deviations: number[];
+    /** The mean loss over the rows at θ*, with the ridge. */
+    least_loss: number;
+    /** How the text was read, and what was left out. */
+    notices: string[];
+  }
+
   interface Theory {
     theta_star: number[] | null;
+    table: Table | null;
     /** Null if there is no θ* to take it at, or the field has a kink or a jump there. */
     A_star: Matrix | null;
     /** Pairs of real and imaginary parts, the rightmost first. */
@@ -86,6 +105,8 @@ declare namespace StepsizeLab {
     /** Of the covariance's trace. */
     log10_variance: number;
     log10_mse: number;
+    /** For `data`: the mean loss above the least. Exact for the squared loss, and to second order for the logistic. */
+    excess_loss?: number;
     /** Simulation only: the 10%, 50% and 90% points of the squared error. */
     log10_quantiles?: number[];
     /** Simulation only: the runs that have overflowed. With any, the bias is NaN and the MSE infinite. */
@@ -99,6 +120,8 @@ declare namespace StepsizeLab {
     /** Null if the schedule has no ρ. */
     rho: number | null;
     rows: Row[];
+    /** For `data`: the name of each coordinate. */
+    names?: string[];
   }
 
   interface Simulation extends Exact {
@@ -186,7 +209,10 @@ declare namespace StepsizeLab {
 
   function theory(scenario?: Scenario, options?: Options): Promise<Theory>;
   function exact(scenario?: Scenario, options?: Options): Promise<Exact[]>;
-  function simulate(scenario: Scenario, options: Options & { intervals: true }): Promise<Required<Simulation>[]>;
+  function simulate(
+    scenario: Scenario,
+    options: Options & { intervals: true },
+  ): Promise<(Simulation & { half_widths: Matrix })[]>;
   function simulate(scenario?: Scenario, options?: Options): Promise<Simulation[]>;
   function tune(scenario?: Scenario, options?: Options): Promise<Tuning>;
 }

@@ -1,16 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { plots, points, readText, settings, settled, suite } from "./support.mjs";
+import { plots, points, settings, settled, suite, violations } from "./support.mjs";
 
 const shared = suite();
-
-async function violations(page) {
-  await page.evaluate(`if (!window.axe) { ${await readText("node_modules/axe-core/axe.min.js")} }`);
-  const { violations } = await page.evaluate(
-    "axe.run({ rules: { 'target-size': { enabled: true } }, resultTypes: ['violations'] })",
-  );
-  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)} ${nodes[0].failureSummary}`);
-}
 
 async function* everyView(page) {
   for (const view of await page

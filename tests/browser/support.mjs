@@ -104,3 +104,12 @@ export async function upload(page, name, contents) {
     .first()
     .setInputFiles({ name, mimeType: "application/json", buffer: Buffer.from(contents) });
 }
+
+/** What axe finds wrong with the page. */
+export async function violations(page) {
+  await page.evaluate(`if (!window.axe) { ${await readText("node_modules/axe-core/axe.min.js")} }`);
+  const { violations } = await page.evaluate(
+    "axe.run({ rules: { 'target-size': { enabled: true } }, resultTypes: ['violations'] })",
+  );
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)} ${nodes[0].failureSummary}`);
+}

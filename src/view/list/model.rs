@@ -89,6 +89,10 @@ fn dynamics(scene: &Scene) -> Vec<Fact> {
     };
     let mut facts = Vec::new();
     let reference = std::slice::from_ref(&theory.theta_star);
+    if scene.scenario.model.table_fit().is_some() {
+        let names: Vec<_> = (0..theory.theta_star.len()).map(|i| scene.coordinate_name(i)).collect();
+        facts.push(fact("Coordinates", names.join(", ")));
+    }
     facts.push(match theory.reference {
         Reference::Root => numbers("Root $θ^*$", reference),
         Reference::OneOfMany => numbers("Errors are measured from", reference),

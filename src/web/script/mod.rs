@@ -116,7 +116,9 @@ impl Call {
 
     fn theory(&self) -> Option<Outcome<JsValue>> {
         let study = Study::new(&self.scenario, &self.results)?;
-        Some(study.map(|study| objects::theory(&study.theory, study.known_tails(), study.schedule())))
+        Some(study.map(|study| {
+            objects::theory(&study.theory, study.known_tails(), study.schedule(), self.scenario.model.table_fit())
+        }))
     }
 
     fn rows(&self, simulated: bool) -> Option<Outcome<JsValue>> {
@@ -159,9 +161,13 @@ impl Call {
             }
         };
         let found = self.results.get(query, Urgency::Soon);
+        let fit = scenario.model.table_fit();
         let entry = |(track, steps): (&Rc<Track>, &Schedule)| {
             let mut rows = track.rows.iter().filter(|row| asked.is_empty() || asked.contains(&(row.n as f64)));
-            let entry = object(&[("rho", nullable(steps.setting(&RHO))), ("rows", objects::rows(&mut rows))]);
+            let entry = object(&[("rho", nullable(steps.setting(&RHO))), ("rows", objects::rows(&mut rows, fit))]);
+            if let Some(fit) = fit {
+                extend(&entry, &[("names", objects::texts(&fit.names))]);
+            }
             if let (Some(sample), Some(shape)) =
                 (track.samples.last(), track.rows.last().and_then(|row| row.average.as_ref()?.sample.as_ref()))
             {

@@ -5,6 +5,7 @@ use crate::input::param::Value;
 use crate::input::table::{Digest, Table};
 use crate::math::recent::Recent;
 use crate::method::Schedule;
+use crate::model::family::regression::TableFit;
 use crate::plot::{Axis, Plot, Point, Series, markup};
 use crate::scenario::{Scenario, migration};
 use crate::theory::{Assumption, Theory, tails::Tails};
@@ -38,13 +39,14 @@ fn table_text(table: &Table) -> JsValue {
     TEXTS.with(|texts| texts.get_or_make(table.digest, || table.text.as_str().into()))
 }
 
-pub fn theory(theory: &Theory, tails: Option<&Tails>, schedule: &Schedule) -> JsValue {
+pub fn theory(theory: &Theory, tails: Option<&Tails>, schedule: &Schedule, fit: Option<&TableFit>) -> JsValue {
     let limits = theory.limits.as_ref().ok();
     let assumption = |Assumption { number, verdict, reason }: &Assumption| {
         object(&[("name", format!("A{number}").into()), ("verdict", verdict.word().into()), ("reason", reason.into())])
     };
     object(&[
         ("theta_star", nullable(theory.has_root().then(|| vector(&theory.theta_star)))),
+        ("table", nullable(fit.map(table))),
         ("A_star", nullable(theory.a_star.as_deref().map(matrix))),
         ("eigenvalues", list(&mut theory.eigenvalues.iter().map(|parts| vector(parts)))),
         ("noise_class", theory.noise_class.code().into()),
@@ -62,17 +64,41 @@ pub fn theory(theory: &Theory, tails: Option<&Tails>, schedule: &Schedule) -> Js
     ])
 }
 
-pub fn rows(rows: &mut dyn Iterator<Item = &Row>) -> JsValue {
+fn table(fit: &TableFit) -> JsValue {
+    let solution = &fit.solution;
+    object(&[
+        ("names", texts(&fit.names)),
+        ("target", fit.target.as_str().into()),
+        ("rows", fit.design.targets.len().into()),
+        ("theta_original", vector(&solution.in_original_units(&solution.root))),
+        ("means", list(&mut solution.scales.iter().map(|scale| scale.mean.into()))),
+        ("deviations", list(&mut solution.scales.iter().map(|scale| scale.deviation.into()))),
+        ("least_loss", solution.least_loss.into()),
+        ("notices", texts(&fit.notices)),
+    ])
+}
+
+pub fn texts(texts: &[String]) -> JsValue {
+    list(&mut texts.iter().map(JsValue::from))
+}
+
+pub fn rows(rows: &mut dyn Iterator<Item = &Row>, fit: Option<&TableFit>) -> JsValue {
     // Making a key takes longer than setting its value, so each is made once.
     let names = ["bias", "covariance", "log10_bias", "log10_variance", "log10_mse", "log10_quantiles", "diverged"];
-    let keys = ["", "_pr", "_rr"].map(|suffix| names.map(|name| JsValue::from(format!("{name}{suffix}"))));
+    let keys = ["", "_pr", "_rr"].map(|suffix| {
+        let key = |name: &str| JsValue::from(format!("{name}{suffix}"));
+        (names.map(key), key("excess_loss"))
+    });
     list(&mut rows.map(|row| {
         let fields = object(&[("n", (row.n as f64).into())]);
-        for (estimate, keys) in [Some(&row.iterate), row.average.as_ref(), row.extrapolated.as_ref()].iter().zip(&keys)
+        for (estimate, (keys, excess_key)) in
+            [Some(&row.iterate), row.average.as_ref(), row.extrapolated.as_ref()].iter().zip(&keys)
         {
-            let Some(Estimate { bias, covariance, log10_bias, log10_variance, log10_mse, sample }) = estimate else {
-                continue;
-            };
+            let Some(estimate) = estimate else { continue };
+            if let Some(fit) = fit {
+                let _ = Reflect::set(&fields, excess_key, &estimate.excess_loss(fit).into());
+            }
+            let Estimate { bias, covariance, log10_bias, log10_variance, log10_mse, sample } = estimate;
             let mut values = vec![vector(bias), matrix(covariance)];
             values.extend([*log10_bias, *log10_variance, *log10_mse].map(JsValue::from));
             values.extend(sample.iter().flat_map(|shape| [vector(&shape.log10_band), shape.diverged.into()]));
