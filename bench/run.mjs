@@ -11,7 +11,7 @@ import { atMost, faster, javascript, median, ms, paperTask, row, within } from "
 import { FORMULAS, MODELS, randomLinear } from "./models.mjs";
 import { timeCall, timeMoves, timeRefusal, timeScenario, watchMemory } from "./page.mjs";
 import { PROBLEM_SECTIONS } from "./problems.mjs";
-import { openTable, tableText } from "./tables.mjs";
+import { openTable, tableText } from "./files.mjs";
 
 const VIEWS = "tune split paths distribution interval bias cancel moments noise compare memory figures model".split(
   " ",
@@ -231,7 +231,7 @@ const SECTIONS = {
     await fresh.close();
   },
 
-  async tables() {
+  async files() {
     for (const features of [8, 31]) {
       for (const rows of [1000, 10_000, 50_000]) {
         const { curve, pause, own, worker } = await openTable(tableText(rows, features));

@@ -11,10 +11,10 @@ const CYCLE: &str = "cycle";
 pub const ORDER: Param = Param {
     key: "sampling",
     symbol: "",
-    label: "Order of the rows",
+    label: "Row order",
     help: "Whether rows are drawn independently, shuffled anew for each pass through the table, or taken in the file’s order from the first.",
     kind: Kind::Choice(|| {
-        vec![(INDEPENDENT, "Independent draws"), (SHUFFLE, "Shuffled for each pass"), (CYCLE, "The file’s order")]
+        vec![(INDEPENDENT, "Independent"), (SHUFFLE, "Shuffled passes"), (CYCLE, "The file’s order")]
     }),
     default: INDEPENDENT,
 };

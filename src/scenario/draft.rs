@@ -6,7 +6,7 @@ use super::{
 };
 use crate::input::param::{Param, text_of};
 use crate::input::{Checked, InputError, excerpt};
-use crate::model::{MODELS, Spec};
+use crate::model::{MODELS, Spec, data::OMIT};
 use serde_json::Value as Json;
 use std::rc::Rc;
 
@@ -266,8 +266,9 @@ impl Draft {
             };
             blamed.push(rest.remove((0..rest.len()).rfind(causes_it).unwrap_or(rest.len() - 1)));
         }
-        // A request for the default has no text to keep.
-        blamed.retain(|(key, json)| !is_blank(json) || self.typed(key).is_some());
+        // A request for the default has no text to keep. But with no column left out, the ticks must stay as they are.
+        let is_ticked = |key: &str, json: &Json| key == OMIT.key && json.is_string();
+        blamed.retain(|(key, json)| !is_blank(json) || self.typed(key).is_some() || is_ticked(key, json));
         for param in all_params(spec, self.scenario.display) {
             last_given(&blamed, param.key).into_iter().for_each(|json| self.set_aside(param, json));
         }

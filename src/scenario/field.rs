@@ -9,6 +9,9 @@ use crate::input::param::{Kind, Param, Value, text_of};
 /// A field with more numbers than this takes the browser seconds to lay out.
 const MOST_SHOWN: usize = 20_000;
 
+/// In bytes: more than the widest field shows.
+const LONGEST_HINTED_LINE: usize = 200;
+
 impl Draft {
     /// Whether the accepted value is too large to be written out in its field.
     pub fn is_withheld(&self, param: &Param) -> bool {
@@ -61,7 +64,9 @@ impl Draft {
                 array.size()
             ),
             _ if matches!(param.kind, Kind::Table) && is_long(self.table_text(param)) => {
-                "This table is too long to show here. Drop, open or paste another in its place.".into()
+                let opening = self.table_text(param).split(['\n', '\r']).filter(|line| !line.is_empty()).take(4);
+                let opening = opening.map(|line| &line[..line.floor_char_boundary(LONGEST_HINTED_LINE)]);
+                format!("Too long to edit here. It begins:\n{}", opening.collect::<Vec<_>>().join("\n"))
             }
             _ if matches!(param.kind, Kind::Table) => "Drop or paste a table. Until then the example is in use.".into(),
             None if matches!(param.kind, Kind::Point) => match self.scenario.model.start() {

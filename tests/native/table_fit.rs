@@ -184,6 +184,7 @@ fn a_refused_table_is_mended_through_its_own_columns() {
     assert!(error.contains("“kk”") && roles[4] == ("kk".into(), Role::LeftOut));
     let (error, _, unapplied) = change("omit", "town,k");
     assert_eq!((error.as_str(), unapplied), ("", 0));
+    assert!(change("omit", "").1[0].1 == Role::Feature);
     assert_eq!(draft.scenario.model.table_fit().unwrap().names, ["intercept", "x"]);
 }
 
@@ -217,15 +218,33 @@ fn the_usual_step_is_stable_and_not_timid() {
 }
 
 #[test]
+fn the_example_comes_near_its_fit_under_either_loss() {
+    for loss in ["squared", "logistic"] {
+        let page = render(&shown(json!({"model": "data", "loss": loss, "runs": 40})));
+        let [iterate, average, optimum] =
+            ["iterate-runs", "average-runs", "theory"].map(|id| last(&page, "excess", id));
+        // The mean of 40 runs has a standard error of a tenth, so a factor of two is missed less than once in 10⁵.
+        assert!(average < iterate && (average - optimum).abs() < 0.3, "{loss}: {iterate}, {average}, {optimum}");
+    }
+}
+
+#[test]
 fn the_examples_order_biases_its_average() {
-    let bias = |sampling: &str| {
-        let scenario = scenario(json!({"model": "data", "sampling": sampling, "runs": 40}));
+    let error = |sampling: &str| {
+        let scenario = scenario(json!({"model": "data", "sampling": sampling, "rho": 0.3, "runs": 2}));
         let star = scenario.model.known_root().unwrap();
         let starts = simulate(&scenario, &[0]).remove(0).samples.remove(0).iterate;
         assert!(starts.iter().zip(star.iter().cycle()).all(|(error, star)| error + star == 0.0));
-        simulate(&scenario, &[100_000])[0].rows[0].average.clone().unwrap().log10_mse
+        exact(&scenario, &[100_000], Mode::Full)[0].average.clone().unwrap()
     };
-    assert!(bias("cycle") > bias("iid") + 1.0, "{} and {}", bias("cycle"), bias("iid"));
+    let [in_order, independent] = ["cycle", "iid"].map(error);
+    assert!(in_order.log10_bias > independent.log10_bias + 2.0, "{in_order:?} and {independent:?}");
+    assert!(in_order.log10_mse > independent.log10_mse + 1.0, "{in_order:?} and {independent:?}");
+
+    let page = render(&shown(json!({"model": "data", "sampling": "cycle", "view": "overview", "runs": 2})));
+    let [low, high] = plot(&page, "average").y.range;
+    assert!((low..high).contains(&last(&page, "average", "exact")));
+    assert!(plot(&page, "variance").excuse.as_ref().unwrap().contains("no variance"));
 }
 
 /// The loss from its definition.

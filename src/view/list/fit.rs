@@ -49,7 +49,7 @@ fn note_loss(scene: &Scene, fit: &TableFit) {
         Loss::Logistic => ("the mean log loss", "is shown to second order, which holds only near $θ^*$, as"),
     };
     scene.note(format!(
-        "The loss in predicting {} is {loss} over {} rows{}. At $θ^*$ it is {}. Its excess {excess} half the mean of $e^⊤(−A^*)e$, where $e = θ − θ^*$.",
+        "The loss in predicting {} is {loss} over {} rows{}. At $θ^*$ it is {}. Its excess {excess} the mean of $−e^⊤A^*e/2$, where $e = θ − θ^*$.",
         markup::literal(&quoted(&fit.target)),
         count(fit.design.targets.len() as f64),
         if terms.ridge > 0.0 { ", with the ridge’s penalty" } else { "" },
@@ -78,8 +78,7 @@ fn excess_loss(scene: &Scene, fit: &TableFit, runs: Option<&Answers>) -> Plot {
     // The axis hangs from the start's excess, so that steps that blow up leave the plot instead of flattening it.
     let spread = scene.setup.spread.powi(2);
     let start = fit.solution.excess_loss(&scene.setup.offset(&fit.solution.root), &|i, j| f64::from(i == j) * spread);
-    let floor = fit.solution.least_loss / scene.horizon() as f64;
-    plot.fit(&[start.log10(), floor.log10()], [4.0, 2.0])
+    plot.fit(&[start.log10(), start.log10() - 2.0], [10.0, 2.0])
 }
 
 /// The excess that the optimal covariance leaves. Rows that come in passes have none.
@@ -108,10 +107,8 @@ fn coefficients(scene: &Scene, fit: &TableFit, runs: Option<&Answers>) -> Grid {
         ("One run", written(average.as_deref().map(|theta| solution.in_original_units(theta)))),
     ];
     if solution.terms.is_standardized {
-        columns.extend([
-            ("Whole table, standardised", written(Some(solution.root.clone()))),
-            ("One run, standardised", written(average)),
-        ]);
+        columns
+            .extend([("Whole table, std.", written(Some(solution.root.clone()))), ("One run, std.", written(average))]);
     }
     let header = ["Column"].into_iter().chain(columns.iter().map(|(name, _)| *name)).map(String::from);
     let row = |i: usize| {
@@ -122,7 +119,7 @@ fn coefficients(scene: &Scene, fit: &TableFit, runs: Option<&Answers>) -> Grid {
         title: format!("Coefficients for {}", quoted(&fit.target)),
         caption: format!(
             "In the file’s units{}. “One run” is the first run’s average after {} steps.",
-            if solution.terms.is_standardized { ", and as θ has them" } else { "" },
+            if solution.terms.is_standardized { ", then standardised, as θ is in the plots" } else { "" },
             count(scene.horizon() as f64)
         ),
         rows: [header.collect()].into_iter().chain((0..solution.root.len()).map(row)).collect(),

@@ -5,6 +5,7 @@ use crate::math::{norm, steps::window, trace};
 use crate::method::rule::Divisor;
 use crate::method::schedule::PowerLaw;
 use crate::model;
+use crate::noise::{Drawn, rows::Order};
 use crate::plot::{Axis, Hue, Plot, Series, Style};
 use crate::theory::claims::{is_papers_steps, standing_of_steps};
 use crate::view::critical;
@@ -50,6 +51,11 @@ pub(super) fn final_variance(scene: &Scene) -> Plot {
     let claims = scene.claims();
     let window = claims.as_ref().map_or(scene.setup.average.effective_length(n), |claims| claims.window(n));
     let title = "Variance of the final average × steps averaged";
+    let is_in_order = matches!(scene.scenario.model.noise(), Some(Drawn::Rows(rows)) if rows.order == Order::Cyclic);
+    if is_in_order && scene.setup.spread == 0.0 {
+        let why = "Every run takes the same rows from the same start, so there is no variance: all the error is bias.";
+        return Plot::excused("variance", title, why);
+    }
     let mut plot = plot_over(&scene.knob, "variance", title, Axis::log("$w\\,tr\\,Cov(θ^{PR})$"));
     critical::mark_risky(&mut plot, scene);
     note_weights(scene);
@@ -128,7 +134,9 @@ fn average_error(scene: &Scene) -> Plot {
     if let Some(claims) = &scene.claims() {
         plot.add(claim_over_n(scene, claims, &plot, Claim::Mse, "Theory (12)", Hue::Average));
         let variance = claims.formula(Claim::Variance, scene.horizon());
-        anchors.extend([variance - 0.3, variance + 2.0]);
+        // Rows that come in passes leave no variance in the limit.
+        let floor = if variance.is_finite() { variance } else { claims.formula(Claim::Mse, scene.horizon()) };
+        anchors.extend([floor - 0.3, floor + 2.0]);
         if claims.papers_rho().is_some() {
             let curve = theory_over_n(scene, &plot, |n| claims.mse_bound(n));
             let bound = Series::theory("Bound (29b)", Hue::Neutral, claims.standing(Claim::Variance), curve);

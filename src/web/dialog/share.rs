@@ -14,6 +14,9 @@ use std::cell::Cell;
 /// The width of a typical course page's column, at which the frame's height is measured.
 const PREVIEW_WIDTH: f64 = 900.0;
 
+/// In bytes. Breaking a much longer snippet into lines holds the page up.
+const LONGEST_WRAPPED: usize = 20_000;
+
 const NOT_PUBLIC: &str = "This copy is not on a public site, so others cannot open links to it. Enter the address of a hosted \
     copy, or share the HTML file.";
 
@@ -157,6 +160,7 @@ impl Share {
         ];
         for (id, text) in snippets {
             if let Some(field) = self.root.find(id).filter(|field| field.value() != text) {
+                field.set("wrap", if text.len() > LONGEST_WRAPPED { "off" } else { "soft" });
                 field.set_property("value", text);
             }
         }

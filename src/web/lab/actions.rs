@@ -55,7 +55,11 @@ pub fn act(lab: &mut Lab, action: Action, source: &El) -> Option<()> {
         }
         Action::NewSeed => lab.set(&SEED, getrandom::u32().ok()?),
         Action::Play => lab.player.toggle(scenario.values.number(&TIME)),
-        Action::Reset => lab.navigate(scenario.given_entries(|param| LAYOUT.contains(&param))),
+        Action::Reset => {
+            // The paper's model has no table to view.
+            let leaves_view = view::chosen(scenario).id == view::controls::TABLE_VIEW;
+            lab.navigate(scenario.given_entries(|param| LAYOUT.contains(&param) && !(leaves_view && *param == VIEW)));
+        }
         Action::Dismiss => {
             let on_show = lab.controls.keys();
             lab.edit(false, |editor| editor.dismiss(|key| on_show.contains(&key)));

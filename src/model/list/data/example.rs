@@ -10,8 +10,9 @@ use std::f64::consts::TAU;
 const DAYS: usize = 240;
 const SEED: u64 = 13;
 
-/// A day counts as busy from this many hires.
-const BUSY: f64 = 52.0;
+/// A day feels busy from about this many hires, give or take so many.
+const BUSY: f64 = 54.0;
+const BUSY_SPREAD: f64 = 22.0;
 
 /// The last column is the number of hires or, for the logistic loss, whether the day was busy.
 pub fn text(loss: Loss) -> String {
@@ -29,7 +30,8 @@ pub fn text(loss: Loss) -> String {
         let weekend = u8::from(day % 7 >= 5);
         let of_weather = 75.0 - 0.13 * (temperature - 22.0).powi(2) - 2.5 * rain - 0.8 * wind;
         let hires = (of_weather + 12.0 * f64::from(weekend) + 7.0 * stream.normal()).max(0.0).round();
-        let target = if is_logistic { f64::from(hires >= BUSY) } else { hires };
+        let is_busy = hires >= BUSY + BUSY_SPREAD * stream.normal();
+        let target = if is_logistic { f64::from(is_busy) } else { hires };
         text += &format!("{temperature:.1},{rain:.1},{wind:.0},{weekend},{target}\n");
     }
     text
