@@ -1,8 +1,10 @@
 //! Continuous noise with memory: ξₙ = cξₙ₋₁ + √(1 − c²)zₙ, where each coordinate of z has mean 0 and variance 1.
 
 use crate::input::param::{Kind, Param, Range, Slider, Values};
-use crate::math::random::Stream;
-use rand_distr::{StandardNormal, StudentT};
+use crate::math::random::StreamPair;
+use crate::math::random::normal::{Uniform, normals, students};
+use crate::math::vector::{both, held};
+use wide::f64x2;
 
 const GAUSSIAN: &str = "gaussian";
 pub const STUDENT: &str = "student";
@@ -11,7 +13,7 @@ const SKEWED: &str = "skewed";
 pub const LAW: Param = Param {
     key: "noise",
     symbol: "",
-    label: "Law of the noise",
+    label: "Noise law",
     help: "Each has mean 0 and variance 1. Student’s has heavy tails; the skewed one is 3 one time in ten, and otherwise −⅓.",
     kind: Kind::Choice(|| vec![(GAUSSIAN, "Gaussian"), (STUDENT, "Student (heavy tails)"), (SKEWED, "Skewed")]),
     default: GAUSSIAN,
@@ -62,21 +64,26 @@ impl Law {
     /// Nominal nanoseconds for one draw.
     pub(super) fn time(self) -> f64 {
         match self {
-            Self::Gaussian => 4.0,
-            Self::Student(_) => 20.0,
-            Self::Skewed => 2.0,
+            Self::Gaussian => 2.0,
+            Self::Student(_) => 5.0,
+            Self::Skewed => 0.7,
         }
     }
 
-    fn fill(self, stream: &mut Stream, draws: &mut [f64]) {
+    /// Takes an even count of draws.
+    pub(super) fn fill(self, streams: &mut StreamPair, draws: &mut [f64x2]) {
         match self {
-            Self::Gaussian => draws.fill_with(|| stream.sample(&StandardNormal)),
-            Self::Student(freedom) => {
-                let law = StudentT::new(freedom).expect("the degrees of freedom are above 2");
-                let to_unit_variance = ((freedom - 2.0) / freedom).sqrt();
-                draws.fill_with(|| to_unit_variance * stream.sample(&law));
+            Self::Gaussian => normals(&streams.next_words(draws.len() / 2), draws),
+            Self::Student(freedom) => students(freedom, &streams.next_words(draws.len()), draws),
+            Self::Skewed => {
+                let uniform = Uniform::default();
+                let [jump, chance, no_jump] = [JUMP, JUMP_CHANCE, NO_JUMP].map(held);
+                let words = streams.next_words(draws.len() / 2);
+                for ([first, second], words) in draws.as_chunks_mut().0.iter_mut().zip(words) {
+                    *first = uniform.of(words).simd_lt(chance).select(jump, no_jump);
+                    *second = uniform.of(words << 32u32).simd_lt(chance).select(jump, no_jump);
+                }
             }
-            Self::Skewed => draws.fill_with(|| [NO_JUMP, JUMP][usize::from(stream.uniform() < JUMP_CHANCE)]),
         }
     }
 }
@@ -105,21 +112,16 @@ impl Continuous {
         Self { law: Law::Gaussian, correlation: 0.0, count }
     }
 
-    /// ξ₀, if it is remembered.
-    pub(super) fn start(self, stream: &mut Stream) -> Vec<f64> {
-        let mut first = vec![0.0; if self.correlation == 0.0 { 0 } else { self.count }];
-        self.law.fill(stream, &mut first);
-        first
-    }
-
-    pub(super) fn fill(self, mut stream: Stream, last: &mut [f64], draws: &mut [f64]) {
-        self.law.fill(&mut stream, draws);
-        let fresh_share = (1.0 - self.correlation * self.correlation).sqrt();
+    /// `last` is ξ before the first step, or empty if it is not remembered.
+    pub(super) fn fill(self, streams: &mut StreamPair, last: &mut [f64x2], draws: &mut [f64x2]) {
+        self.law.fill(streams, draws);
+        let kept_share = both(self.correlation);
+        let fresh_share = both((1.0 - self.correlation * self.correlation).sqrt());
         for (i, last) in last.iter_mut().enumerate() {
             let mut value = *last;
-            for draw in draws[i..].iter_mut().step_by(self.count) {
-                value = self.correlation * value + fresh_share * *draw;
-                *draw = value;
+            for draws in draws.chunks_exact_mut(self.count) {
+                value = kept_share * value + fresh_share * draws[i];
+                draws[i] = value;
             }
             *last = value;
         }

@@ -12,7 +12,9 @@ pub use continuous::Continuous;
 pub use rows::{Order, RowSampling};
 pub use scatter::{Channel, Scatter, SlopeScatter};
 
-use crate::math::random::Stream;
+use crate::math::random::StreamPair;
+use continuous::Law;
+use wide::f64x2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Drawn {
@@ -38,21 +40,30 @@ impl Drawn {
         each * self.count() as f64
     }
 
-    /// What a run carries from one round's draws to the next, before the first.
-    pub fn start(self, stream: &mut Stream) -> Vec<f64> {
+    /// How many numbers a run carries from one round's draws to the next.
+    pub fn carried(self) -> usize {
         match self {
-            Self::Continuous(noise) => noise.start(stream),
-            Self::Rows(sampling) => sampling.start(stream),
+            Self::Continuous(noise) if !self.is_independent() => noise.count,
+            _ => usize::from(self.passes() == Some(Order::Shuffled)),
         }
     }
 
-    /// Fills `draws` for the steps that follow step `before`, one step after another. Some laws use a varying count of
-    /// random words, so they all come from a generator of their own, which `seed` starts.
-    pub fn fill(self, seed: u64, before: u64, carried: &mut [f64], draws: &mut [f64]) {
-        let stream = Stream::from_word(seed);
+    /// Those numbers before the first round: ξ₀, or the key to the shuffles. Each lane is a run, here and below.
+    pub fn start(self, streams: &mut StreamPair) -> Vec<f64x2> {
+        let mut carried = vec![f64x2::ZERO; self.carried().next_multiple_of(2)];
         match self {
-            Self::Continuous(noise) => noise.fill(stream, carried, draws),
-            Self::Rows(sampling) => sampling.fill(stream, before, carried, draws),
+            Self::Continuous(noise) => noise.law.fill(streams, &mut carried),
+            Self::Rows(_) => Law::Gaussian.fill(streams, &mut carried),
+        }
+        carried.truncate(self.carried());
+        carried
+    }
+
+    /// Fills `draws` for an even number of steps after step `before`, one step after another.
+    pub fn fill(self, streams: &mut StreamPair, before: u64, carried: &mut [f64x2], draws: &mut [f64x2]) {
+        match self {
+            Self::Continuous(noise) => noise.fill(streams, carried, draws),
+            Self::Rows(sampling) => sampling.fill(streams, before, carried, draws),
         }
     }
 

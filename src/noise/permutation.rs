@@ -4,7 +4,8 @@
 //! every column (a Feistel network, as in Black and Rogaway, 2002). A place that lands beyond the table goes round again.
 
 use crate::math::random::Stream;
-use wide::u32x4;
+use bytemuck::cast;
+use wide::{f64x2, u32x4};
 
 /// Two places stay in step for a turn with a chance of one in the grid's side. After the first, there are enough turns
 /// to take that chance down by this many bits.
@@ -13,15 +14,16 @@ const MIXING_BITS: u32 = 12;
 /// Odd numbers with no pattern in their bits.
 const SCRAMBLERS: [u32; 2] = [0x21f0_aaad, 0x735a_2d97];
 
-/// Four places at once, as their columns and their lines.
+/// Two places in a row for each of two runs, as their columns and their lines.
 type Cells = [u32x4; 2];
 
-pub struct Permutation {
+/// The shuffles of two runs.
+pub struct Permutations {
     size: u32,
     width: u32,
     height: u32,
     /// For each turn, the keys for the lines and for the columns.
-    keys: Vec<[u32; 2]>,
+    keys: Vec<[u32x4; 2]>,
 }
 
 /// `u32x4::splat` goes through memory in a build for size.
@@ -32,53 +34,65 @@ fn all(value: u32) -> u32x4 {
 
 /// Moves `place` round a ring of `length` places, by an amount that depends on the key and on `across`.
 #[inline(always)]
-fn slide(place: u32x4, length: u32x4, key: u32, across: u32x4, [first, second]: [u32x4; 2]) -> u32x4 {
-    let mixed = (across + all(key)) * first;
+fn slide(place: u32x4, length: u32x4, key: u32x4, across: u32x4, [first, second]: [u32x4; 2]) -> u32x4 {
+    let mixed = (across + key) * first;
     let mixed = (mixed ^ mixed >> 15u32) * second;
     let moved = place + (((mixed >> 16u32) * length) >> 16u32);
     // Where it is still within the ring, the difference wraps round to a huge number.
     moved.min(moved - length)
 }
 
-impl Permutation {
-    /// The shuffle of `size` places for one pass of the run that has this key.
-    pub fn new(size: usize, key: u64, pass: u64) -> Self {
+impl Permutations {
+    /// The shuffles of `size` places, for one pass of the runs that have these keys.
+    pub fn new(size: usize, keys: [u64; 2], pass: u64) -> Self {
         let size = size as u32;
         let width = (size - 1).isqrt() + 1;
         let height = size.div_ceil(width);
         let turns = 1 + MIXING_BITS.div_ceil(height.max(2).ilog2());
-        let mut stream = Stream::from_word(key ^ pass.rotate_left(32));
-        Self { size, width, height, keys: (0..turns).map(|_| stream.two_draws()).collect() }
+        let mut streams = keys.map(|key| Stream::from_word(key ^ pass));
+        let mut turn = || {
+            let [first, second] = streams.each_mut().map(Stream::two_draws);
+            [0, 1].map(|k| u32x4::from([first[k], second[k], first[k], second[k]]))
+        };
+        Self { size, width, height, keys: (0..turns).map(|_| turn()).collect() }
     }
 
     /// Writes where the places from `first` on are sent.
-    pub fn fill(&self, first: u32, images: &mut [f64]) {
-        let mut cells: Vec<Cells> = Vec::with_capacity(images.len() / 4 + 1);
-        let mut next = [first % self.width, first / self.width];
-        for _ in 0..images.len().div_ceil(4) {
-            let mut four = [[0; 4]; 2];
-            for lane in 0..4 {
-                [four[0][lane], four[1][lane]] = next;
-                next = if next[0] + 1 == self.width { [0, next[1] + 1] } else { [next[0] + 1, next[1]] };
-            }
-            cells.push([four[0].into(), four[1].into()]);
+    pub fn fill(&self, first: u32, images: &mut [f64x2]) {
+        let width = all(self.width);
+        let places = [first, first, first + 1, first + 1];
+        let mut next: Cells = [places.map(|place| place % self.width).into(), places.map(|place| place / self.width).into()];
+        let mut cells = vec![next; images.len().div_ceil(2)];
+        for cell in &mut cells {
+            *cell = next;
+            let columns = next[0] + all(2);
+            // All ones, which is −1, where a place has reached the next line.
+            let is_over = columns.simd_ge(width);
+            next = [columns - (is_over & width), next[1] - is_over];
+        }
+        if let (Some(last), 1) = (cells.last_mut(), images.len() % 2) {
+            // The spare places may lie beyond the table, from where they need never enter it.
+            *last = last.map(|lanes| lanes & u32x4::from([u32::MAX, u32::MAX, 0, 0]));
         }
         self.shuffle(&mut cells);
-        for (images, &[columns, lines]) in images.chunks_mut(4).zip(&cells) {
-            for (image, place) in images.iter_mut().zip((lines * all(self.width) + columns).to_array()) {
-                *image = f64::from(if place < self.size { place } else { self.go_round(place) });
+        for (images, cell) in images.chunks_mut(2).zip(cells) {
+            for (image, [first, second]) in images.iter_mut().zip(cast::<_, [[u32; 2]; 2]>(self.within_table(cell))) {
+                *image = [f64::from(first), f64::from(second)].into();
             }
         }
     }
 
-    fn go_round(&self, mut place: u32) -> u32 {
-        while place >= self.size {
-            let mut cells = [[all(place % self.width), all(place / self.width)]];
-            self.shuffle(&mut cells);
-            let [[columns, lines]] = cells;
-            place = lines.to_array()[0] * self.width + columns.to_array()[0];
+    /// Sends round again the places that lie beyond the table.
+    #[inline(always)]
+    fn within_table(&self, mut cell: Cells) -> u32x4 {
+        let mut places = cell[1] * all(self.width) + cell[0];
+        let mut is_beyond = places.simd_ge(all(self.size));
+        while is_beyond.any() {
+            self.shuffle(std::slice::from_mut(&mut cell));
+            places = is_beyond.select(cell[1] * all(self.width) + cell[0], places);
+            is_beyond = places.simd_ge(all(self.size));
         }
-        place
+        places
     }
 
     /// One turn is taken for all cells before the next, so that a processor can overlap their work.

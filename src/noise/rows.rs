@@ -1,8 +1,10 @@
 //! The rows of a table as noise. They form one endless stream, of which each step takes the next `batch`.
 
-use super::permutation::Permutation;
+use super::permutation::Permutations;
 use crate::input::param::{Kind, Param, Range, Slider, Values};
-use crate::math::random::Stream;
+use crate::math::random::{StreamPair, normal::Uniform};
+use crate::math::vector::both;
+use wide::f64x2;
 
 const INDEPENDENT: &str = "iid";
 const SHUFFLE: &str = "shuffle";
@@ -38,7 +40,7 @@ pub enum Order {
 impl Order {
     /// Nominal nanoseconds to draw one row.
     pub(super) fn time(self) -> f64 {
-        if self == Self::Shuffled { 7.0 } else { 1.5 }
+        if self == Self::Shuffled { 5.0 } else { 0.7 }
     }
 }
 
@@ -68,30 +70,26 @@ impl RowSampling {
         divisor
     }
 
-    /// The key to a run's shuffles.
-    pub(super) fn start(self, stream: &mut Stream) -> Vec<f64> {
-        if self.order == Order::Shuffled { vec![stream.uniform()] } else { Vec::new() }
-    }
-
-    pub(super) fn fill(self, mut stream: Stream, before: u64, key: &[f64], mut draws: &mut [f64]) {
-        let rows = self.rows as u64;
+    /// `keys` has the runs' keys to their shuffles, or is empty if there are none.
+    pub(super) fn fill(self, streams: &mut StreamPair, before: u64, keys: &[f64x2], mut draws: &mut [f64x2]) {
         if self.order == Order::Independent {
-            let row = |draw: u32| f64::from(((u64::from(draw) * rows) >> 32) as u32);
-            for pair in draws.chunks_mut(2) {
-                let [first, second] = stream.two_draws();
-                // The last chunk may hold one draw.
-                pair[pair.len() - 1] = row(second);
-                pair[0] = row(first);
+            let uniform = Uniform::default();
+            let rows = both(self.rows as f64);
+            let words = streams.next_words(draws.len() / 2);
+            for ([first, second], words) in draws.as_chunks_mut().0.iter_mut().zip(words) {
+                *first = (uniform.of(words) * rows).floor();
+                *second = (uniform.of(words << 32u32) * rows).floor();
             }
             return;
         }
+        let rows = self.rows as u64;
         let mut taken = before * self.batch as u64;
         while !draws.is_empty() {
             let first = (taken % rows) as u32;
             let (of_pass, later) = draws.split_at_mut(draws.len().min(self.rows - first as usize));
-            match key {
-                [key] => Permutation::new(self.rows, key.to_bits(), taken / rows).fill(first, of_pass),
-                _ => of_pass.iter_mut().zip(first..).for_each(|(draw, row)| *draw = f64::from(row)),
+            match keys {
+                [keys] => Permutations::new(self.rows, keys.to_array().map(f64::to_bits), taken / rows).fill(first, of_pass),
+                _ => of_pass.iter_mut().zip(first..).for_each(|(draw, row)| *draw = both(f64::from(row))),
             }
             taken += of_pass.len() as u64;
             draws = later;

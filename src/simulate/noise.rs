@@ -3,7 +3,7 @@
 use crate::experiment::Setup;
 use crate::math::random::{BitSampler, DRAWS, Sampler, Stream, StreamPair, pick, two_draws};
 use crate::math::steps::ROUND;
-use crate::math::vector::{Lanes, PAIRS, TWO_TO_52, by_run_mut, held};
+use crate::math::vector::{Lanes, PAIRS, TWO_TO_52, held};
 use crate::noise::Drawn;
 use crate::problem::Problem;
 use bytemuck::{cast, cast_slice, cast_slice_mut, zeroed_vec};
@@ -18,8 +18,6 @@ pub struct Start {
     pub error: Vec<f64>,
     /// That of a stationary Φ₀.
     pub class: usize,
-    /// What the draws beside the chain carry from round to round.
-    pub carried: Vec<f64>,
     pub stream: Stream,
 }
 
@@ -29,15 +27,15 @@ pub fn start(problem: &Problem, setup: &Setup, seed: u64, run: usize) -> Start {
     error.iter_mut().for_each(|error| *error += setup.spread * stream.normal());
     let law = &problem.mixing_at(&problem.theta(&error)).law;
     let class = pick(law.of_class.iter().copied().enumerate(), stream.two_draws()[0]);
-    let carried = problem.model.noise().map_or(Vec::new(), |drawn| drawn.start(&mut stream));
-    Start { error, class, carried, stream }
+    Start { error, class, stream }
 }
 
-/// Writes one run's draws for some steps into its lane of `numbers`, where each step has its state first.
-pub fn place_draws(numbers: &mut [Lanes], lane: usize, draws: &[f64], count: usize) {
+/// Writes two runs' draws into their place in `numbers`, where each step has its state and then `count` draws.
+#[inline(never)]
+pub fn place_draws(numbers: &mut [Lanes], pair: usize, draws: &[f64x2], count: usize) {
     for (step, draws) in numbers.chunks_exact_mut(1 + count).zip(draws.chunks_exact(count)) {
         for (lanes, &draw) in step[1..].iter_mut().zip(draws) {
-            by_run_mut(lanes)[lane % GROUP] = draw;
+            lanes[pair % PAIRS] = draw;
         }
     }
 }
@@ -63,8 +61,8 @@ pub struct Noise {
     states: Vec<[u32; GROUP]>,
     numbers: Vec<Lanes>,
     drawn: Option<Drawn>,
-    /// One run's draws.
-    draws: Vec<f64>,
+    /// Two runs' draws.
+    draws: Vec<f64x2>,
 }
 
 impl Noise {
@@ -78,7 +76,7 @@ impl Noise {
         let words = zeroed_vec(ROUND / 2);
         let states = vec![[0; GROUP]; ROUND];
         let drawn = problem.model.noise();
-        let draws = vec![0.0; ROUND * drawn.map_or(0, Drawn::count)];
+        let draws = zeroed_vec(ROUND * drawn.map_or(0, Drawn::count));
         Self { kind, pairs: 0, paths: Vec::new(), words, states, numbers: Vec::new(), drawn, draws }
     }
 
@@ -98,13 +96,12 @@ impl Noise {
     }
 
     /// Draws what is beside the chain, for the round after step `before`. It comes first in each run's stream.
-    pub fn draw_beside(&mut self, streams: &mut [StreamPair], carried: &mut [f64], before: u64) {
+    pub fn draw_beside(&mut self, streams: &mut [StreamPair], carried: &mut [f64x2], before: u64) {
         let Some(drawn) = self.drawn else { return };
         self.make_room();
-        let per_run = carried.len() / (2 * streams.len());
-        for (lane, seed) in streams.iter_mut().flat_map(|pair| pair.words().to_array()).enumerate() {
-            drawn.fill(seed, before, &mut carried[lane * per_run..][..per_run], &mut self.draws);
-            place_draws(&mut self.numbers, lane, &self.draws, drawn.count());
+        for (pair, streams) in streams.iter_mut().enumerate() {
+            drawn.fill(streams, before, &mut carried[pair * drawn.carried()..][..drawn.carried()], &mut self.draws);
+            place_draws(&mut self.numbers, pair, &self.draws, drawn.count());
         }
     }
 

@@ -20,9 +20,9 @@ pub struct Runs {
     /// For a fixed chain, the class that each run is in.
     #[serde(with = "crate::math::as_bytes")]
     classes: Vec<u64x2>,
-    /// What the draws beside the chain carry for each run, and for the spare lane of an odd last pair.
+    /// What the draws beside the chain carry from round to round, for each pair of runs.
     #[serde(with = "crate::math::as_bytes")]
-    carried: Vec<f64>,
+    carried: Vec<f64x2>,
     /// For each track, a record for each run.
     #[serde(with = "crate::math::as_bytes")]
     records: Vec<f64x2>,
@@ -40,17 +40,17 @@ impl Runs {
         let mut records = vec![f64x2::ZERO; runs.len() * layout.width];
         let mut streams = Vec::new();
         let mut classes = Vec::new();
-        let mut carried = Vec::new();
         for (run, record) in runs.zip(records.chunks_mut(layout.width)) {
             let start = noise::start(problem, setup, seed, run);
             layout.start(record, &start.error, problem.model.has_feedback().then_some(start.class));
             streams.push(start.stream);
             classes.push(start.class as u64);
-            carried.extend(start.carried);
         }
-        carried.resize(carried.len() / streams.len() * streams.len().next_multiple_of(2), 0.0);
+        let mut streams: Vec<StreamPair> = streams.chunks(2).map(StreamPair::new).collect();
+        let drawn = problem.model.noise();
+        let carried = streams.iter_mut().flat_map(|pair| drawn.map_or(Vec::new(), |drawn| drawn.start(pair))).collect();
         Self {
-            streams: streams.chunks(2).map(StreamPair::new).collect(),
+            streams,
             classes: bytemuck::pod_collect_to_vec(&classes),
             carried,
             records: records.repeat(tracks),
@@ -92,7 +92,7 @@ impl Runs {
         let sources = self.streams.chunks_mut(pairs_per_group).zip(self.classes.chunks_mut(pairs_per_group));
         for (index, (streams, classes)) in sources.enumerate() {
             let carried = &mut self.carried[index * pairs_per_group * carried_per_pair..];
-            noise.draw_beside(streams, &mut carried[..streams.len() * carried_per_pair], steps.start);
+            noise.draw_beside(streams, carried, steps.start);
             noise.draw(streams, classes);
             let group = groups_by_track.iter_mut().filter_map(Iterator::next).zip(&alphas);
             let mut cohorts: Vec<_> = group.map(|(records, alphas)| Cohort { records, alphas }).collect();

@@ -3,6 +3,7 @@
 //! Saved links depend on every detail here: the seed and a run's number fix that run's start and path for good.
 
 mod bits;
+pub mod normal;
 mod states;
 
 pub use bits::{ALWAYS_DRAWN, BitSampler, leaving_chances};
@@ -10,7 +11,6 @@ pub use states::Sampler;
 
 use bytemuck::{Pod, Zeroable};
 use rand::{Rng, SeedableRng};
-use rand_distr::Distribution;
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use wide::u64x2;
 
@@ -36,9 +36,12 @@ impl Stream {
         Self(Xoshiro256PlusPlus::seed_from_u64(word))
     }
 
-    #[inline(always)]
-    pub fn sample(&mut self, law: &impl Distribution<f64>) -> f64 {
-        law.sample(&mut self.0)
+    /// Lends this stream out as both lanes of a pair.
+    pub fn in_pair<T>(&mut self, work: impl FnOnce(&mut StreamPair) -> T) -> T {
+        let mut pair = StreamPair::new(std::slice::from_ref(self));
+        let result = work(&mut pair);
+        self.0 = Xoshiro256PlusPlus::from_seed(bytemuck::cast(pair.0.map(|lanes| lanes.to_array()[0].to_le_bytes())));
+        result
     }
 
     pub fn word(&mut self) -> u64 {
@@ -91,7 +94,19 @@ impl StreamPair {
         (sum << 23 | sum >> 41) + a
     }
 
-    /// The same, but only the lanes set in `moving` move on.
+    #[inline(never)]
+    pub fn next_words(&mut self, count: usize) -> Vec<u64x2> {
+        let mut words = bytemuck::zeroed_vec(count);
+        // A local copy stays in registers.
+        let mut generator = *self;
+        for words in &mut words {
+            *words = generator.words();
+        }
+        *self = generator;
+        words
+    }
+
+    /// The same as `words`, but only the lanes set in `moving` move on.
     #[inline(always)]
     fn words_where(&mut self, moving: u64x2) -> u64x2 {
         let before = self.0;

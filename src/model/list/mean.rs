@@ -9,7 +9,7 @@ const START: f64 = 0.0;
 
 pub static SPEC: Spec = Spec {
     id: "mean",
-    title: "The mean of noisy samples",
+    title: "Estimating a mean",
     equation: || "f = 1 + σξ − θ".into(),
     about: "Each step moves $θ$ towards one sample $1 + σξ$. With $α_n = 1/n$ it is the running mean of the samples.",
     params: &[SIGMA, LAW, FREEDOM, CORRELATION],
