@@ -58,6 +58,15 @@ pub fn obstacle(model: &dyn Model, rule: &Rule) -> Option<&'static str> {
     }
 }
 
+/// Whether the work grows only in proportion to the dimension, or to the work of a few runs.
+pub fn is_always_light(problem: &Problem) -> bool {
+    is_cyclic(problem) || !problem.coordinates().is_empty()
+}
+
+fn is_cyclic(problem: &Problem) -> bool {
+    problem.model.noise().and_then(Drawn::passes) == Some(Order::Cyclic)
+}
+
 /// A leap that fails has often iterated to its limit, so it is priced as this many.
 const FAILED_LEAP: f64 = 3.0;
 
@@ -123,7 +132,7 @@ impl ExactRun {
         if let Some(why) = obstacle(&*problem.model, &self.setup.rule) {
             return Err(why.into());
         }
-        if self.begun.is_none() && problem.model.noise().and_then(Drawn::passes) == Some(Order::Cyclic) {
+        if self.begun.is_none() && is_cyclic(problem) {
             self.begun = Some(Begun::Cyclic(Cyclic::new(problem, &self.setup, &self.schedule, self.mode)));
         } else if self.begun.is_none() && !problem.coordinates().is_empty() {
             self.begun = Some(Begun::Apart(Apart::new(problem.dim(), &self.setup, &self.schedule, self.mode)));

@@ -53,6 +53,7 @@ impl Drawn {
         let mut carried = vec![f64x2::ZERO; self.carried().next_multiple_of(2)];
         match self {
             Self::Continuous(noise) => noise.law.fill(streams, &mut carried),
+            // Any random bits will do for a key.
             Self::Rows(_) => Law::Gaussian.fill(streams, &mut carried),
         }
         carried.truncate(self.carried());

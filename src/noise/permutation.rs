@@ -61,7 +61,8 @@ impl Permutations {
     pub fn fill(&self, first: u32, images: &mut [f64x2]) {
         let width = all(self.width);
         let places = [first, first, first + 1, first + 1];
-        let mut next: Cells = [places.map(|place| place % self.width).into(), places.map(|place| place / self.width).into()];
+        let mut next: Cells =
+            [places.map(|place| place % self.width).into(), places.map(|place| place / self.width).into()];
         let mut cells = vec![next; images.len().div_ceil(2)];
         for cell in &mut cells {
             *cell = next;

@@ -88,7 +88,9 @@ impl RowSampling {
             let first = (taken % rows) as u32;
             let (of_pass, later) = draws.split_at_mut(draws.len().min(self.rows - first as usize));
             match keys {
-                [keys] => Permutations::new(self.rows, keys.to_array().map(f64::to_bits), taken / rows).fill(first, of_pass),
+                [keys] => {
+                    Permutations::new(self.rows, keys.to_array().map(f64::to_bits), taken / rows).fill(first, of_pass)
+                }
                 _ => of_pass.iter_mut().zip(first..).for_each(|(draw, row)| *draw = both(f64::from(row))),
             }
             taken += of_pass.len() as u64;

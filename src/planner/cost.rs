@@ -20,5 +20,5 @@ pub fn is_heavy(theory: &Theory) -> bool {
     const WITHOUT_LEAPS: usize = 50;
     let dim = theory.theta_star.len();
     let moments = theory.states * (dim + theory.rule.memory(dim)).pow(2);
-    moments > if theory.period > 1 { WITHOUT_LEAPS } else { WITH_LEAPS }
+    !theory.has_light_moments && moments > if theory.period > 1 { WITHOUT_LEAPS } else { WITH_LEAPS }
 }

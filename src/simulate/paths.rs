@@ -3,12 +3,16 @@
 use crate::experiment::Setup;
 use crate::math::{Matrix, Rows, add_scaled, column, significant};
 use crate::method::Schedule;
+use crate::noise::Drawn;
 use crate::problem::Problem;
 use crate::simulate::reference::Run;
 use serde::{Deserialize, Serialize};
 
 /// Bounds the evaluations of f in one job.
 const MOST_EVALUATIONS: usize = 400_000;
+
+/// Nominal nanoseconds for one of those.
+const SMALL_FIELD_TIME: f64 = 300.0;
 
 /// The most steps of a run whose noise is decomposed.
 pub const MOST_DECOMPOSED: u64 = 20_000;
@@ -86,20 +90,26 @@ pub fn decompose<'a>(problem: &'a Problem, mut run: Run<'a>) -> impl Iterator<It
     let solved = |theta: &[f64]| (column(&problem.mean_field(theta)), memory(problem, theta));
     let ahead = |memory: &Matrix, class: usize| Matrix::from_fn(memory.nrows(), 1, |i, _| memory[(i, class)]);
     let mut now = solved(&run.theta);
+    // Additive noise with a correlation c adds c/(1 − c) times its last value to Pf̂.
+    let lasting = problem.model.noise().map_or(0.0, |drawn| (drawn.long_run_gain() - 1.0) / 2.0);
+    let mut remembered = Matrix::zeros(problem.dim(), 1);
     std::iter::repeat_with(move || {
         let theta = run.theta.clone();
         let from = run.class;
         let state = run.step();
         let (mean, memory) = std::mem::replace(&mut now, solved(&run.theta));
-        let field = column(&problem.model.field(&theta, state));
-        let poisson = &field - &mean + ahead(&memory, run.class);
-        // ψ before the step, after the chain has moved, and after θ has too.
-        let psi_before = &mean - ahead(&memory, from);
+        let field = column(&problem.model.sampled_field(&theta, state, &run.draws(), &mut []));
+        let ahead_before = ahead(&memory, from) + &remembered;
+        if lasting != 0.0 {
+            remembered = (&field - column(&problem.model.field(&theta, state))) * lasting;
+        }
+        let poisson = &field - &mean + ahead(&memory, run.class) + &remembered;
+        // ψ before the step, after the noise has moved, and after θ has too.
+        let psi_before = &mean - &ahead_before;
         let psi_between = &field - &poisson;
         let (next_mean, next_memory) = &now;
-        let psi_after = next_mean - ahead(next_memory, run.class);
-        let terms =
-            [&field - &mean, &poisson - ahead(&memory, from), &psi_after - psi_before, psi_between - &psi_after];
+        let psi_after = next_mean - ahead(next_memory, run.class) - &remembered;
+        let terms = [&field - &mean, &poisson - ahead_before, &psi_after - psi_before, psi_between - &psi_after];
         let [noise, martingale, telescoping, upsilon] = terms.map(|term| term.data.into());
         Terms { n: run.n, noise, martingale, telescoping, upsilon }
     })
@@ -108,7 +118,11 @@ pub fn decompose<'a>(problem: &'a Problem, mut run: Run<'a>) -> impl Iterator<It
 /// Roughly what a step of `decompose` costs, in evaluations of a small field.
 fn evaluations_per_step(problem: &Problem) -> usize {
     let chain = &problem.mixing.chain;
-    let fields = chain.states() * (2 + problem.dim() / 4);
+    let of_draws = problem
+        .model
+        .noise()
+        .map_or(0, |drawn| drawn.count() + (problem.model.field_time() / SMALL_FIELD_TIME) as usize);
+    let fields = chain.states() * (2 + problem.dim() / 4 + of_draws);
     let bookkeeping = 16;
     let solving_the_chain = if problem.model.has_feedback() { chain.classes().pow(3) / 50 } else { 0 };
     fields + bookkeeping + solving_the_chain
@@ -118,6 +132,9 @@ fn evaluations_per_step(problem: &Problem) -> usize {
 pub fn noise_sums(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64) -> Result<Vec<Terms>, String> {
     if problem.model.has_trace() || !problem.mixing.law.unique {
         return Err("The decomposition solves Poisson's equation, which needs a finite chain that mixes: here λ is above 0, or the chain never moves.".into());
+    }
+    if problem.model.noise().and_then(Drawn::passes).is_some() {
+        return Err("The decomposition is worked out for independent rows only. Over a whole pass the noise adds up to zero, so no part of it wanders.".into());
     }
     let of_rule = setup.rule.slope_entries(problem.dim()) / 4;
     let affordable = significant((MOST_EVALUATIONS / (evaluations_per_step(problem) + of_rule)) as f64, 1) as u64;

@@ -49,12 +49,7 @@ impl Runs {
         let mut streams: Vec<StreamPair> = streams.chunks(2).map(StreamPair::new).collect();
         let drawn = problem.model.noise();
         let carried = streams.iter_mut().flat_map(|pair| drawn.map_or(Vec::new(), |drawn| drawn.start(pair))).collect();
-        Self {
-            streams,
-            classes: bytemuck::pod_collect_to_vec(&classes),
-            carried,
-            records: records.repeat(tracks),
-        }
+        Self { streams, classes: bytemuck::pod_collect_to_vec(&classes), carried, records: records.repeat(tracks) }
     }
 
     pub fn is_empty(&self) -> bool {

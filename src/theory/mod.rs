@@ -22,6 +22,7 @@ pub use limits::{Limits, Optimum};
 pub use noise_class::NoiseClass;
 use obstacle::Obstacle;
 
+use crate::exact;
 use crate::math::eigenvalues::eigenvalues;
 use crate::math::lyapunov::{Lyapunov, TO_ROUNDING};
 use crate::math::solver::Solver;
@@ -44,6 +45,8 @@ pub struct Theory {
     pub spectral_gap: Option<f64>,
     pub states: usize,
     pub period: usize,
+    /// Whether exact moments are quick at any size.
+    pub has_light_moments: bool,
     pub assumptions: Vec<Assumption>,
     /// What follows is for this rule.
     pub rule: Rule,
@@ -103,6 +106,7 @@ impl Theory {
                 .map(|gap| gap.min(problem.model.noise().map_or(1.0, Drawn::spectral_gap))),
             states: chain.states(),
             period: chain.period(),
+            has_light_moments: exact::is_always_light(problem),
             assumptions: assumptions::check(problem, slope.as_ref().map(Slope::is_hurwitz)),
             rule: rule.clone(),
             drive: slope.as_ref().and_then(|slope| Drive::new(slope, rule)),

@@ -31,6 +31,7 @@ mod printouts;
 mod reference;
 mod released;
 mod roots;
+mod rows;
 mod rules;
 mod rules_shown;
 mod rules_theory;

@@ -6,10 +6,15 @@ use crate::support::*;
 use crate::theory::theory;
 use serde_json::json;
 use stepsize_lab::exact::Mode;
+use stepsize_lab::experiment::Setup;
+use stepsize_lab::math::dot;
+use stepsize_lab::math::random::{Stream, StreamPair};
 use stepsize_lab::math::steps::log_spaced;
 use stepsize_lab::noise::{Continuous, Drawn, continuous::Law};
-use stepsize_lab::simulate::Sampling;
+use stepsize_lab::simulate::paths::{Terms, decompose};
+use stepsize_lab::simulate::{Sampling, reference::Run};
 use stepsize_lab::theory::NoiseClass;
+use wide::f64x2;
 
 #[test]
 fn exact_curves_match_the_reference() {
@@ -18,7 +23,7 @@ fn exact_curves_match_the_reference() {
     });
 }
 
-/// 21 means, each within 4.5 of its standard errors: a false alarm about once in 7,000 seeds.
+/// 24 means, each within 4.5 of its standard errors: a false alarm about once in 6,000 seeds.
 #[test]
 fn draws_have_the_stated_moments_and_memory() {
     const DRAWS: usize = 200_000;
@@ -32,24 +37,27 @@ fn draws_have_the_stated_moments_and_memory() {
                 "{what} of {law:?}: {mean}"
             );
         };
-        let mut fresh = vec![0.0; DRAWS];
-        Drawn::Continuous(Continuous { law, correlation: 0.0, count: 1 }).fill(1, 0, &mut [], &mut fresh);
+        let mut streams = StreamPair::new(&[Stream::new(1, 0), Stream::new(1, 1)]);
+        let mut fresh = vec![f64x2::ZERO; DRAWS / 2];
+        Drawn::Continuous(Continuous { law, correlation: 0.0, count: 1 }).fill(&mut streams, 0, &mut [], &mut fresh);
+        let fresh: &[f64] = bytemuck::cast_slice(&fresh);
         for (power, expected) in (1..).zip([0.0, 1.0, third, law.fourth_moment()]) {
             check("a moment", fresh.iter().map(|z| z.powi(power)).collect(), expected);
         }
-        // Independent runs, each of two steps in two coordinates, with a round's end between the steps.
+        // Independent runs, each of two rounds of two steps in two coordinates.
         let drawn = Drawn::Continuous(Continuous { law, correlation, count: 2 });
-        let mut stream = Dice::new(2).0;
         let mut run = || {
-            let mut carried = drawn.start(&mut stream);
-            let mut draws = [[0.0; 2]; 2];
-            draws.iter_mut().for_each(|step| drawn.fill(stream.word(), 0, &mut carried, step));
-            draws
+            let mut carried = drawn.start(&mut streams);
+            let mut draws = [[f64x2::ZERO; 4]; 2];
+            draws.iter_mut().for_each(|round| drawn.fill(&mut streams, 0, &mut carried, round));
+            draws.as_flattened().iter().map(|lanes| lanes.as_array()[0]).collect()
         };
-        let runs: Vec<_> = (0..DRAWS).map(|_| run()).collect();
-        check("the first variance", runs.iter().map(|[first, _]| first[0] * first[0]).collect(), 1.0);
-        check("the memory", runs.iter().map(|[first, second]| first[1] * second[1]).collect(), correlation);
-        check("the cross term", runs.iter().map(|[first, second]| first[0] * second[1]).collect(), 0.0);
+        let runs: Vec<Vec<f64>> = (0..DRAWS).map(|_| run()).collect();
+        let products = |i: usize, j: usize| runs.iter().map(|run| run[i] * run[j]).collect();
+        check("the first variance", products(0, 0), 1.0);
+        check("the memory within a round", products(1, 3), correlation);
+        check("the memory between rounds", products(2, 4), correlation);
+        check("the cross term", products(0, 1), 0.0);
     }
 }
 
@@ -114,5 +122,23 @@ fn runs_agree_with_exact_curves_under_every_law() {
                 );
             }
         }
+    }
+}
+
+/// A martingale's steps are uncorrelated. Two comparisons at 4 standard errors: a false alarm once in 8,000 seeds.
+#[test]
+fn the_noise_splits_into_a_martingale_and_the_rest() {
+    for settings in [json!({"model": "mean", "correlation": 0.9}), json!({"model": "formula", "f": "x + z - theta"})] {
+        let scenario = scenario(settings);
+        let problem = problem(&scenario);
+        let run = Run::new(&problem, &Setup::usual(&scenario), &scenario.method.schedule, 1, 0);
+        let terms: Vec<Terms> = decompose(&problem, run).take(10_000).collect();
+        for Terms { noise, martingale, telescoping, upsilon, .. } in &terms {
+            assert!((noise[0] - martingale[0] - telescoping[0] - upsilon[0]).abs() < 1e-12);
+        }
+        let steps: Vec<f64> = terms.iter().map(|terms| terms.martingale[0]).collect();
+        let variance = dot(&steps, &steps) / 1e4;
+        assert!(agree(&[variance], &theory_of(&scenario).limits.unwrap().sigma_w[0], 0.1), "{variance}");
+        assert!((dot(&steps, &steps[1..]) / 1e4 / variance).abs() < 0.04);
     }
 }

@@ -148,9 +148,9 @@ pub fn agree(computed: &[f64], expected: &[f64], tolerance: f64) -> bool {
 }
 
 pub fn theory_of(scenario: &Scenario) -> Theory {
-    Theory::new(&problem(scenario))
+    Theory::under(&problem(scenario), &scenario.method.rule)
 }
 
 pub fn critical_step(scenario: &Scenario) -> f64 {
-    Tails::new(&problem(scenario)).unwrap().second.located().unwrap()
+    Tails::under(&problem(scenario), &scenario.method.rule).unwrap().second.located().unwrap()
 }

@@ -115,7 +115,11 @@ mod tests {
             normals(&words, &mut draws[..2]);
             students(3.0, &words, &mut draws[2..]);
             let radii = [-2.0 * uniform.ln(), uniform.powf(-2.0 / 3.0) - 1.0].map(f64::sqrt);
-            let points = [(radii[0], signs[0] * angle.sin()), (radii[0], signs[1] * angle.cos()), (radii[1], signs[0] * angle.sin())];
+            let points = [
+                (radii[0], signs[0] * angle.sin()),
+                (radii[0], signs[1] * angle.cos()),
+                (radii[1], signs[0] * angle.sin()),
+            ];
             for (draw, (radius, direction)) in draws.iter().zip(points) {
                 assert!((draw.as_array()[1] - radius * direction).abs() < 4e-9 * radius + 1e-10, "{word:x}");
             }

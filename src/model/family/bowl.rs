@@ -1,14 +1,16 @@
 //! A quadratic bowl under additive noise: f = −H(θ − θ*) + σH^½ξ, with a diagonal H.
 
-use super::batch::{Batched, DrawnLinear, Tile, TileField};
+use super::batch::{Batched, DrawnLinear, Fused, Tile, TileField};
 use crate::input::param::{Kind, Param, Range, Slider, Values};
 use crate::math::inexact::Inexact;
 use crate::math::jet::{Jet, Line};
-use crate::math::vector::{Lanes, both, in_fours};
+use crate::math::vector::{Lanes, PAIRS, both, in_fours};
 use crate::math::{Matrix, chain::Chain};
 use crate::model::{Draws, Form, Model, OnlyWith, Spread};
 use crate::noise::continuous::{FREEDOM, LAW, STUDENT};
 use crate::noise::{Continuous, Drawn};
+use crate::unrolled;
+use wide::f64x2;
 
 pub const SIGMA: Param = Param {
     key: "sigma",
@@ -114,6 +116,10 @@ impl Batched for Bowl {
         Box::new(self)
     }
 
+    fn fused(&self) -> Option<&dyn Fused> {
+        Some(self)
+    }
+
     fn step_time(&self) -> f64 {
         0.3 * self.dim() as f64
     }
@@ -136,4 +142,48 @@ impl TileField for &Bowl {
             slope[..width].fill(both(-curvature));
         }
     }
+}
+
+/// One step of one coordinate: e ← keep·e + push·ξ, and then sum ← fade·sum + e.
+#[derive(Clone, Copy)]
+struct Factors {
+    keep: f64,
+    push: f64,
+    fade: f64,
+}
+
+/// So many vectors of runs fit in registers, together with their sums.
+const HELD: usize = 4;
+
+impl Fused for Bowl {
+    fn take_plain_steps(&self, tile: &mut Tile, sum: &mut [Lanes], alphas: &[f64], fades: &[f64], noise: &[Lanes]) {
+        let groups = tile.width().div_ceil(HELD);
+        let mut steps = Vec::with_capacity(alphas.len());
+        for (i, (errors, sums)) in tile.theta.iter_mut().zip(sum).enumerate() {
+            steps.clear();
+            for (place, (alpha, noise)) in alphas.iter().zip(noise.chunks_exact(1 + self.dim())).enumerate() {
+                let fade = fades.get(place).copied().unwrap_or(1.0);
+                steps.push((
+                    Factors { keep: 1.0 - alpha * self.curvatures[i], push: alpha * self.deviations[i], fade },
+                    &noise[1 + i],
+                ));
+            }
+            let held = errors.as_chunks_mut().0.iter_mut().zip(sums.as_chunks_mut().0);
+            held.enumerate().take(groups).for_each(|(group, (errors, sums))| take_steps(errors, sums, &steps, group));
+        }
+    }
+}
+
+/// Never inlined, so that a browser gives its loop all the registers.
+#[inline(never)]
+fn take_steps(errors: &mut [f64x2; HELD], sums: &mut [f64x2; HELD], steps: &[(Factors, &Lanes)], group: usize) {
+    let first = group % (PAIRS / HELD) * HELD;
+    let (mut error, mut sum) = (*errors, *sums);
+    for &(Factors { keep, push, fade }, draws) in steps {
+        unrolled!(k < HELD => {
+            error[k] = both(keep) * error[k] + both(push) * draws[first + k];
+            sum[k] = both(fade) * sum[k] + error[k];
+        });
+    }
+    (*errors, *sums) = (error, sum);
 }

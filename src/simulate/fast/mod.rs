@@ -11,6 +11,7 @@ use super::kernel::Kernel;
 use crate::math::vector::both;
 use crate::method::Rule;
 use crate::model::Form;
+use crate::model::family::batch::Batched;
 use crate::model::family::temporal::Temporal;
 use crate::problem::Problem;
 use crate::unrolled;
@@ -33,12 +34,14 @@ pub fn choose<'a>(problem: &'a Problem, rule: &Rule, runs: usize) -> Option<Box<
         Form::Temporal(model) => Sparse::<2, 1>::boxed(problem, model)
             .or_else(|| Sparse::<4, 2>::boxed(problem, model))
             .or_else(|| rank_one(problem, model)),
-        Form::Drawn(_) => None,
-        // This one is compiled with each model, and so lies with the models.
-        Form::Nonlinear(model) => {
-            model.fused().map(|fused| Box::new(General::new(problem, rule).with_fused(fused)) as _)
-        }
+        Form::Drawn(model) => fused(problem, rule, model),
+        Form::Nonlinear(model) => fused(problem, rule, model),
     }
+}
+
+/// This one is compiled with each model, and so lies with the models.
+fn fused<'a>(problem: &'a Problem, rule: &Rule, model: &'a dyn Batched) -> Option<Box<dyn Kernel + 'a>> {
+    model.fused().map(|fused| Box::new(General::new(problem, rule).with_fused(fused)) as _)
 }
 
 /// The smallest size that holds the model.

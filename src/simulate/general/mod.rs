@@ -123,11 +123,12 @@ impl<'a> General<'a> {
     pub fn take_steps(&mut self, cohort: &mut Cohort, noise: &[Lanes], segment: &Segment) {
         self.load(cast_slice(cohort.records));
         let steps = || segment.steps.clone();
+        let per_step = noise.len() / cohort.alphas.len();
         if let Some(fused) = self.fused {
             let fades = if segment.is_uniform { &[] } else { &segment.fades[steps()] };
-            fused.take_plain_steps(&mut self.tile, &mut self.sum, &cohort.alphas[steps()], fades, &noise[steps()]);
+            let noise = &noise[segment.steps.start * per_step..segment.steps.end * per_step];
+            fused.take_plain_steps(&mut self.tile, &mut self.sum, &cohort.alphas[steps()], fades, noise);
         } else {
-            let per_step = noise.len() / cohort.alphas.len();
             for place in steps() {
                 let noise = &noise[place * per_step..][..per_step];
                 self.step(segment.n(place), cohort.alphas[place], segment.weights[place], noise);

@@ -6,7 +6,7 @@
 use super::Judged;
 use crate::experiment::Setup;
 use crate::math::mixing::Mixing;
-use crate::math::random::{DRAWS, Sampler, Stream, pick};
+use crate::math::random::{DRAWS, Sampler, Stream, StreamPair, pick};
 use crate::math::statistics::normal_density;
 use crate::math::steps::ROUND;
 use crate::math::vector::{Lanes, PAIRS, by_run_mut};
@@ -138,10 +138,11 @@ impl<'a> Party<'a> {
         let count = self.drawn.map_or(0, Drawn::count);
         let mut noise: Vec<Lanes> = zeroed_vec(ROUND * (1 + count));
         if let Some(drawn) = self.drawn {
-            let mut draws = vec![0.0; segment.steps.len() * count];
-            for lane in 0..scouts.len() {
-                drawn.fill(self.stream.word(), self.n, &mut [], &mut draws);
-                place_draws(&mut noise, lane, &draws, count);
+            let mut draws = zeroed_vec(segment.steps.len().next_multiple_of(2) * count);
+            let mut streams = StreamPair::new(&[(); 2].map(|()| Stream::from_word(self.stream.word())));
+            for pair in 0..PAIRS {
+                drawn.fill(&mut streams, self.n, &mut [], &mut draws);
+                place_draws(&mut noise, pair, &draws, count);
             }
         }
         for lanes in noise.iter_mut().step_by(1 + count).take(segment.steps.len()) {
