@@ -194,6 +194,44 @@ fn td_learning_of_every_size_follows_the_reference() {
 }
 
 #[test]
+fn drawn_noise_follows_the_reference() {
+    let mut dice = Dice::new(9);
+    for noise in ["gaussian", "student", "skewed"] {
+        for (dim, correlation) in [(1, 0.0), (2, 0.9), (5, -0.5)] {
+            let model = json!({"model": "quadratic", "dim": dim, "noise": noise, "correlation": correlation});
+            check(with(model, method(&mut dice, 400)), &mut dice);
+        }
+    }
+    for p in [
+        "1",
+        "0.9 0.1; 0.3 0.7",
+        "0.5 0.5 0; 0 0.5 0.5; 0.5 0 0.5",
+        "0.5 + tanh(theta1)/4, 0.5 - tanh(theta1)/4; 0.3, 0.7",
+    ] {
+        let model = json!({"model": "formula", "f": "x + z3 - theta1\nz1*(1 - theta2*z1)", "P": p});
+        check(with(model, method(&mut dice, 400)), &mut dice);
+    }
+}
+
+#[test]
+fn tables_of_every_width_follow_the_reference() {
+    let mut dice = Dice::new(10);
+    for (case, features) in [1, 2, 3, 4, 5, 6, 7, 8, 11, 12, 19, 20, 31, 1, 3, 9, 2, 5].into_iter().enumerate() {
+        let header = (0..=features).map(|column| format!("c{column}")).collect::<Vec<_>>().join(",");
+        let mut line = |row: usize| {
+            let cells = (0..features).map(|_| (dice.between(-2.0, 2.0) / f64::from(features).sqrt()).to_string());
+            cells.chain([(row % 2).to_string()]).collect::<Vec<_>>().join(",")
+        };
+        let text = [header].into_iter().chain((0..151).map(&mut line)).collect::<Vec<_>>().join("\n");
+        let model = json!({
+            "model": "data", "data": text, "standardize": "no", "spread": 1, "loss": (["squared", "logistic"][case % 2]),
+            "sampling": (["iid", "shuffle", "cycle"][case % 3]), "ridge": dice.pick(&[0.0, 0.2]), "batch": dice.pick(&[1, 1, 3]),
+        });
+        check(with(model, method(&mut dice, 400)), &mut dice);
+    }
+}
+
+#[test]
 fn path_tables_follow_the_reference() {
     let mut dice = Dice::new(1);
     for case in 0..60 {
@@ -254,7 +292,7 @@ fn formulas_with_feedback_follow_the_reference() {
 
 #[test]
 fn the_seed_alone_decides_every_bit() {
-    for model in ["paper", "least-squares", "random-walk", "boyan", "feedback", "formula"] {
+    for model in ["paper", "least-squares", "random-walk", "boyan", "feedback", "formula", "quadratic", "data"] {
         let rhos = json!([0.3, 0.5, 0.6, 0.7, 0.9]);
         for (rho, method) in [
             (json!(0.6), json!({})),

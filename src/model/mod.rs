@@ -17,7 +17,7 @@ use crate::math::jet::{Jet, Line};
 use crate::math::{Matrix, chain::Chain};
 use crate::noise::Drawn;
 use family::batch::{Batched, DrawnLinear};
-use family::regression::TableFit;
+use family::regression::{Regression, TableFit};
 use family::temporal::Temporal;
 
 pub const MOST_STATES: usize = 256;
@@ -153,9 +153,13 @@ pub trait Model {
         Some(&[])
     }
 
+    fn regression(&self) -> Option<&Regression> {
+        None
+    }
+
     /// For a model of a table: its columns, and their fit.
     fn table_fit(&self) -> Option<&TableFit> {
-        None
+        Some(&self.regression()?.fit)
     }
 
     /// What a coordinate of θ stands for, such as a table's column, if the model can say.

@@ -34,7 +34,8 @@ fn written_out(scenario: &Scenario, problem: &Problem) -> Vec<f64> {
     let mut estimate = -&identity;
     for n in 1..=scenario.horizon() as i32 {
         let state = noise.step();
-        let sample = |theta: &[f64], trace: &mut [f64]| problem.model.sampled_field(theta, state, &noise.draws(), trace);
+        let sample =
+            |theta: &[f64], trace: &mut [f64]| problem.model.sampled_field(theta, state, &noise.draws(), trace);
         let slope = differenced(|theta| sample(theta, &mut trace.clone()), theta.as_slice());
         let f = column(&sample(theta.as_slice(), &mut trace));
         let direction = match scenario.method.rule.kind().id {

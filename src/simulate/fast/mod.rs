@@ -3,6 +3,7 @@
 
 mod dense;
 mod rank_one;
+mod rows;
 mod sparse;
 mod tables;
 
@@ -12,11 +13,13 @@ use crate::math::vector::both;
 use crate::method::Rule;
 use crate::model::Form;
 use crate::model::family::batch::Batched;
+use crate::model::family::regression::Regression;
 use crate::model::family::temporal::Temporal;
 use crate::problem::Problem;
 use crate::unrolled;
 use dense::Dense;
 use rank_one::RankOne;
+use rows::Rows;
 use sparse::Sparse;
 use tables::Tables;
 use wide::f64x2;
@@ -25,6 +28,9 @@ use wide::f64x2;
 pub fn choose<'a>(problem: &'a Problem, rule: &Rule, runs: usize) -> Option<Box<dyn Kernel + 'a>> {
     if !rule.is_plain() {
         return None;
+    }
+    if let Some(model) = problem.model.regression() {
+        return rows(problem, model);
     }
     match problem.model.form() {
         Form::Affine(_) if problem.dim() <= 2 && problem.mixing.chain.states() == 2 => {
@@ -69,6 +75,19 @@ fn rank_one(problem: &Problem, model: &Temporal) -> Option<Box<dyn Kernel>> {
         7..=8 => Box::new(RankOne::<4>::new(problem, model)),
         9..=16 => Box::new(RankOne::<8>::new(problem, model)),
         17..=32 => Box::new(RankOne::<16>::new(problem, model)),
+        _ => return None,
+    })
+}
+
+fn rows<'a>(problem: &Problem, model: &'a Regression) -> Option<Box<dyn Kernel + 'a>> {
+    Some(match problem.dim() {
+        0..=2 => Box::new(Rows::<1>::new(problem, model)),
+        3..=4 => Box::new(Rows::<2>::new(problem, model)),
+        5..=6 => Box::new(Rows::<3>::new(problem, model)),
+        7..=8 => Box::new(Rows::<4>::new(problem, model)),
+        9..=12 => Box::new(Rows::<6>::new(problem, model)),
+        13..=20 => Box::new(Rows::<10>::new(problem, model)),
+        21..=32 => Box::new(Rows::<16>::new(problem, model)),
         _ => return None,
     })
 }

@@ -9,19 +9,7 @@ use wide::f64x2;
 
 impl Batched for Regression {
     fn tile_field(&self) -> Box<dyn TileField + '_> {
-        let dim = self.design.dim;
-        let pack = || {
-            let mut packed = self.design.features.clone();
-            for (index, row) in packed.chunks_exact_mut(dim).enumerate() {
-                row[0] = match self.design.loss {
-                    Loss::Squared => self.fitted()[index].residual,
-                    Loss::Logistic => self.design.targets[index],
-                };
-            }
-            packed
-        };
-        let packed = self.packed.get_or_init(pack);
-        Box::new(RowField { model: self, packed, gathered: zeroed_vec(dim), scores: [f64x2::ZERO; PAIRS] })
+        Box::new(RowField { model: self, gathered: zeroed_vec(self.design.dim), scores: [f64x2::ZERO; PAIRS] })
     }
 
     fn step_time(&self) -> f64 {
@@ -32,9 +20,7 @@ impl Batched for Regression {
 
 struct RowField<'a> {
     model: &'a Regression,
-    /// The rows, with the target in the intercept's place; under squared loss, the residual at θ*.
-    packed: &'a [f64],
-    /// Each run's row, by column.
+    /// Each run's row by column, at first with the target in the intercept's place: under squared loss, the residual at θ*.
     gathered: Vec<Lanes>,
     scores: Lanes,
 }
@@ -45,11 +31,16 @@ impl RowField<'_> {
     fn gather(&mut self, tile: &Tile, rows: &Lanes) {
         let dim = tile.theta.len();
         let gathered = &mut self.gathered[..dim];
+        let design = &*self.model.design;
+        let fitted = self.model.fitted();
         for pair in 0..tile.width() {
             let [first, second] = indices(rows[pair]);
-            let first = &self.packed[first * dim..][..dim];
-            let second = &self.packed[second * dim..][..dim];
-            gathered[0][pair] = [first[0], second[0]].into();
+            gathered[0][pair] = match design.loss {
+                Loss::Squared => [fitted[first].residual, fitted[second].residual].into(),
+                Loss::Logistic => [design.targets[first], design.targets[second]].into(),
+            };
+            let first = &design.features[first * dim..][..dim];
+            let second = &design.features[second * dim..][..dim];
             let mut score = tile.theta[0][pair];
             for j in 1..dim {
                 let feature = f64x2::from([first[j], second[j]]);

@@ -19,6 +19,7 @@ use crate::noise::{Drawn, RowSampling, SlopeScatter};
 use moments::RowMoments;
 use std::cell::OnceCell;
 use std::rc::Rc;
+use wide::f64x2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loss {
@@ -66,12 +67,12 @@ impl Design {
 pub struct Regression {
     pub design: Rc<Design>,
     root: Vec<f64>,
-    sampling: RowSampling,
-    table_fit: Option<Rc<TableFit>>,
+    pub sampling: RowSampling,
+    pub fit: Rc<TableFit>,
     /// Each of these takes a pass over the table, so it waits until it is needed.
     fitted: OnceCell<Vec<Fitted>>,
     squared_mean: OnceCell<Affine>,
-    packed: OnceCell<Vec<f64>>,
+    padded: OnceCell<(Vec<f64x2>, Vec<f64x2>)>,
 }
 
 /// One row at θ*. Its part of the field is x·residual, and the slope of that is −weight·xxᵀ.
@@ -82,15 +83,33 @@ struct Fitted {
 }
 
 impl Regression {
-    /// `root` is the fit to the whole table.
-    pub fn new(design: impl Into<Rc<Design>>, root: Vec<f64>, sampling: RowSampling) -> Self {
-        let (fitted, squared_mean, packed) = Default::default();
-        Self { design: design.into(), root, sampling, table_fit: None, fitted, squared_mean, packed }
+    pub fn of_table(fit: Rc<TableFit>, sampling: RowSampling) -> Self {
+        let (fitted, squared_mean, padded) = Default::default();
+        Self {
+            design: fit.design.clone(),
+            root: fit.solution.root.clone(),
+            sampling,
+            fit,
+            fitted,
+            squared_mean,
+            padded,
+        }
     }
 
-    pub fn of_table(fit: Rc<TableFit>, sampling: RowSampling) -> Self {
-        let unnamed = Self::new(fit.design.clone(), fit.solution.root.clone(), sampling);
-        Self { table_fit: Some(fit), ..unnamed }
+    /// Each row's features in `width` vectors, which must be as many at every call. And for each row its target, after
+    /// what its score is taken from at θ*: the residual under squared loss, and otherwise the negated score there.
+    pub fn padded(&self, width: usize) -> (&[f64x2], &[f64x2]) {
+        let (features, offsets) = self.padded.get_or_init(|| {
+            let mut features: Vec<f64x2> = bytemuck::zeroed_vec(self.sampling.rows * width);
+            let mut offsets = Vec::new();
+            for ((padded, (x, y)), fitted) in features.chunks_mut(width).zip(self.design.rows()).zip(self.fitted()) {
+                bytemuck::cast_slice_mut(padded)[..x.len()].copy_from_slice(x);
+                let offset = if self.design.loss == Loss::Squared { fitted.residual } else { -dot(x, &self.root) };
+                offsets.push([offset, y].into());
+            }
+            (features, offsets)
+        });
+        (features, offsets)
     }
 
     fn fitted(&self) -> &[Fitted] {
@@ -221,8 +240,8 @@ impl Model for Regression {
         Some(self.root.clone())
     }
 
-    fn table_fit(&self) -> Option<&TableFit> {
-        self.table_fit.as_deref()
+    fn regression(&self) -> Option<&Regression> {
+        Some(self)
     }
 
     fn notices(&self) -> &[String] {
