@@ -146,6 +146,12 @@ fn every_rule_follows_the_reference_on_every_model() {
     let mut models = built_in_models();
     models.extend([1, 2, 3, 4, 5, 9, 32].map(|dim| dice.linear_model(3, dim, 0.5)));
     models.extend([dice.linear_model(40, 2, 0.5), dense_td(6, 0.0, &mut dice), dense_td(7, 0.5, &mut dice)]);
+    let table = "a,b,y\n1,5,0\n2,3,1\n3,8,1\n4,1,0\n5,4,1\n6,6,0\n7,2,0";
+    for (loss, sampling) in [("squared", "cycle"), ("logistic", "iid"), ("logistic", "shuffle")] {
+        models.push(
+            json!({"model": "data", "data": table, "loss": loss, "sampling": sampling, "batch": 3, "ridge": 0.1}),
+        );
+    }
     // Every operation that has a slope, and a slope that depends on z.
     let first = "x - theta1 + (sin(theta2)*cos(theta1) + atan(theta1*theta2) + tan(tanh(theta2)) + z*tanh(theta1))/9";
     let second = "(log(1 + theta1^2) + min(theta1, 1) - abs(theta2) + (2 + theta2^2)^tanh(theta1)/(3 + theta2^2))/9 \

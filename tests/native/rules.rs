@@ -72,6 +72,8 @@ fn each_rule_is_its_definition() {
     models.extend(["paper", "td", "curved-sgd", "quadratic"].map(|model| json!({"model": model})));
     models.push(json!({"model": "boyan", "lambda": 0.6}));
     models.push(json!({"model": "formula", "f": "x - theta1*(1 + z/3) + sin(theta2)/2\n1 - theta2*exp(theta1/9)"}));
+    let table = "a,b,y\n1,5,0\n2,3,1\n3,8,1\n4,1,0\n5,4,1\n6,6,0\n7,2,0";
+    models.push(json!({"model": "data", "data": table, "loss": "logistic", "batch": 2, "ridge": 0.1}));
     for model in models {
         for rule in ["momentum", "newton", "zap", "adam"] {
             let settings = with(model.clone(), json!({"rule": rule, "alpha0": 0.05, "horizon": 700, "runs": 3}));

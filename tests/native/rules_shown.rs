@@ -30,6 +30,8 @@ fn every_view_works_with_every_rule() {
             json!({"model": "td", "lambda": 0.5}),
             json!({"model": "quadratic", "sigma": 0}),
             json!({"model": "linear", "P": 1, "A": 2, "b": 1}),
+            json!({"model": "data"}),
+            json!({"model": "data", "sampling": "cycle"}),
             json!({"horizon": 1, "runs": 1}),
         ] {
             check_every_view(small(with(model, json!({"rule": rule}))));

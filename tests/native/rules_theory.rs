@@ -29,6 +29,7 @@ fn the_exact_moments_tend_to_the_rules_limits() {
     let mut dice = Dice::new(41);
     let mut models = vec![json!({}), json!({"a": 0.2}), dice.linear_model(4, 3, 0.8), dice.linear_model(3, 1, 0.8)];
     models.extend([json!({"model": "td"}), json!({"model": "quadratic", "correlation": 0.6})]);
+    models.push(json!({"model": "data", "data": "a,y\n1,5\n2,3\n3,8\n4,1\n9,4"}));
     for model in models {
         for rule in linear_rules() {
             let steps = json!({"rho": 0.5, "alpha0": 0.1, "offset": 1e5, "horizon": HORIZON, "burn_in": "10%"});

@@ -1,6 +1,6 @@
 //! Any linear model, a step at a time. Loading the matrix takes the most time, so two cohorts share each load.
 
-use super::{affine_columns, fade_sums, records};
+use super::{Gain, affine_columns, fade_sums, records};
 use crate::math::vector::both;
 use crate::problem::Problem;
 use crate::simulate::kernel::{Cohort, Kernel, Layout};
@@ -25,12 +25,19 @@ type Record<const P: usize, const B: usize> = [[[f64x2; P]; B]; 2];
 pub struct Dense<const D: usize, const P: usize, const B: usize>(Vec<[Band<D, P>; B]>);
 
 impl<const D: usize, const P: usize, const B: usize> Dense<D, P, B> {
-    pub fn new(problem: &Problem) -> Self {
+    pub fn new(problem: &Problem, gain: Gain) -> Self {
         let empty = Band { columns: [[f64x2::ZERO; P]; D], constant: [f64x2::ZERO; P] };
         let mut fields = vec![[empty; B]; problem.mixing.chain.states()];
         for (state, bands) in fields.iter_mut().enumerate() {
             for (index, band) in bands.iter_mut().enumerate() {
-                affine_columns(problem, state, 2 * P * index, band.columns.as_flattened_mut(), &mut band.constant);
+                affine_columns(
+                    problem,
+                    gain,
+                    state,
+                    2 * P * index,
+                    band.columns.as_flattened_mut(),
+                    &mut band.constant,
+                );
             }
         }
         Self(fields)

@@ -1,6 +1,7 @@
 //! TD learning, whose matrices have rank one: a step is a scalar product and a scaled sum.
 
-use super::{fade_sums, pack, records};
+use super::{Gain, fade_sums, pack, records, with_gain};
+use crate::math::column;
 use crate::math::vector::{both, swapped};
 use crate::model::family::temporal::{Temporal, Transition};
 use crate::problem::Problem;
@@ -13,6 +14,7 @@ use wide::f64x2;
 struct PackedTransition<const P: usize> {
     /// The temporal difference is `at_root` plus the product of `gradient` and the error.
     gradient: [f64x2; P],
+    /// After the gain.
     features: [f64x2; P],
     at_root: f64x2,
     /// λγ.
@@ -26,7 +28,7 @@ pub struct RankOne<const P: usize> {
 }
 
 impl<const P: usize> RankOne<P> {
-    pub fn new(problem: &Problem, model: &Temporal) -> Self {
+    pub fn new(problem: &Problem, model: &Temporal, gain: Gain) -> Self {
         let packed = |values: &[f64]| {
             let mut vectors = [f64x2::ZERO; P];
             pack(&mut vectors, values);
@@ -34,7 +36,7 @@ impl<const P: usize> RankOne<P> {
         };
         let transition = |(state, t): (usize, &Transition)| PackedTransition {
             gradient: packed(&model.gradient(state)),
-            features: packed(&model.features[t.from]),
+            features: packed(with_gain(gain, column(&model.features[t.from])).as_slice()),
             at_root: [model.difference(&problem.theta_star, state), 0.0].into(),
             fading: both(model.lambda * t.discount),
         };

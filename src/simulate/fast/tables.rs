@@ -6,7 +6,7 @@
 //! The steps of one table are a leg, and a segment is cut into passes of four legs. The three hot loops are functions that
 //! are never inlined, so that a browser gives each all the registers.
 
-use super::{affine_columns, fade_sums, records};
+use super::{Gain, affine_columns, fade_sums, records};
 use crate::math::steps::ROUND;
 use crate::math::vector::{both, held, swapped};
 use crate::problem::Problem;
@@ -90,11 +90,11 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn new(problem: &Problem, runs: usize) -> Self {
+    pub fn new(problem: &Problem, gain: Gain, runs: usize) -> Self {
         let fields = [0, 1].map(|state| {
             let mut columns = [f64x2::ZERO; 2];
             let mut constant = [f64x2::ZERO];
-            affine_columns(problem, state, 0, &mut columns, &mut constant);
+            affine_columns(problem, gain, state, 0, &mut columns, &mut constant);
             let [[a, c], [b, d]] = columns.map(f64x2::to_array);
             PlaneMap { diagonal: [a, d].into(), across: [b, c].into(), constant: constant[0] }
         });
