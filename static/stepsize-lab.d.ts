@@ -27,6 +27,12 @@ declare namespace StepsizeLab {
     /** A number of steps, or a share of the horizon such as "5%". */
     warmup?: Setting<number>;
     alpha_max?: Setting<number>;
+    /** "plain", "momentum", "newton", "zap" or "adam". The last two have no exact moments. */
+    rule?: string | null;
+    momentum?: Setting<number>;
+    adam_beta1?: Setting<number>;
+    adam_beta2?: Setting<number>;
+    adam_epsilon?: Setting<number>;
     average?: string | null;
     degree?: Setting<number>;
     decay?: Setting<number>;
@@ -82,6 +88,7 @@ declare namespace StepsizeLab {
     noise_class: "MD" | "AD" | "MU";
     spectral_gap: number | null;
     sigma_w: Matrix | null;
+    /** The optimal covariance, whatever the rule. The limits below are the rule's own, and null for Zap and Adam. */
     sigma_pr: Matrix | null;
     /** The limit of Cov(θₙ)/αₙ: for the power law, and for other steps that change more slowly than 1/n. */
     sigma_alpha: Matrix | null;
@@ -89,7 +96,7 @@ declare namespace StepsizeLab {
     bias_per_step: number[] | null;
     bias_memory: number[] | null;
     bias_curvature: number[] | null;
-    /** For a nonlinear model, that of its linear part at θ*. */
+    /** Under the rule; null for Zap and Adam. For a nonlinear model, that of its linear part at θ*. */
     alpha_critical: number | null;
     assumptions: { name: string; verdict: "holds" | "fails" | "cannot be checked"; reason: string }[];
     /** Why the limits are null, if they are. */

@@ -3,6 +3,7 @@
 use super::noise::{GROUP, Noise};
 use super::segment::Segment;
 use crate::math::steps::ROUND;
+use crate::math::vector::{Lanes, by_run, by_run_mut};
 use bytemuck::{cast_slice, cast_slice_mut};
 use wide::f64x2;
 
@@ -16,6 +17,11 @@ pub trait Kernel {
 
     /// Nominal nanoseconds for one step of one run.
     fn step_time(&self) -> f64;
+
+    /// The same for work that a run's cohorts share.
+    fn shared_time(&self) -> f64 {
+        0.0
+    }
 
     /// Takes the segment's steps, and brings each run's weighted sum up to date. A run's bits must not depend on the
     /// other runs or cohorts.
@@ -51,6 +57,27 @@ impl Layout {
 
     pub fn memory_at(self) -> usize {
         4 * self.pairs
+    }
+
+    /// Copies number `at` of each record to its run's lane.
+    pub fn read(self, records: &[f64x2], at: usize, lanes: &mut Lanes) {
+        for (value, record) in by_run_mut(lanes).iter_mut().zip(cast_slice::<_, f64>(records).chunks_exact(2 * self.width)) {
+            *value = record[at];
+        }
+    }
+
+    pub fn write(self, records: &mut [f64x2], at: usize, lanes: &Lanes) {
+        for (value, record) in by_run(lanes).iter().zip(cast_slice_mut::<_, f64>(records).chunks_exact_mut(2 * self.width)) {
+            record[at] = *value;
+        }
+    }
+
+    pub fn read_memory<'a>(self, records: &[f64x2], memory: impl Iterator<Item = &'a mut Lanes>) {
+        (self.memory_at()..).zip(memory).for_each(|(at, lanes)| self.read(records, at, lanes));
+    }
+
+    pub fn write_memory<'a>(self, records: &mut [f64x2], memory: impl Iterator<Item = &'a Lanes>) {
+        (self.memory_at()..).zip(memory).for_each(|(at, lanes)| self.write(records, at, lanes));
     }
 
     /// Fills a record of zeros. `class` is given if the chain depends on θ: such a field remembers it first.

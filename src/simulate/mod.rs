@@ -131,8 +131,8 @@ impl Shard {
             self.runs = Runs::start(problem, setup, sampling.seed, share.clone(), tracks.len(), layout);
         }
         let records = (peer_runs * self.tracks.len()) as f64;
-        let noise_time = peer_runs as f64 * noise.step_time();
-        let step_time = records * kernel.step_time() + noise_time + TRACK_TIME * self.tracks.len() as f64;
+        let shared_time = peer_runs as f64 * (noise.step_time() + kernel.shared_time());
+        let step_time = records * kernel.step_time() + shared_time + TRACK_TIME * self.tracks.len() as f64;
         let round_time = ROUND as f64 * step_time;
         let budget = budget * (round_time / LONG_ROUND).clamp(1.0, MOST_BUDGETS);
         let mut reports = Vec::new();

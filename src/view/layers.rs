@@ -152,6 +152,9 @@ pub fn note_heading_may_fail(scene: &Scene) {
 pub fn note_resolution(scene: &Scene, claims: Option<&Claims>) {
     /// Variance that is this many decades above the theory's sits on rare paths, and does not hinder a sample.
     const RARE: f64 = 2.0;
+    if !scene.rule().is_linear() {
+        return note_sampling_noise(scene).unwrap_or_default();
+    }
     let n = scene.horizon();
     let exact = scene.exact(Mode::Full).ok();
     let exact = exact.as_ref().and_then(|exact| exact.last()?.average.as_ref());
@@ -168,6 +171,16 @@ pub fn note_resolution(scene: &Scene, claims: Option<&Claims>) {
         let needed = short(significant(needed, 2));
         scene.note(format!("With these settings the bias of {bias} is too small for {} to tell from zero; that would take about {needed} runs.", runs_label(scene)));
     }
+}
+
+/// Where there are no error bars to show it, says that a simulated bias may be chance.
+fn note_sampling_noise(scene: &Scene) -> Option<()> {
+    let runs = scene.runs(scene.sampling()).ok()?;
+    let average = runs.last()?.average.as_ref()?;
+    if runs_to_resolve(average.log10_bias, average.log10_variance) > scene.scenario.runs() as f64 {
+        scene.note("With these settings the final average’s simulated bias is within two standard errors of zero, so it may be only sampling noise.");
+    }
+    Some(())
 }
 
 /// The log of the size of the sampling noise in a simulated bias of the average.

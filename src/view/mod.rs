@@ -85,6 +85,8 @@ pub struct Grid {
 pub struct Action {
     pub label: String,
     pub changes: Entries,
+    /// Whether it mends settings that spoil the plots. Such a button is kept in sight.
+    pub is_remedy: bool,
 }
 
 /// All that is shown for a scenario. Texts hold formulas between dollar signs.
@@ -123,7 +125,7 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
             Ok(study) => Scene::new(study),
             Err(why) => {
                 let plain =
-                    Action { label: "Use the plain rule".into(), changes: vec![rule::KIND.set_to(rule::KIND.default)] };
+                    Action { label: "Use the plain rule".into(), changes: vec![rule::KIND.set_to(rule::KIND.default)], is_remedy: true };
                 return Some(Page {
                     actions: (!scenario.method.rule.is_plain()).then_some(plain).into_iter().collect(),
                     panels: vec![Plot::excused("failure", "No result", &why).full_width().into()],

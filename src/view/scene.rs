@@ -51,7 +51,11 @@ impl<'a> Scene<'a> {
     }
 
     pub fn offer(&self, label: impl Into<String>, changes: Entries) {
-        self.actions.borrow_mut().push(Action { label: label.into(), changes });
+        self.actions.borrow_mut().push(Action { label: label.into(), changes, is_remedy: false });
+    }
+
+    pub fn offer_remedy(&self, label: String, changes: Entries) {
+        self.actions.borrow_mut().push(Action { label, changes, is_remedy: true });
     }
 
     /// In the forms that were chosen.

@@ -3,7 +3,6 @@
 use super::critical::last_above;
 use super::quantity::setting_label;
 use super::scene::Scene;
-use crate::input::param::Param;
 use crate::math::significant;
 use crate::method::schedule::{ALPHA0, RHO};
 
@@ -32,7 +31,7 @@ fn offer_stable_size(scene: &Scene) -> Option<()> {
     let size = significant(schedule.setting(param)? * share * scene.critical()? / largest, 1);
     // Under a cap, or in a formula, the steps need not be in proportion to the size.
     schedule.with(param, size).ok().filter(|smaller| last_above(scene, smaller) == 0)?;
-    offer(scene, "Make the steps stable", &[(param, size)]);
+    scene.offer_remedy(format!("Make the steps stable: {}", setting_label(param, size)), vec![param.set_to(size)]);
     Some(())
 }
 
@@ -41,7 +40,9 @@ fn offer_plain_pace(scene: &Scene) -> Option<()> {
     let carry = scene.rule().carry();
     let own =
         scene.schedule().setting(&ALPHA0).filter(|_| carry > 0.0 && scene.scenario.given.get(&ALPHA0).is_none())?;
-    offer(scene, "Move at the plain rule’s pace", &[(&ALPHA0, significant(own * (1.0 - carry), 2))]);
+    let size = significant(own * (1.0 - carry), 2);
+    let label = format!("Move at the plain rule’s pace: {}", setting_label(&ALPHA0, size));
+    scene.offer_remedy(label, vec![ALPHA0.set_to(size)]);
     Some(())
 }
 
@@ -49,13 +50,7 @@ fn offer_plain_pace(scene: &Scene) -> Option<()> {
 fn offer_one_over_n(scene: &Scene) -> Option<()> {
     let law = scene.schedule().power_law().filter(|_| scene.rule().divisor().is_slope())?;
     if [Some(law.rho), scene.schedule().setting(&ALPHA0)] != [Some(1.0); 2] {
-        offer(scene, "Take this rule’s usual steps", &[(&RHO, 1.0), (&ALPHA0, 1.0)]);
+        scene.offer("Take this rule’s usual steps: $ρ = 1$, $α_0 = 1$", vec![RHO.set_to(1.0), ALPHA0.set_to(1.0)]);
     }
     Some(())
-}
-
-fn offer(scene: &Scene, purpose: &str, settings: &[(&Param, f64)]) {
-    let labels: Vec<String> = settings.iter().map(|&(param, value)| setting_label(param, value)).collect();
-    let changes = settings.iter().map(|&(param, value)| param.set_to(value)).collect();
-    scene.offer(format!("{purpose}: {}", labels.join(", ")), changes);
 }

@@ -116,7 +116,7 @@ fn papers_outlook(scene: &Scene, claims: &Claims, rho: f64, exact: Option<&Estim
 
 /// For a rule that has no limits: the final error of the runs.
 fn sampled_error(scene: &Scene) -> Option<String> {
-    /// A normal law's mean square is at most 2.2 times its median. At a hundred times, a few runs hold nearly all of it.
+    /// A normal law's mean square is at most 2.2 times its median. This many decades above it, a few runs hold it all.
     const LOPSIDED: f64 = 2.0;
     if scene.rule().is_linear() || !scene.theory.has_root() {
         return None;

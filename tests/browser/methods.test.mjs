@@ -1,4 +1,4 @@
-// The controls for schedules and averages.
+// The controls for schedules, rules and averages.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
@@ -21,7 +21,7 @@ async function choose(page, key, option) {
 test("the menus bring their own settings and formulas, and the plots follow", async (t) => {
   const page = await shared.app(t, SMALL);
   const finalError = async (plot) => points(await plots(page), plot, "exact").at(-1)[1];
-  assert.equal(await visible(page), "model a schedule rho average horizon");
+  assert.equal(await visible(page), "model a rule schedule rho average horizon");
   assert.match(await page.locator(".recursion").textContent(), /ρ/);
   const before = await finalError("iterate");
 
@@ -30,7 +30,7 @@ test("the menus bring their own settings and formulas, and the plots follow", as
   await choose(page, "average", "exponential");
   await type(page, "decay", "0,9");
   await settled(page);
-  assert.equal(await visible(page), "model a schedule cooldown alpha0 average decay horizon");
+  assert.equal(await visible(page), "model a rule schedule cooldown alpha0 average decay horizon");
   assert.match(await equation(page, "schedule"), /cooldown/);
   assert.match(await equation(page, "average"), /decay/);
   for (const part of [".recursion", ".introduction"]) assert.doesNotMatch(await page.locator(part).textContent(), /ρ/);
@@ -40,6 +40,32 @@ test("the menus bring their own settings and formulas, and the plots follow", as
   assert.equal(await finalError("iterate"), before);
   await choose(page, "schedule", "wsd");
   assert.equal(await field(page, "cooldown").inputValue(), "0.5");
+});
+
+test("a rule brings its settings, and steps that suit it are in sight", async (t) => {
+  const page = await shared.app(t, SMALL);
+  await choose(page, "rule", "momentum");
+  assert.equal(await visible(page), "model a rule momentum schedule rho alpha0 average horizon");
+  assert.match(await equation(page, "rule"), /β/);
+  assert.match(await page.locator(".recursion").textContent(), /Momentum/);
+  const remedy = await page.getByRole("button", { name: "Make the steps stable" }).boundingBox();
+  assert.ok(remedy.y + remedy.height <= page.viewportSize().height);
+  await press(page, "Make the steps stable");
+  await settled(page);
+  const critical = await page.evaluate(async () => (await StepsizeLab.theory({ rule: "momentum" })).alpha_critical);
+  assert.ok((await settings(page)).alpha0 < critical && critical < 0.01);
+});
+
+test("scripts get a rule's limits only where they hold, and a refusal where it is not defined", async (t) => {
+  const page = await shared.app(t, SMALL);
+  const call = (method, scenario) =>
+    page.evaluate(([method, scenario]) => StepsizeLab[method](scenario).catch(String), [method, scenario]);
+  const [plain, adam] = [await call("theory", {}), await call("theory", { rule: "adam" })];
+  assert.deepEqual(adam.sigma_pr, plain.sigma_pr);
+  assert.deepEqual([adam.sigma_alpha, adam.bias_per_step, adam.alpha_critical], [null, null, null]);
+  assert.match(await call("exact", { rule: "zap" }), /linear update rules only/);
+  for (const method of ["theory", "exact", "simulate", "tune"])
+    assert.match(await call(method, { model: "baird", rule: "newton" }), /^Error: rule: .* singular/);
 });
 
 test("offset, warm-up and cap are folded away unless they are given", async (t) => {

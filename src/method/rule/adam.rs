@@ -14,7 +14,7 @@ use std::rc::Rc;
 const BETA1: Param = Param {
     key: "adam_beta1",
     symbol: "β_1",
-    label: "Memory of the field",
+    label: "Memory of f",
     help: "Adam’s running mean of f keeps this share of itself at each step.",
     kind: Kind::Number(Range::real(0.0, 0.999999, Slider::None)),
     default: "0.9",
@@ -23,7 +23,7 @@ const BETA1: Param = Param {
 const BETA2: Param = Param {
     key: "adam_beta2",
     symbol: "β_2",
-    label: "Memory of its square",
+    label: "Memory of f²",
     help: "Adam’s running mean of f² keeps this share of itself at each step.",
     kind: Kind::Number(Range::real(0.0, 0.999999, Slider::None)),
     default: "0.999",

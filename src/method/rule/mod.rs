@@ -27,7 +27,7 @@ pub const KIND: Param = Param {
     key: "rule",
     symbol: "",
     label: "Update rule",
-    help: "How each step turns the field f, which is minus the gradient, into a move.",
+    help: "How each step turns the field f, which is minus the gradient, into a move. Newton divides it by the true slope at θ*, Zap by an estimate of that, and Adam by its recent size.",
     kind: Kind::Choice(menu::<dyn Update>),
     default: "plain",
 };

@@ -12,7 +12,7 @@ use wide::f64x2;
 
 pub const KIND: Recipe<dyn Update> = Recipe {
     id: "newton",
-    title: "Newton, with the true slope",
+    title: "Newton",
     equation: "θ_n = θ_{n−1} − α_n(A^*)^{−1}f",
     params: &[],
     shared: &[],

@@ -26,7 +26,7 @@ const BLOCK: usize = 4;
 
 pub const KIND: Recipe<dyn Update> = Recipe {
     id: "zap",
-    title: "Zap, with a learnt slope",
+    title: "Zap",
     equation: "θ_n = θ_{n−1} − α_n Â^{−1}f,\\;Â ≈ mean\\,∂f",
     params: &[],
     shared: &[],

@@ -1,9 +1,11 @@
-//! Fast paths: kernels for the plain rule on some models, and for Newton's where its gain can be worked into their
-//! tables. Each is here only while it beats the general kernel by 1.3 times in WebAssembly, and so is each size that it is compiled for.
+//! Fast paths: kernels for the plain rule on some models, for Newton's where its gain can be worked into their tables,
+//! and for Zap on TD learning. Each is here only while it beats the general kernel by 1.3 times in WebAssembly, and so is
+//! each size that it is compiled for.
 
 mod dense;
 mod rank_one;
 mod rows;
+mod shared_gain;
 mod sparse;
 mod tables;
 
@@ -21,6 +23,7 @@ use crate::unrolled;
 use dense::Dense;
 use rank_one::RankOne;
 use rows::Rows;
+use shared_gain::SharedGain;
 use sparse::Sparse;
 use tables::Tables;
 use wide::f64x2;
@@ -38,6 +41,10 @@ pub fn choose<'a>(problem: &'a Problem, rule: &Rule, runs: usize) -> Option<Box<
     let gain = match rule.divisor() {
         _ if rule.is_plain() => None,
         Divisor::TrueSlope if form.is_linear() => Some(rule.filter(&problem.a_star()?)?.gain),
+        Divisor::SampledSlope => {
+            let Form::Temporal(model) = form else { return None };
+            return Some(Box::new(SharedGain::new(problem, model, rule)));
+        }
         _ => return None,
     };
     let gain = gain.as_ref();

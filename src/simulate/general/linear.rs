@@ -88,8 +88,8 @@ pub struct TemporalField {
     transitions: Vec<f64>,
     /// The length of the trace, or 0 without one.
     traced: usize,
-    /// Room for the two factors of the slope: the gradient, and then the features or their trace.
-    factors: Vec<Lanes>,
+    /// Room for each run's transition.
+    gathered: Vec<Lanes>,
 }
 
 /// The numbers of a transition that come before its gradient.
@@ -104,7 +104,7 @@ impl TemporalField {
             transitions.extend(&model.features[transition.from]);
         }
         let traced = if model.lambda > 0.0 { problem.dim() } else { 0 };
-        Self { transitions, traced, factors: bytemuck::zeroed_vec(2 * problem.dim()) }
+        Self { transitions, traced, gathered: bytemuck::zeroed_vec(SCALARS + 2 * problem.dim()) }
     }
 
     /// Nominal nanoseconds for one run.
@@ -112,35 +112,63 @@ impl TemporalField {
         1.0 + dim as f64
     }
 
-    /// It comes before the field, which moves the trace on.
+    /// One step, for a kernel that has its own θ. Fills in the slope, and in place of the field the vector that the
+    /// difference multiplies. Moves the trace on.
     #[inline(never)]
-    fn fill_slope(&mut self, tile: &mut Tile, states: &Lanes) {
-        let dim = tile.theta.len();
-        let length = SCALARS + 2 * dim;
+    pub fn factor(&mut self, tile: &mut Tile, states: &Lanes) -> Difference<'_> {
+        let dim = tile.field.len();
         let width = tile.width();
+        let length = self.gathered.len();
         for pair in 0..width {
             let [first, second] = indices(states[pair]);
-            let first = &self.transitions[first * length + SCALARS..][..2 * dim];
-            let second = &self.transitions[second * length + SCALARS..][..2 * dim];
-            for (factor, (&first, &second)) in self.factors.iter_mut().zip(first.iter().zip(second)) {
-                factor[pair] = [first, second].into();
+            let first = self.transitions[first * length..][..length].as_chunks::<2>().0;
+            let second = self.transitions[second * length..][..length].as_chunks::<2>().0;
+            for (out, (first, second)) in self.gathered.as_chunks_mut::<2>().0.iter_mut().zip(first.iter().zip(second)) {
+                out[0][pair] = [first[0], second[0]].into();
+                out[1][pair] = [first[1], second[1]].into();
             }
         }
-        let (gradient, features) = self.factors.split_at_mut(dim);
-        for (features, trace) in features.iter_mut().zip(&tile.memory) {
-            features[..width].iter_mut().zip(trace).for_each(|(feature, trace)| *feature += *trace);
-        }
-        for (row, features) in tile.slope.chunks_exact_mut(dim).zip(&*features) {
-            for (slope, gradient) in row.iter_mut().zip(&*gradient) {
-                in_fours(
-                    &mut slope[..width],
-                    [features, gradient, gradient],
-                    #[inline(always)]
-                    |_, [feature, gradient, _]| feature * gradient,
-                );
+        let (gradient, features) = self.gathered[SCALARS..].split_at(dim);
+        tile.field.copy_from_slice(features);
+        for (direction, trace) in tile.field.iter_mut().zip(&mut tile.memory) {
+            for pair in 0..width {
+                direction[pair] += trace[pair];
+                trace[pair] = direction[pair] * self.gathered[1][pair];
             }
+        }
+        for (row, direction) in tile.slope.chunks_exact_mut(dim).zip(&tile.field) {
+            row.iter_mut().zip(gradient).for_each(|(slope, gradient)| multiply(&mut slope[..width], direction, gradient));
+        }
+        Difference { at_root: &self.gathered[0], gradient }
+    }
+
+    /// The field together with its slope.
+    #[inline(never)]
+    fn evaluate_by_factors(&mut self, tile: &mut Tile, states: &Lanes) {
+        let width = tile.width();
+        let Difference { at_root, gradient } = self.factor(tile, states);
+        for pair in 0..width {
+            let terms = gradient.iter().zip(&tile.theta).map(|(gradient, error)| gradient[pair] * error[pair]);
+            let difference = terms.fold(at_root[pair], |sum, term| sum + term);
+            tile.field.iter_mut().for_each(|field| field[pair] *= difference);
         }
     }
+}
+
+/// The temporal difference is `at_root` plus the product of `gradient` and the error.
+pub struct Difference<'a> {
+    pub at_root: &'a Lanes,
+    pub gradient: &'a [Lanes],
+}
+
+#[inline(always)]
+fn multiply(out: &mut [f64x2], left: &Lanes, right: &Lanes) {
+    in_fours(
+        out,
+        [left, right, right],
+        #[inline(always)]
+        |_, [left, right, _]| left * right,
+    );
 }
 
 impl TileField for TemporalField {
@@ -151,7 +179,7 @@ impl TileField for TemporalField {
     fn evaluate(&mut self, tile: &mut Tile, noise: &[Lanes]) {
         let states = &noise[0];
         if !tile.slope.is_empty() {
-            self.fill_slope(tile, states);
+            return self.evaluate_by_factors(tile, states);
         }
         let dim = tile.theta.len();
         let length = SCALARS + 2 * dim;

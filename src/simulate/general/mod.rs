@@ -2,7 +2,7 @@
 //! lane, takes the steps there, and turns the tile back.
 
 mod check;
-mod linear;
+pub(super) mod linear;
 mod small;
 
 pub use check::check_rule;
@@ -121,7 +121,7 @@ impl<'a> General<'a> {
     /// Takes up to a tile of runs through a segment. `noise` has what `TileField::evaluate` takes, for each place of
     /// the round.
     pub fn take_steps(&mut self, cohort: &mut Cohort, noise: &[Lanes], segment: &Segment) {
-        self.load(cast_slice(cohort.records));
+        self.load(cohort.records);
         let steps = || segment.steps.clone();
         let per_step = noise.len() / cohort.alphas.len();
         if let Some(fused) = self.fused {
@@ -135,7 +135,7 @@ impl<'a> General<'a> {
             }
         }
         self.field.mark_undefined(&mut self.tile);
-        self.store(cast_slice_mut(cohort.records), segment);
+        self.store(cohort.records, segment);
     }
 
     fn step(&mut self, n: u64, alpha: f64, weight: f64, noise: &[Lanes]) {
@@ -145,9 +145,10 @@ impl<'a> General<'a> {
         move_and_add(theta, &mut self.sum, direction, *pairs, alpha, weight);
     }
 
-    fn load(&mut self, records: &[f64]) {
+    fn load(&mut self, records: &[f64x2]) {
         let layout = self.layout();
-        let records = records.chunks_exact(2 * layout.width);
+        layout.read_memory(records, self.tile.memory.iter_mut().chain(&mut self.rule_memory));
+        let records = cast_slice::<_, f64>(records).chunks_exact(2 * layout.width);
         self.tile.pairs = records.len().div_ceil(2);
         for (i, origin) in self.origin.iter().enumerate() {
             for (theta, record) in by_run_mut(&mut self.tile.theta[i]).iter_mut().zip(records.clone()) {
@@ -155,15 +156,12 @@ impl<'a> General<'a> {
             }
             self.sum[i] = [f64x2::ZERO; PAIRS];
         }
-        for (at, lanes) in (layout.memory_at()..).zip(self.tile.memory.iter_mut().chain(&mut self.rule_memory)) {
-            for (value, record) in by_run_mut(lanes).iter_mut().zip(records.clone()) {
-                *value = record[at];
-            }
-        }
     }
 
-    fn store(&self, records: &mut [f64], segment: &Segment) {
+    fn store(&self, records: &mut [f64x2], segment: &Segment) {
         let layout = self.layout();
+        layout.write_memory(records, self.tile.memory.iter().chain(&self.rule_memory));
+        let records: &mut [f64] = cast_slice_mut(records);
         let total_weight = segment.total_weight();
         for (i, origin) in self.origin.iter().enumerate() {
             let reached = by_run(&self.tile.theta[i]).iter().zip(by_run(&self.sum[i]));
@@ -171,11 +169,6 @@ impl<'a> General<'a> {
                 record[i] = theta - origin;
                 let sum = &mut record[layout.sum_at() + i];
                 *sum = *sum * segment.carry + (added - origin * total_weight);
-            }
-        }
-        for (at, lanes) in (layout.memory_at()..).zip(self.tile.memory.iter().chain(&self.rule_memory)) {
-            for (value, record) in by_run(lanes).iter().zip(records.chunks_exact_mut(2 * layout.width)) {
-                record[at] = *value;
             }
         }
     }

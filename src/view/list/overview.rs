@@ -1,7 +1,7 @@
 //! The paper's Figs. 1 and 2.
 
 use crate::exact::Mode;
-use crate::math::{norm, steps::window, trace};
+use crate::math::{norm, trace};
 use crate::method::rule::Divisor;
 use crate::method::schedule::PowerLaw;
 use crate::model;
@@ -145,8 +145,8 @@ fn average_error(scene: &Scene) -> Plot {
         }
     }
     if let Some(optimum) = yardstick(scene) {
-        let curve = theory_over_n(scene, &plot, |n| optimum - window(scene.burn_in(), n).log10());
-        plot.add(yardstick_curve(scene, "Optimum $tr\\,Σ^{PR}/w$", curve));
+        let curve = theory_over_n(scene, &plot, |n| optimum - log(n));
+        plot.add(yardstick_curve(scene, "Optimum $tr\\,Σ^{PR}/n$", curve));
     }
     add_errors(&mut plot, scene, Average, scene.burn_in());
     plot.fit(&anchors, if scene.schedule().power_law().is_some() { [1.0, 1.0] } else { [1.0, 3.0] })

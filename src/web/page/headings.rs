@@ -1,14 +1,17 @@
-//! The page's standing words on what it shows, which follow the schedule and the average.
+//! The page's standing words on what it shows, which follow the method.
 
 use crate::method::Method;
 
-const RECURSION: &str = "$θ_n = θ_{n−1} + α_n f(θ_{n−1}, Φ_n)$";
-
 pub fn recursion(method: &Method) -> String {
-    if method.schedule.is_plain_power_law() {
-        format!("{RECURSION} with $α_n = α_0 n^{{−ρ}}$")
+    let recursion = if method.rule.is_plain() {
+        "$θ_n = θ_{n−1} + α_n f(θ_{n−1}, Φ_n)$".into()
     } else {
-        format!("{RECURSION} with $α_n$ from the schedule “{}”", method.schedule.kind().title)
+        format!("$θ_n = θ_{{n−1}} + α_n d_n$ by the rule “{}”,", method.rule.kind().title)
+    };
+    if method.schedule.is_plain_power_law() {
+        format!("{recursion} with $α_n = α_0 n^{{−ρ}}$")
+    } else {
+        format!("{recursion} with $α_n$ from the schedule “{}”", method.schedule.kind().title)
     }
 }
 

@@ -212,6 +212,7 @@ impl Shell {
                 texts.iter().for_each(|text| parent.add(&el(tag).with_markup(text)))
             });
         }
+        self.actions.flag("data-remedy", page.actions.iter().any(|action| action.is_remedy));
         self.actions.rebuild(&page.actions.iter().map(|action| action.label.as_str()).collect::<String>(), |parent| {
             for (index, action) in page.actions.iter().enumerate() {
                 parent.add(
