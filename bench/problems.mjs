@@ -63,7 +63,9 @@ function startLoops() {
     /** @type {(task: StepsizeLab.Scenario) => Promise<{ ms: number, finals: number[][][] }>} */
     async run(task) {
       python.stdin.write(`${JSON.stringify(task)}\n`);
-      return JSON.parse((await lines.next()).value);
+      const { value: answer } = await lines.next();
+      if (answer === undefined) throw new Error("loops.py ended without an answer");
+      return JSON.parse(answer);
     },
     stop: () => python.stdin.end(),
   };

@@ -4,11 +4,11 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 TOOLS=${STEPSIZE_LAB_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/stepsize-lab}
 WASM=wasm32-unknown-unknown
-TRUNK_VERSION=0.21.14
-BINARYEN_VERSION=121
+TRUNK_VERSION=0.22.1
+OLDEST_NODE=26
 OLDEST_BINARYEN=117
 BINDGEN_VERSION=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
-export PATH="$TOOLS/toolchain/bin:$TOOLS/wasm-bindgen-$BINDGEN_VERSION/bin:$TOOLS/trunk/bin:$PATH"
+export PATH="$TOOLS/wasm-bindgen-$BINDGEN_VERSION/bin:$TOOLS/trunk/bin:$PATH"
 export PATH="$TOOLS/binaryen/bin:$TOOLS/binaryen/node_modules/.bin:$PATH"
 
 # Otherwise the app would hold the home directory of whoever built it, in the places of its panics. Cargo splits this at spaces.
@@ -47,9 +47,8 @@ from_conda() {
   micromamba create --yes --quiet --prefix "$TOOLS/$name" --channel conda-forge "$@" && hash -r
 }
 
-# Whether Trunk is new enough to read Trunk.toml.
 trunk_works() {
-  [[ $(trunk --version 2>/dev/null) =~ ^trunk\ ([0-9]+)\.([0-9]+) ]] && ((BASH_REMATCH[1] > 0 || BASH_REMATCH[2] >= 21))
+  [[ $(trunk --version 2>/dev/null) =~ ^trunk\ ([0-9]+)\.([0-9]+) ]] && ((BASH_REMATCH[1] > 0 || BASH_REMATCH[2] >= 22))
 }
 
 download_trunk() {
@@ -61,18 +60,13 @@ download_trunk() {
     tar -xz -C "$TOOLS/trunk/bin" trunk
 }
 
-# Trunk's lock file holds libdeflate 1.23, which asks for the target `evex512` unless the macro says that it is already
-# on. GCC 16 has dropped that target.
 build_trunk() {
-  local flags=${CFLAGS:-}
-  "${CC:-cc}" -mevex512 -Werror -E -x c /dev/null >/dev/null 2>&1 || flags+=" -D__EVEX512__"
   say "Building Trunk, which takes a few minutes, once"
-  CFLAGS=$flags cargo install --force --locked trunk --version $TRUNK_VERSION --root "$TOOLS/trunk"
+  cargo install --force --locked trunk --version $TRUNK_VERSION --root "$TOOLS/trunk"
 }
 
 need_trunk() {
   trunk_works && return
-  have micromamba && from_conda trunk trunk=$TRUNK_VERSION && trunk_works && return
   have curl && download_trunk && hash -r && trunk_works && return
   build_trunk && hash -r && trunk_works && return
   fail "Install Trunk $TRUNK_VERSION (https://github.com/trunk-rs/trunk/releases), and try again."
@@ -86,14 +80,14 @@ wasm_opt_works() {
 
 need_wasm_opt() {
   wasm_opt_works && return
-  have micromamba && from_conda binaryen binaryen=$BINARYEN_VERSION && wasm_opt_works && return
+  have micromamba && from_conda binaryen "binaryen>=$OLDEST_BINARYEN" && wasm_opt_works && return
   # Trunk downloads its own, but only if it finds none.
   have wasm-opt || return 0
   local old
   old="$(command -v wasm-opt) ($(wasm-opt --version 2>&1 || true))"
   if have npm; then
-    say "Installing Binaryen $BINARYEN_VERSION with npm, since $old is too old"
-    npm install --no-audit --no-fund --prefix "$TOOLS/binaryen" binaryen@$BINARYEN_VERSION && wasm_opt_works && return
+    say "Installing Binaryen with npm, since $old is too old"
+    npm install --no-audit --no-fund --prefix "$TOOLS/binaryen" binaryen && wasm_opt_works && return
   fi
   fail "$old is too old for this build. Install Binaryen $OLDEST_BINARYEN or later, or take this one off PATH, and try again."
 }
@@ -101,10 +95,7 @@ need_wasm_opt() {
 need_build_tools() {
   if ! [ -d "$(rustc --print target-libdir --target $WASM 2>/dev/null)" ]; then
     say "Adding Rust's WebAssembly target"
-    if ! rustup target add $WASM; then
-      have micromamba || fail "Install Rust with rustup (https://rustup.rs), or install micromamba, and try again."
-      from_conda toolchain rust=1.96.0 rust-std-$WASM=1.96.0
-    fi
+    rustup target add $WASM || fail "Install Rust with rustup (https://rustup.rs), and try again."
   fi
   need_wasm_opt
   need_trunk
@@ -116,7 +107,9 @@ need_build_tools() {
 }
 
 need_node() {
-  have npm || install_package npm nodejs || fail "Install Node.js 20 or later, and try again."
+  if ! [[ $(node --version 2>/dev/null) =~ ^v([0-9]+) ]] || ((BASH_REMATCH[1] < OLDEST_NODE)); then
+    fail "Install Node.js $OLDEST_NODE or later (https://nodejs.org), and try again."
+  fi
   if ! [ node_modules/.package-lock.json -nt package-lock.json ]; then
     say "Installing the JavaScript test tools"
     npm ci --no-audit --no-fund

@@ -26,6 +26,7 @@ jobs:
         with:
           path: ~/.cache/stepsize-lab
           key: tools-${{ hashFiles('scripts/setup.sh') }}
+      - run: rustup update stable
       - run: scripts/build
       - uses: actions/upload-pages-artifact@v5
         with:

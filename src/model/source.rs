@@ -28,7 +28,7 @@ impl Source {
     pub fn new(spec: &Spec, values: &Values) -> Self {
         let own = values.only(spec.params.iter().filter(|param| !is_table(param)));
         Self {
-            settings: postcard::to_allocvec(&(spec.id, own)).unwrap_or_default().into(),
+            settings: postcard::to_vec(&(spec.id, own)).unwrap_or_default().into(),
             table: spec.params.iter().find_map(|param| values.table(param)).cloned(),
         }
     }

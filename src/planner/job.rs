@@ -169,7 +169,7 @@ impl Job for SplitNoise {
 }
 
 fn encode(message: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(message).unwrap_or_default()
+    postcard::to_vec(message).unwrap_or_default()
 }
 
 pub fn encode_job(job: impl Job) -> Vec<u8> {

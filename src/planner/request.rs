@@ -51,7 +51,7 @@ impl Request {
             text: new_table.map(|table| table.text.as_str()),
             job_bytes: self.job.len(),
         };
-        [&postcard::to_allocvec(&heading).unwrap_or_default()[..], &self.job, &self.source.settings].concat()
+        [&postcard::to_vec(&heading).unwrap_or_default()[..], &self.job, &self.source.settings].concat()
     }
 
     /// The encoded job in a message, and its model.

@@ -61,13 +61,17 @@ impl Layout {
 
     /// Copies number `at` of each record to its run's lane.
     pub fn read(self, records: &[f64x2], at: usize, lanes: &mut Lanes) {
-        for (value, record) in by_run_mut(lanes).iter_mut().zip(cast_slice::<_, f64>(records).chunks_exact(2 * self.width)) {
+        for (value, record) in
+            by_run_mut(lanes).iter_mut().zip(cast_slice::<_, f64>(records).chunks_exact(2 * self.width))
+        {
             *value = record[at];
         }
     }
 
     pub fn write(self, records: &mut [f64x2], at: usize, lanes: &Lanes) {
-        for (value, record) in by_run(lanes).iter().zip(cast_slice_mut::<_, f64>(records).chunks_exact_mut(2 * self.width)) {
+        for (value, record) in
+            by_run(lanes).iter().zip(cast_slice_mut::<_, f64>(records).chunks_exact_mut(2 * self.width))
+        {
             record[at] = *value;
         }
     }

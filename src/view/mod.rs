@@ -124,8 +124,11 @@ pub fn render(scenario: &Scenario, results: &Results) -> Option<Page> {
         let scene = match Study::new(scenario, results)? {
             Ok(study) => Scene::new(study),
             Err(why) => {
-                let plain =
-                    Action { label: "Use the plain rule".into(), changes: vec![rule::KIND.set_to(rule::KIND.default)], is_remedy: true };
+                let plain = Action {
+                    label: "Use the plain rule".into(),
+                    changes: vec![rule::KIND.set_to(rule::KIND.default)],
+                    is_remedy: true,
+                };
                 return Some(Page {
                     actions: (!scenario.method.rule.is_plain()).then_some(plain).into_iter().collect(),
                     panels: vec![Plot::excused("failure", "No result", &why).full_width().into()],

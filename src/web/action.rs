@@ -58,7 +58,7 @@ const PROPERTY: &str = "action";
 
 impl Action {
     pub fn assign_to(&self, button: &El) {
-        let bytes = postcard::to_allocvec(self).unwrap_or_default();
+        let bytes = postcard::to_vec(self).unwrap_or_default();
         button.set_property(PROPERTY, Uint8Array::from(&bytes[..]));
     }
 

@@ -173,7 +173,7 @@ fn pausing_changes_nothing() {
     let (problem, mut rows) = (problem(&scenario), Vec::new());
     while !run.is_done() {
         rows.extend(run.advance(&problem, 1e4).unwrap().0);
-        run = postcard::from_bytes(&postcard::to_allocvec(&run).unwrap()).unwrap();
+        run = postcard::from_bytes(&postcard::to_vec(&run).unwrap()).unwrap();
     }
     assert_eq!(rows, whole);
 }

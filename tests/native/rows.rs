@@ -151,7 +151,9 @@ fn each_pass_of_a_shuffle_takes_every_row_once_and_in_no_preferred_order() {
         // The gap from one row of a pass to the next, which is uniform in a fair shuffle.
         let mut gaps = vec![0.0; rows];
         for pass in draws.chunks_mut(rows) {
-            pass.chunks_exact(2).for_each(|pair| gaps[(pair[1] - pair[0] + rows as f64) as usize % rows] += 1.0);
+            for [first, second] in pass.as_chunks().0 {
+ gaps[(second - first + rows as f64) as usize % rows] += 1.0;
+ }
             pass.sort_by(f64::total_cmp);
             assert!(pass.iter().enumerate().all(|(place, &row)| row == place as f64), "{rows}");
         }

@@ -73,7 +73,13 @@ impl SharedGain {
 /// One step of one cohort, along `direction` times its temporal difference. Never inlined, so that a browser gives its
 /// loops all the registers.
 #[inline(never)]
-fn take_step(state: &mut [Lanes], difference: &Difference, direction: &[Lanes], pairs: usize, [alpha, weight]: [f64; 2]) {
+fn take_step(
+    state: &mut [Lanes],
+    difference: &Difference,
+    direction: &[Lanes],
+    pairs: usize,
+    [alpha, weight]: [f64; 2],
+) {
     let (errors, sums) = state.split_at_mut(direction.len());
     for first in (0..pairs.min(difference.at_root.len())).step_by(HELD) {
         let first = first % difference.at_root.len() / HELD * HELD;

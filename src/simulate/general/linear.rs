@@ -123,7 +123,8 @@ impl TemporalField {
             let [first, second] = indices(states[pair]);
             let first = self.transitions[first * length..][..length].as_chunks::<2>().0;
             let second = self.transitions[second * length..][..length].as_chunks::<2>().0;
-            for (out, (first, second)) in self.gathered.as_chunks_mut::<2>().0.iter_mut().zip(first.iter().zip(second)) {
+            for (out, (first, second)) in self.gathered.as_chunks_mut::<2>().0.iter_mut().zip(first.iter().zip(second))
+            {
                 out[0][pair] = [first[0], second[0]].into();
                 out[1][pair] = [first[1], second[1]].into();
             }
@@ -137,7 +138,9 @@ impl TemporalField {
             }
         }
         for (row, direction) in tile.slope.chunks_exact_mut(dim).zip(&tile.field) {
-            row.iter_mut().zip(gradient).for_each(|(slope, gradient)| multiply(&mut slope[..width], direction, gradient));
+            row.iter_mut()
+                .zip(gradient)
+                .for_each(|(slope, gradient)| multiply(&mut slope[..width], direction, gradient));
         }
         Difference { at_root: &self.gathered[0], gradient }
     }

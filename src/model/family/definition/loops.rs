@@ -73,7 +73,6 @@ fn scale(vectors: &mut [f64x2], factor: f64) {
 impl<M: Compiled<D>, const D: usize> Fused for Looped<M, D> {
     /// The even and the odd vectors take turns: while one half steps, the other works out its slow part, and neither
     /// waits for the other.
-    #[expect(clippy::needless_range_loop, reason = "plain indices are known to be in bounds, and need no checks")]
     fn take_plain_steps(&self, tile: &mut Tile, sum: &mut [Lanes], alphas: &[f64], fades: &[f64], noise: &[Lanes]) {
         let model = &self.0;
         let half = tile.width().div_ceil(2);
