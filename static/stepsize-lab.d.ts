@@ -99,6 +99,11 @@ declare namespace StepsizeLab {
     /** Under the rule; null for Zap and Adam. For a nonlinear model, that of its linear part at θ*. */
     alpha_critical: number | null;
     assumptions: { name: string; verdict: "holds" | "fails" | "cannot be checked"; reason: string }[];
+    /**
+     * For a formula with `z`, whose means are numerical integrals: the largest error in a coordinate of θ*, and that in
+     * a limit as a share of its size. Both are estimates, from doing the work again with a coarser rule.
+     */
+    accuracy: { theta_star: number; limits: number | null } | null;
     /** Why the limits are null, if they are. */
     why_no_limits: string | null;
   }

@@ -24,7 +24,7 @@ use crate::experiment::{Row, Setup};
 use crate::math::steps::ROUND;
 use crate::method::{Rule, Schedule};
 use crate::model::Model;
-use crate::noise::{Drawn, Order};
+use crate::noise::Order;
 use crate::problem::Problem;
 use apart::Apart;
 use cyclic::Cyclic;
@@ -54,7 +54,7 @@ pub fn obstacle(model: &dyn Model, rule: &Rule) -> Option<&'static str> {
     } else if !rule.is_linear() {
         Some(RULE_NOT_LINEAR)
     } else {
-        (model.noise().and_then(Drawn::passes) == Some(Order::Shuffled)).then_some(SHUFFLED)
+        (model.passes() == Some(Order::Shuffled)).then_some(SHUFFLED)
     }
 }
 
@@ -64,7 +64,7 @@ pub fn is_always_light(problem: &Problem) -> bool {
 }
 
 fn is_cyclic(problem: &Problem) -> bool {
-    problem.model.noise().and_then(Drawn::passes) == Some(Order::Cyclic)
+    problem.model.passes() == Some(Order::Cyclic)
 }
 
 /// A leap that fails has often iterated to its limit, so it is priced as this many.

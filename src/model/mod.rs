@@ -15,7 +15,7 @@ use crate::input::Checked;
 use crate::input::param::{Kind, Param, Value, Values};
 use crate::math::jet::{Jet, Line};
 use crate::math::{Matrix, chain::Chain};
-use crate::noise::Drawn;
+use crate::noise::{Drawn, Order};
 use family::batch::{Batched, DrawnLinear};
 use family::regression::{Regression, TableFit};
 use family::temporal::Temporal;
@@ -119,6 +119,11 @@ pub trait Model {
 
     fn noise(&self) -> Option<Drawn> {
         self.draws().map(Draws::law)
+    }
+
+    /// The order of a table's rows, if they come in passes.
+    fn passes(&self) -> Option<Order> {
+        self.noise()?.passes()
     }
 
     /// Whether there is a trace. Then `field` is the steady mean.

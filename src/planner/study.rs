@@ -10,6 +10,7 @@ use crate::math::steps::in_order;
 use crate::math::trace;
 use crate::method::rule::Divisor;
 use crate::method::{Rule, Schedule};
+use crate::noise::Order;
 use crate::scenario::{Entries, Scenario};
 use crate::simulate::Sampling;
 use crate::theory::claims::Claims;
@@ -102,6 +103,11 @@ impl<'a> Study<'a> {
 
     pub fn is_linear(&self) -> bool {
         self.scenario.model.form().is_linear()
+    }
+
+    /// The order of a table's rows, if they come in passes.
+    pub fn passes(&self) -> Option<Order> {
+        self.scenario.model.passes()
     }
 
     pub fn why_not_exact(&self) -> Option<&'static str> {

@@ -165,7 +165,7 @@ impl Problem {
                 "With λ above 0 the eligibility trace takes infinitely many values, so only simulation applies.".into(),
             );
         }
-        if self.model.noise().and_then(Drawn::passes).is_some() {
+        if self.model.passes().is_some() {
             return Err(IN_PASSES.into());
         }
         if self.slope.is_none() {

@@ -38,7 +38,7 @@ pub const THETA0: Param = Param {
     key: "theta0",
     symbol: "θ_0",
     label: "Centre of the start",
-    help: "The mean of the starting point. Left empty, it is θ*.",
+    help: "The mean of the starting point. Left empty, it is θ*, unless the model has a usual start of its own.",
     kind: Kind::Point,
     default: "",
 };

@@ -3,7 +3,6 @@
 use crate::experiment::Setup;
 use crate::math::{Matrix, Rows, add_scaled, column, significant};
 use crate::method::Schedule;
-use crate::noise::Drawn;
 use crate::problem::Problem;
 use crate::simulate::reference::Run;
 use serde::{Deserialize, Serialize};
@@ -133,7 +132,7 @@ pub fn noise_sums(problem: &Problem, setup: &Setup, steps: &Schedule, seed: u64)
     if problem.model.has_trace() || !problem.mixing.law.unique {
         return Err("The decomposition solves Poisson's equation, which needs a finite chain that mixes: here λ is above 0, or the chain never moves.".into());
     }
-    if problem.model.noise().and_then(Drawn::passes).is_some() {
+    if problem.model.passes().is_some() {
         return Err("The decomposition is worked out for independent rows only. Over a whole pass the noise adds up to zero, so no part of it wanders.".into());
     }
     let of_rule = setup.rule.slope_entries(problem.dim()) / 4;

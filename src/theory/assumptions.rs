@@ -55,7 +55,7 @@ pub fn check(problem: &Problem, hurwitz: Option<bool>) -> Vec<Assumption> {
         match number {
         3 if !problem.has_root() => Some("The mean flow has no single equilibrium.".into()),
         3 if hurwitz == Some(false) && is_linear => Some("The mean flow does not converge to θ*.".into()),
-        4 if model.noise().and_then(Drawn::passes).is_some() => Some(
+        4 if model.passes().is_some() => Some(
             "The rows come in passes, so the noise is periodic. The formulas can still be evaluated, but the paper's proofs do not cover them.".into(),
         ),
         4 if !problem.mixing.law.unique => Some("The chain is reducible.".into()),

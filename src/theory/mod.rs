@@ -166,7 +166,7 @@ fn limits(problem: &Problem, slope: Option<&Slope>, rule: &Rule) -> Result<Limit
         Err(Obstacle::Stuck)
     } else if problem.model.has_trace() {
         Err(Obstacle::Trace)
-    } else if !rule.is_plain() && problem.model.noise().and_then(Drawn::passes).is_some() {
+    } else if !rule.is_plain() && problem.model.passes().is_some() {
         Err(Obstacle::PassesUnderRule)
     } else {
         Limits::new(problem, &drive, gain)

@@ -8,6 +8,7 @@ use super::quantity::{runs_label, setting_label};
 use crate::exact::Mode;
 use crate::input::number::short;
 use crate::math::{evenly, insert_in_order, significant, trace};
+use crate::noise::Order;
 use crate::planner::sweep::Knob;
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
 use crate::theory::claims::{BIAS_PROVED_BELOW, is_papers_method};
@@ -106,7 +107,17 @@ pub fn claim_over_n(
     label: &str,
     hue: Hue,
 ) -> Option<Series> {
-    theory(scene, label, hue, claims.standing(claim), theory_over_n(scene, plot, |n| claims.at(claim, n)))
+    let points = has_curve(scene, claim).then(|| theory_over_n(scene, plot, |n| claims.at(claim, n)))?;
+    theory(scene, label, hue, claims.standing(claim), points)
+}
+
+/// Rows in passes have no variance in the limit. In the file's order, the iterate's error also repeats with each pass.
+pub fn has_curve(scene: &Scene, claim: Claim) -> bool {
+    match claim {
+        Claim::Variance | Claim::IterateVariance => scene.passes().is_none(),
+        Claim::IterateBias => scene.passes() != Some(Order::Cyclic),
+        Claim::Bias | Claim::Mse => true,
+    }
 }
 
 /// The average's bias over the steps that `plot` spans, if the theory gives it any.

@@ -42,6 +42,8 @@ fn outlook(scene: &Scene, claims: &Claims) -> Option<String> {
         return Some("The steps overshoot so far that rounding alone swamps the average.".into());
     }
     match claims.papers_rho() {
+        // The limits leave out all the variance of rows in passes, so they cannot say what dominates.
+        _ if scene.passes().is_some() => exact.and_then(|exact| final_error(scene, claims, Some(exact))),
         Some(rho) => Some(papers_outlook(scene, claims, rho, exact)),
         None => final_error(scene, claims, exact),
     }

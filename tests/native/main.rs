@@ -22,6 +22,7 @@ mod lifts;
 mod methods;
 mod methods_shown;
 mod noise;
+mod noise_shown;
 mod nonlinear_intervals;
 mod normals;
 mod one_run;

@@ -152,8 +152,8 @@ fn each_pass_of_a_shuffle_takes_every_row_once_and_in_no_preferred_order() {
         let mut gaps = vec![0.0; rows];
         for pass in draws.chunks_mut(rows) {
             for [first, second] in pass.as_chunks().0 {
- gaps[(second - first + rows as f64) as usize % rows] += 1.0;
- }
+                gaps[(second - first + rows as f64) as usize % rows] += 1.0;
+            }
             pass.sort_by(f64::total_cmp);
             assert!(pass.iter().enumerate().all(|(place, &row)| row == place as f64), "{rows}");
         }

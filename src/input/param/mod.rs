@@ -52,7 +52,7 @@ pub enum Kind {
     /// Rows of letters. The function checks them, and writes them in their one form.
     Map(fn(&str) -> Result<String, String>),
     Vector,
-    /// A value of θ. Left empty, it is θ*.
+    /// A value of θ. Left empty, it is the model's usual start.
     Point,
     /// A matrix, or a list of matrices.
     Matrix,

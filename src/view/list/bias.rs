@@ -9,7 +9,7 @@ use crate::planner::query::Query;
 use crate::planner::results::Urgency;
 use crate::planner::study::Answers;
 use crate::plot::{Axis, Hue, Plot, Series, Standing, Style};
-use crate::simulate::Sampling;
+use crate::simulate::{Sampling, has_target};
 use crate::theory::claims::standing_of_steps;
 use crate::theory::{NoiseClass, series::BiasSeries};
 use crate::view::display::ORDER;
@@ -55,7 +55,7 @@ fn render(scene: &Scene) -> Vec<Panel> {
     let plots = [
         finish(of_iterate(scene, claims, series), Iterate),
         finish(of_average(scene, claims), Average),
-        finish(of_target(scene, claims), Target),
+        if has_target(&*scene.scenario.model) { finish(of_target(scene, claims), Target) } else { without_target() },
         constant_step(scene, claims, series),
     ];
     plots.map(Panel::from).into()
@@ -104,9 +104,15 @@ fn of_average(scene: &Scene, claims: Option<&Claims>) -> Plot {
     plot
 }
 
+const TARGET_TITLE: &str = "Target bias: the mean field, averaged";
+
+fn without_target() -> Plot {
+    let why = "This model’s mean field is a long sum, over its rows or its normals. Taking it along every run would be too slow.";
+    Plot::excused("target", TARGET_TITLE, why)
+}
+
 fn of_target(scene: &Scene, claims: Option<&Claims>) -> Plot {
-    let title = "Target bias: the mean field, averaged";
-    let mut plot = plot_over_n(scene, "target", title, Axis::log("$‖$mean of $f̄(θ)‖$"), Target);
+    let mut plot = plot_over_n(scene, "target", TARGET_TITLE, Axis::log("$‖$mean of $f̄(θ)‖$"), Target);
     let Some(claims) = claims else { return plot };
     if norm(&claims.limits.upsilon) > 0.0 {
         let target = |n| (claims.mean_step(n) * norm(&claims.limits.upsilon)).log10();
@@ -156,6 +162,10 @@ fn constant_step(scene: &Scene, claims: Option<&Claims>, series: Expansion) -> P
         };
         return Plot::excused("constant", title, why);
     };
+    if scene.passes().is_some() {
+        let why = "For rows in passes, set $ρ = 0$ and read it from the bias of the average.";
+        return Plot::excused("constant", title, why);
+    }
     let critical = scene.known_tails().and_then(|tails| tails.second.located());
     let top = (2.0 * critical.unwrap_or(0.1 / scene.theory.slowest_rate()).log10()).ceil() / 2.0;
     let mut plot =

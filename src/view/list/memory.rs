@@ -1,6 +1,7 @@
 //! Bias and variance against the chain's memory: Appendix G's point that a small spectral gap need not hurt.
 
 use crate::model::STAY;
+use crate::noise::continuous::CORRELATION;
 use crate::planner::results::Urgency;
 use crate::planner::sweep::{Knob, Question, Sweep};
 use crate::plot::{Axis, Hue, Plot, Series, Style};
@@ -25,7 +26,7 @@ pub(super) fn memory_knob(scene: &Scene) -> Result<Knob, Vec<Panel>> {
     knob.ok_or_else(|| vec![Plot::excused("memory", "The effect of memory", why).full_width().into()])
 }
 
-/// The scenes at other values of a, as far as their theory has arrived.
+/// The scenes at other values of the memory, as far as their theory has arrived.
 struct Others<'a> {
     values: Vec<f64>,
     scenes: Vec<Option<Scene<'a>>>,
@@ -41,15 +42,24 @@ impl Others<'_> {
     }
 }
 
+/// The setting for the noise's memory, and the values to try: the correlation of continuous noise, or else `a`.
+fn swept_memory(scene: &Scene) -> Result<(Knob, Vec<f64>), Vec<Panel>> {
+    // The bias vanishes at a = ½, so the values lie closer there.
+    let percents = (2..=98).filter(|k| k % 4 == 2 || (47..=53).contains(k)).map(f64::from);
+    if let Some(knob) = scene.scenario.param(CORRELATION.key).and_then(|param| Knob::whole(scene, param)) {
+        // A chain that stays with the chance a has the correlation 2a − 1.
+        return Ok((Knob { range: [-1.0, 1.0], ..knob }, percents.map(|a| (2.0 * a - 100.0) / 100.0).collect()));
+    }
+    let allowed = memory_knob(scene)?;
+    let values = percents.map(|a| a / 100.0).filter(|a| (allowed.range[0]..=allowed.range[1]).contains(a));
+    Ok((Knob { range: [0.0, 1.0], ..allowed }, values.collect()))
+}
+
 fn render(scene: &Scene) -> Vec<Panel> {
-    let allowed = match memory_knob(scene) {
-        Ok(knob) => knob,
+    let (knob, values) = match swept_memory(scene) {
+        Ok(swept) => swept,
         Err(excuse) => return excuse,
     };
-    // The bias vanishes at a = ½, so the values lie closer there.
-    let values = (2..=98).filter(|k| k % 4 == 2 || (47..=53).contains(k)).map(|k| f64::from(k) / 100.0);
-    let values: Vec<f64> = values.filter(|a| (allowed.range[0]..=allowed.range[1]).contains(a)).collect();
-    let knob = Knob { range: [0.0, 1.0], ..allowed };
     let scenes = values.iter().map(|&a| scene.vary(&vec![knob.param.set_to(a)])?.ok()).collect();
     let others = Others { values, scenes };
     let n = scene.horizon();

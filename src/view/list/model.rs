@@ -1,13 +1,13 @@
 //! The model card: what the theory needs to know of a model, and the advice that follows.
 
 use crate::input::array::Array;
-use crate::input::number::{rounded, short};
+use crate::input::number::{rounded, short, short_from_log};
 use crate::input::param::{Param, Value};
 use crate::math::{norm, trace};
 use crate::method::{self, average::BURN_IN, rule::Divisor};
 use crate::problem::Reference;
 use crate::scenario::general::{GENERAL, MODEL, THETA0};
-use crate::theory::{Assumption, Limits, NoiseClass, tails::Growth};
+use crate::theory::{Accuracy, Assumption, Limits, NoiseClass, tails::Growth};
 use crate::view::{Card, Fact, Panel, View, critical, scene::Scene};
 
 pub static VIEW: View = View {
@@ -98,6 +98,7 @@ fn dynamics(scene: &Scene) -> Vec<Fact> {
         Reference::OneOfMany => numbers("Errors are measured from", reference),
         Reference::Hint => fact("Root $θ^*$", "None was found."),
     });
+    facts.extend(theory.accuracy.map(accuracy));
     if let Some(a_star) = &theory.a_star {
         facts.extend([
             numbers("Slope $A^*$", a_star),
@@ -109,6 +110,17 @@ fn dynamics(scene: &Scene) -> Vec<Fact> {
     }
     facts.push(fact("Spectral gap", theory.spectral_gap.map_or("Could not be found.".into(), |gap| rounded(gap, 4))));
     facts
+}
+
+fn accuracy(Accuracy { theta_star, limits }: Accuracy) -> Fact {
+    let at_most = |error: f64| short_from_log(error.log10().ceil());
+    let of_root = match theta_star {
+        f64::INFINITY => "a coarser rule finds no root, so $θ^*$ may be far off".into(),
+        error => format!("$θ^*$ is known to {}", at_most(error)),
+    };
+    let of_limits =
+        limits.map_or(String::new(), |error| format!(", and the limits to {} of their size", at_most(error)));
+    fact("Accuracy", format!("Means over $z$ are numerical integrals: {of_root}{of_limits}."))
 }
 
 fn noise(scene: &Scene) -> Vec<Fact> {
@@ -169,6 +181,9 @@ fn advice(scene: &Scene) -> Vec<Fact> {
         return on_rule(scene).into_iter().chain([fact("On $ρ$", text)]).collect();
     };
     let rho = match (norm(bias_per_step) > 0.0, norm(bias_memory) > 0.0) {
+        (true, _) if scene.passes().is_some() => {
+            "Each pass’s noise adds up to zero, so what lasts is a bias in proportion to the step. The larger $ρ$ is, the sooner that falls, as long as the steps still forget the start."
+        }
         (false, _) => {
             "The average has no bias in proportion to the step, so any $ρ$ between 0 and 1 is optimal in the end. A small one forgets the start sooner."
         }

@@ -5,7 +5,7 @@ use crate::math::{norm, trace};
 use crate::method::rule::Divisor;
 use crate::method::schedule::PowerLaw;
 use crate::model;
-use crate::noise::{Drawn, rows::Order};
+use crate::noise::Order;
 use crate::plot::{Axis, Hue, Plot, Series, Style};
 use crate::theory::claims::{is_papers_steps, standing_of_steps};
 use crate::view::critical;
@@ -51,8 +51,7 @@ pub(super) fn final_variance(scene: &Scene) -> Plot {
     let claims = scene.claims();
     let window = claims.as_ref().map_or(scene.setup.average.effective_length(n), |claims| claims.window(n));
     let title = "Variance of the final average × steps averaged";
-    let is_in_order = matches!(scene.scenario.model.noise(), Some(Drawn::Rows(rows)) if rows.order == Order::Cyclic);
-    if is_in_order && scene.setup.spread == 0.0 {
+    if scene.passes() == Some(Order::Cyclic) && scene.setup.spread == 0.0 {
         let why = "Every run takes the same rows from the same start, so there is no variance: all the error is bias.";
         return Plot::excused("variance", title, why);
     }
@@ -60,7 +59,7 @@ pub(super) fn final_variance(scene: &Scene) -> Plot {
     critical::mark_risky(&mut plot, scene);
     note_weights(scene);
     let mut anchors = Vec::new();
-    if let Some(claims) = &claims {
+    if let Some(claims) = claims.as_ref().filter(|_| has_curve(scene, Claim::Variance)) {
         let optimum = trace(&claims.limits.sigma_pr).log10();
         let level = |claims: &Claims| if claims.holds(Claim::Variance, n) { optimum } else { f64::NAN };
         let curve = theory_over_knob(scene, claims, scene.knob.range, level);

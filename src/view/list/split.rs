@@ -46,7 +46,7 @@ fn add_theory(plot: &mut Plot, scene: &Scene, claims: &Claims, estimator: Estima
         Iterate => (Claim::IterateVariance, "Variance (7)"),
         _ => (Claim::Variance, "Variance (27)"),
     };
-    if claims.has_bias() {
+    if claims.has_bias() && has_curve(scene, bias) {
         let squares = theory_over_n(scene, plot, |n| 2.0 * claims.at(bias, n));
         let series = theory(scene, &bias_label, Hue::Bias, claims.standing(bias), squares);
         plot.add(series.map(|series| series.with_id("bias-theory")));

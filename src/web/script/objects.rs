@@ -8,7 +8,7 @@ use crate::method::Schedule;
 use crate::model::family::regression::TableFit;
 use crate::plot::{Axis, Plot, Point, Series, markup};
 use crate::scenario::{Scenario, migration};
-use crate::theory::{Assumption, Theory, tails::Tails};
+use crate::theory::{Accuracy, Assumption, Theory, tails::Tails};
 use crate::web::values::{list, matrix, nullable, object, vector};
 use js_sys::{Array, Float64Array, Reflect};
 use wasm_bindgen::JsValue;
@@ -60,8 +60,13 @@ pub fn theory(theory: &Theory, tails: Option<&Tails>, schedule: &Schedule, fit: 
         ("bias_curvature", nullable(limits.map(|limits| vector(&limits.bias_curvature)))),
         ("alpha_critical", nullable(tails.and_then(|tails| tails.second.located()))),
         ("assumptions", list(&mut [Assumption::on_steps(schedule)].iter().chain(&theory.assumptions).map(assumption))),
+        ("accuracy", nullable(theory.accuracy.map(accuracy))),
         ("why_no_limits", nullable(theory.limits.as_ref().err())),
     ])
+}
+
+fn accuracy(Accuracy { theta_star, limits }: Accuracy) -> JsValue {
+    object(&[("theta_star", theta_star.into()), ("limits", nullable(limits))])
 }
 
 fn table(fit: &TableFit) -> JsValue {
