@@ -16,13 +16,13 @@ const RESOLUTION: f64 = 1e-12;
 const ROOT_SHARE: f64 = 0.1;
 
 pub fn of_iterate(lift: &Lift, moments: &Moments) -> Estimate {
-    let scales = Scales { outline: lift.outline(), moments, summed: 1.0 };
+    let scales = Scales { lift, moments, summed: 1.0 };
     MomentPair { lift, scales, first: Moment::Mean, second: Moment::Square }.estimate()
 }
 
 /// `summed` is the total weight of the terms in the sum.
 pub fn of_average(lift: &Lift, moments: &Moments, summed: f64) -> Estimate {
-    let scales = Scales { outline: lift.outline(), moments, summed };
+    let scales = Scales { lift, moments, summed };
     MomentPair { lift, scales, first: Moment::Sum, second: Moment::SumSquare }.estimate()
 }
 

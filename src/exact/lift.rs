@@ -152,6 +152,11 @@ impl<'a> Lift<'a> {
         self.unscaled.as_ref().map(|unscaled| &unscaled.mean_slope)
     }
 
+    /// Whether a coordinate of z is something that the rule or the noise remembers, and no error of θ.
+    pub fn is_memory(&self, coordinate: usize) -> bool {
+        self.readout.column(coordinate).iter().all(|&weight| weight == 0.0)
+    }
+
     /// A bound on the factor by which a step of at most `alpha` can enlarge z, taking its size as at least 1.
     pub fn most_growth(&self, alpha: f64) -> f64 {
         let unscaled = self.unscaled.as_ref().map_or(0.0, |unscaled| unscaled.size);

@@ -237,7 +237,7 @@ impl Advance<'_> {
         let start = self.run.n;
         let end = start + stretch.length;
         let summed = if self.moments.layout.averaging { self.run.setup.average.total(start) } else { 0.0 };
-        let scales = Scales { outline: self.lift.outline(), moments: &self.moments, summed };
+        let scales = Scales { lift: self.lift, moments: &self.moments, summed };
         let leap = match Leap::new(self.lift, scales, stretch) {
             Ok(leap) => leap,
             Err(failure) => {

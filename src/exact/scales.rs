@@ -1,9 +1,9 @@
 //! The sizes that errors in the moments are judged against. Each coordinate has its own, so units do not matter.
 
 use super::layout::{Moment, Moment::*};
+use super::lift::Lift;
 use super::moments::Moments;
 use crate::math::largest;
-use crate::problem::linearized::Linearized;
 
 /// Cancelling more would leave fewer than about three digits.
 const MOST_CANCELLED_BITS: f64 = 40.0;
@@ -23,7 +23,7 @@ const FAINTEST: f64 = 1e-40;
 /// The scales of the moments at one step, in their stored units.
 #[derive(Clone, Copy)]
 pub struct Scales<'a> {
-    pub outline: &'a Linearized,
+    pub lift: &'a Lift<'a>,
     pub moments: &'a Moments,
     /// The total weight of the terms in the sum.
     pub summed: f64,
@@ -42,16 +42,19 @@ impl Scales<'_> {
                 .for_each(|(size, reach)| *size = size.max(MEAN_FLOOR * reach));
         }
         let most = largest(&sizes);
-        self.outline.influence.spread(&sizes).iter().map(|size| (ALIKE * size).clamp(FAINTEST * most, most)).collect()
+        // What the rule or the noise remembers changes too quickly to pass its size on to the second moment of the error.
+        let lends = |(i, &size): (usize, &f64)| if moment.is_matrix() && self.lift.is_memory(i) { 0.0 } else { size };
+        let lent = self.lift.outline().influence.spread(&sizes.iter().enumerate().map(lends).collect::<Vec<_>>());
+        sizes.iter().zip(lent).map(|(own, lent)| (ALIKE * own.max(lent)).clamp(FAINTEST * most, most)).collect()
     }
 
     /// The size that the noise can keep up in each coordinate of `Mean` or `Sum`.
     pub fn noise_reach(self, moment: Moment) -> impl Iterator<Item = f64> {
         let terms = if moment == Sum { self.summed } else { 1.0 };
         let unit = (-self.moments.exponent(moment)).min(0.0).exp2();
-        let is_pushed = self.outline.states.iter().any(|state| largest(&state.noise) > 0.0);
+        let is_pushed = self.lift.outline().states.iter().any(|state| largest(&state.noise) > 0.0);
         let share = if is_pushed { 1.0 } else { DRAWS_HIDE };
-        self.outline.noise_reach.iter().map(move |reach| share * terms * unit * reach)
+        self.lift.outline().noise_reach.iter().map(move |reach| share * terms * unit * reach)
     }
 
     /// The scale of each entry of a moment. All are zero if the moment is.

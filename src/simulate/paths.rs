@@ -97,7 +97,7 @@ pub fn decompose<'a>(problem: &'a Problem, mut run: Run<'a>) -> impl Iterator<It
         let from = run.class;
         let state = run.step();
         let (mean, memory) = std::mem::replace(&mut now, solved(&run.theta));
-        let field = column(&problem.model.sampled_field(&theta, state, &run.draws(), &mut []));
+        let field = column(&problem.model.sampled_field(&theta, state, &run.draws(), &mut vec![0.0; theta.len()]));
         let ahead_before = ahead(&memory, from) + &remembered;
         if lasting != 0.0 {
             remembered = (&field - column(&problem.model.field(&theta, state))) * lasting;

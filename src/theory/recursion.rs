@@ -2,8 +2,10 @@
 
 use super::critical::{StabilityTest, critical_step};
 use super::second_moment::SecondMoment;
+use crate::math::eigenvalues::eigenvalues;
 use crate::math::lyapunov::Lyapunov;
 use crate::math::scaling::{balancing_units, block, groups};
+use crate::math::spectrum::Complex;
 use crate::math::{Matrix, largest, triangle};
 use crate::method::rule::{Filter, LinearRule};
 use crate::problem::linearized::Linearized;
@@ -65,8 +67,24 @@ impl Group {
         ask(SecondMoment { linear: &linear, alpha: factor })
     }
 
+    /// With one matrix for every step, all moments shrink just while its modes do. Under momentum a mode λ = −a + ib
+    /// has the factors μ with μ² − (1 + β + αλ)μ + β = 0, and this is where one of them reaches the unit circle. A search
+    /// would lose digits there, since for β near 1 the two nearly coincide.
+    fn critical_step_of_one_matrix(&self) -> Option<f64> {
+        let linear = &self.linear;
+        let is_steady = linear.states.iter().all(|state| state.rows == linear.states[0].rows);
+        let modes = (self.carry > 0.0 && is_steady && !linear.has_scattered_slopes())
+            .then(|| eigenvalues(&linear.mean_slope, false))??;
+        let (kept, lost) = (1.0 + self.carry, 1.0 - self.carry);
+        let step = |mode: &Complex| -2.0 * mode.re * kept / (mode.re.powi(2) + (mode.im * kept / lost).powi(2));
+        modes.iter().map(step).reduce(f64::min)
+    }
+
     /// As `critical_step` gives it.
     pub fn critical_step(&self, order: Order, work_left: &Cell<f64>) -> Result<f64, f64> {
+        if let Some(step) = self.critical_step_of_one_matrix() {
+            return Ok(step);
+        }
         let linear = &self.linear;
         let mean_slope = match order {
             Order::Second => linear.mean_slope.clone(),

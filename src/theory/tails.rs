@@ -15,9 +15,13 @@ use std::cell::Cell;
 const MOST_SECOND_WORK: f64 = 4e6;
 const MOST_FOURTH_WORK: f64 = 2e4;
 
-/// Growth is tabulated at steps this far apart: closely for the first few entries, where it bends the most.
+/// Below the critical step the rate is taken as a straight line, unless it is found to be slower at these shares of that
+/// step. It is where the chain lingers in states that leave some direction alone: longer steps then gain nothing.
+const SHARES_BELOW_CRITICAL: [f64; 4] = [0.06, 0.12, 0.25, 0.5];
+
+/// Above it, growth is tabulated at steps this far apart: closely for the first few entries, where it bends the most.
 const CLOSE_SPACING: f64 = 1.6;
-const CLOSE_ENTRIES: usize = 4;
+const CLOSE_ENTRIES: usize = 2;
 const WIDE_SPACING: f64 = 3.0;
 
 /// The table's ends, as multiples of the step at which a state overshoots. It starts at the critical step if there is
@@ -75,17 +79,25 @@ impl Growth {
             return None;
         }
         let power = f64::from(order as u32);
-        let mut rates = vec![[0.0, -power * drive.slowest_rate]];
+        let fastest_growth = |alpha: f64| {
+            let mut growths = groups.iter().map(|group| group.moment(order, alpha, |moment| moment.log_growth()));
+            growths.try_fold(f64::NEG_INFINITY, |fastest, growth| Some(fastest.max(growth?)))
+        };
+        let rate_at_zero = -power * drive.slowest_rate;
+        let mut rates = vec![[0.0, rate_at_zero]];
+        for share in SHARES_BELOW_CRITICAL.into_iter().filter(|_| critical > 0.0) {
+            let alpha = share * critical;
+            let estimate = fastest_growth(alpha).filter(|&growth| growth < 0.0).map(|growth| growth / alpha);
+            rates.push([alpha, estimate.into_iter().fold(rate_at_zero * (1.0 - share), f64::max)]);
+        }
         rates.extend((critical > 0.0).then_some([critical, 0.0]));
         let overshooting = 1.0 / groups.iter().map(|group| group.linear.slope_size).fold(1e-100, f64::max);
         let mut alpha = if critical > 0.0 { critical } else { TABLE_START * overshooting };
-        while rates.len() < CLOSE_ENTRIES || alpha < TABLE_END * overshooting {
-            alpha *= if rates.len() < CLOSE_ENTRIES { CLOSE_SPACING } else { WIDE_SPACING };
-            let mut fastest = f64::NEG_INFINITY;
-            for group in groups {
-                fastest = fastest.max(group.moment(order, alpha, |moment| moment.log_growth())?);
-            }
-            rates.push([alpha, fastest / alpha]);
+        let mut entries = 0;
+        while entries < CLOSE_ENTRIES || alpha < TABLE_END * overshooting {
+            alpha *= if entries < CLOSE_ENTRIES { CLOSE_SPACING } else { WIDE_SPACING };
+            rates.push([alpha, fastest_growth(alpha)? / alpha]);
+            entries += 1;
         }
         Some(Self { critical, is_located, order: order as u32, rates, floor: power / 2.0 * drive.carry.ln() })
     }
@@ -107,7 +119,7 @@ impl Growth {
             Some([to, next_rate]) => alpha * (rate + (next_rate - rate) * (alpha - from) / (to - from)),
             None => from * rate + f64::from(self.order) * (alpha / from).ln(),
         };
-        // Like the table's first stretch, the floor gives way in a straight line towards the critical step.
+        // Like the rate, the floor gives way in a straight line towards the critical step.
         if alpha < self.critical { tabulated.max(self.floor * (1.0 - alpha / self.critical)) } else { tabulated }
     }
 }

@@ -50,7 +50,11 @@ fn check(settings: Json) {
     let scenario = scenario(settings.clone());
     let (problem, rule) = (problem(&scenario), &scenario.method.rule);
     let tails = Tails::under(&problem, rule).unwrap_or_else(|why| panic!("{why} {settings}"));
-    let fourth = tails.fourth.filter(|_| step(&problem, rule, 0, 0.0).nrows() <= 2);
+    let mut fourth = tails.fourth.filter(|_| step(&problem, rule, 0, 0.0).nrows() <= 2);
+    // With one matrix both moments have the same critical step, which is a sharper test than the fourth's radius allows.
+    if let Some(fourth) = fourth.take_if(|_| rule.carry() > 0.0 && problem.mixing.chain.states() == 1) {
+        assert_eq!(fourth.located(), tails.second.located(), "{settings}");
+    }
     // With next to no noise and β near 1, momentum's fourth moment has a pole of so high an order that it is only bounded.
     let is_bounded = |fourth: &Growth| rule.carry() >= 0.99 && !fourth.is_located;
     if let Some(bounded) = fourth.as_ref().filter(|fourth| is_bounded(fourth)) {

@@ -65,7 +65,10 @@ fn constant_formulas_and_comments_may_stand_in_p() {
 #[test]
 fn a_bad_formula_names_its_place_and_cause() {
     for (settings, message) in [
-        (json!({"f": "-theta + y"}), "f: formula 1: “y” is not known; the variables are theta and x"),
+        (
+            json!({"f": "-theta + y"}),
+            "f: formula 1: “y” is not known; the variables are theta, x and the normals z1 to z3",
+        ),
         (json!({"f": "-theta1\n-theta3"}), "formula 2: “theta3” is not known; the variables are theta1 to theta2"),
         (json!({"f": "2theta"}), "an operator, such as *, is missing before “theta”"),
         (json!({"f": "alert(1)"}), "“alert” is not a function"),

@@ -101,6 +101,20 @@ fn leaps_agree_with_plain_steps() {
     }
 }
 
+/// The error is then a tiny part of the lifted state, and must still be followed to its own digits.
+#[test]
+fn leaps_keep_their_digits_under_tiny_steps_beside_a_memory() {
+    for method in [json!({"correlation": 0.5}), json!({"correlation": -0.9}), json!({"rule": "momentum"})] {
+        for steps in [json!({"alpha0": 1, "rho": 1, "offset": 100}), json!({"schedule": "cosine", "alpha0": 1e-5})] {
+            let settings =
+                with(with(json!({"model": "mean", "theta0": [1], "horizon": 1_500_000}), method.clone()), steps);
+            let scenario = scenario(settings.clone());
+            let at = log_spaced(4, scenario.burn_in(), scenario.horizon());
+            check_leaps(&exact(&scenario, &at, Mode::Full), &exact(&scenario, &at, Mode::Stepping), &settings);
+        }
+    }
+}
+
 /// 54 comparisons at 4.5 standard errors: a false alarm about once in 2,000 seeds.
 #[test]
 fn runs_agree_with_exact_curves_under_every_law() {

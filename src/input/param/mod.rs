@@ -174,6 +174,13 @@ const MOST_VALUES: usize = 1000;
 const MOST_FORMULA_BYTES: usize = 1 << 20;
 const MOST_NAME_BYTES: usize = 60_000;
 
+/// A message names at most this many of a setting's options.
+const MOST_LISTED: usize = 20;
+
+fn ids(options: &[(&str, &str)]) -> String {
+    options.iter().map(|(id, _)| *id).collect::<Vec<_>>().join(", ")
+}
+
 /// A JSON value as a person would have typed it.
 pub fn text_of(json: &Json) -> String {
     json.as_str().map_or_else(|| json.to_string(), String::from)
@@ -286,7 +293,6 @@ impl Param {
 
     /// What the setting takes, in words.
     pub fn accepts(&self) -> String {
-        let ids = |options: Options| options().iter().map(|(id, _)| *id).collect::<Vec<_>>().join(", ");
         match self.kind {
             Kind::Number(range) => range.accepts(),
             Kind::Seed => SEEDS.accepts(),
@@ -296,8 +302,8 @@ impl Param {
                 format!("{}, or a list of them, {} at most", range.accepts(), number::count(MOST_VALUES as f64))
             }
             Kind::Steps => format!("{}, or a share of N such as 50%", STEPS.accepts()),
-            Kind::Choice(options) => format!("one of {}", ids(options)),
-            Kind::Choices(options) => format!("all, none, or any of {}", ids(options)),
+            Kind::Choice(options) => format!("one of {}", ids(&options())),
+            Kind::Choices(options) => format!("all, none, or any of {}", ids(&options())),
             Kind::Text(most) => format!("text of up to {} characters", number::count(most as f64)),
             Kind::Map(_) => "rows of letters".into(),
             Kind::Vector | Kind::Point => "a list of numbers".into(),
@@ -312,7 +318,13 @@ impl Param {
 
     pub fn read(&self, json: &Json) -> Checked<Value> {
         let is_cause_enough = self.is_written() || matches!(self.kind, Kind::Map(_));
-        let explained = |cause| if is_cause_enough { cause } else { format!("{cause}; it takes {}", self.accepts()) };
+        let explained = |cause| match self.kind {
+            _ if is_cause_enough => cause,
+            Kind::Choices(options) if options().len() > MOST_LISTED => {
+                format!("{cause}; it takes all, none, or any of {} and more", ids(&options()[..MOST_LISTED]))
+            }
+            _ => format!("{cause}; it takes {}", self.accepts()),
+        };
         self.read_kind(json).map_err(|cause| self.error(explained(cause)))
     }
 

@@ -62,8 +62,11 @@ pub trait Batched {
     fn step_time(&self) -> f64;
 }
 
-/// The same for a linear model. Its tiles hold the error in place of θ.
+/// The same for a linear model.
 pub trait DrawnLinear: Batched {
     /// A*.
     fn mean_slope(&self) -> Matrix;
+
+    /// The θ that a tile holds as zero.
+    fn tile_zero(&self) -> Vec<f64>;
 }

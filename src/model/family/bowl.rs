@@ -109,6 +109,10 @@ impl DrawnLinear for Bowl {
     fn mean_slope(&self) -> Matrix {
         self.diagonal(|i| -self.curvatures[i])
     }
+
+    fn tile_zero(&self) -> Vec<f64> {
+        vec![self.bottom; self.dim()]
+    }
 }
 
 impl Batched for Bowl {

@@ -34,7 +34,7 @@ pub struct SharedGain {
 impl SharedGain {
     pub fn new(problem: &Problem, model: &Temporal, rule: &Rule) -> Self {
         let dim = problem.dim();
-        let field = TemporalField::new(problem, model);
+        let field = TemporalField::new(model, &problem.theta_star);
         let (slope, memory) = (zeroed_vec(dim * dim), zeroed_vec(field.memory()));
         Self {
             field,

@@ -1,4 +1,4 @@
-//! The fields of linear models over a tile, as functions of the error e = θ − θ*.
+//! The fields of linear models over a tile, as functions of e = θ − `about`. That point is usually θ*.
 
 use crate::math::vector::{Lanes, both, in_fours, indices};
 use crate::model::family::batch::{Tile, TileField};
@@ -6,18 +6,18 @@ use crate::model::family::temporal::Temporal;
 use crate::problem::Problem;
 use wide::f64x2;
 
-/// f = A(x)e + g(x), where g(x) = f(θ*, x).
+/// f = A(x)e + g(x), where g(x) = f(`about`, x).
 pub struct MatrixField {
     /// For each state and each two rows: g, and then the columns of A.
     rows: Vec<f64x2>,
 }
 
 impl MatrixField {
-    pub fn new(problem: &Problem) -> Self {
+    pub fn new(problem: &Problem, about: &[f64]) -> Self {
         let dim = problem.dim();
         let mut rows = Vec::new();
         for state in 0..problem.mixing.chain.states() {
-            let constant = problem.model.field(&problem.theta_star, state);
+            let constant = problem.model.field(about, state);
             let slope = problem.model.form().slope(state).unwrap_or_default();
             for upper in (0..dim).step_by(2) {
                 // An odd dimension's last row is taken twice.
@@ -84,7 +84,7 @@ impl TileField for MatrixField {
 
 /// TD learning (4): f is the temporal difference times the features or, with λ above 0, times their trace.
 pub struct TemporalField {
-    /// For each transition: the difference at θ*, λγ, the difference's gradient, and the features.
+    /// For each transition: the difference at `about`, λγ, the difference's gradient, and the features.
     transitions: Vec<f64>,
     /// The length of the trace, or 0 without one.
     traced: usize,
@@ -96,15 +96,15 @@ pub struct TemporalField {
 const SCALARS: usize = 2;
 
 impl TemporalField {
-    pub fn new(problem: &Problem, model: &Temporal) -> Self {
+    pub fn new(model: &Temporal, about: &[f64]) -> Self {
         let mut transitions = Vec::new();
         for (state, transition) in model.transitions.iter().enumerate() {
-            transitions.extend([model.difference(&problem.theta_star, state), model.lambda * transition.discount]);
+            transitions.extend([model.difference(about, state), model.lambda * transition.discount]);
             transitions.extend(model.gradient(state));
             transitions.extend(&model.features[transition.from]);
         }
-        let traced = if model.lambda > 0.0 { problem.dim() } else { 0 };
-        Self { transitions, traced, gathered: bytemuck::zeroed_vec(SCALARS + 2 * problem.dim()) }
+        let traced = if model.lambda > 0.0 { about.len() } else { 0 };
+        Self { transitions, traced, gathered: bytemuck::zeroed_vec(SCALARS + 2 * about.len()) }
     }
 
     /// Nominal nanoseconds for one run.

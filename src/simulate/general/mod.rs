@@ -13,7 +13,7 @@ use super::segment::Segment;
 use crate::math::Matrix;
 use crate::math::vector::{Lanes, PAIRS, both, by_run, by_run_mut};
 use crate::method::Rule;
-use crate::method::rule::{Steer, Steering, stepped};
+use crate::method::rule::{Divisor, Steer, Steering, stepped};
 use crate::model::Form;
 use crate::model::family::batch::{Batched, Fused, Tile, TileField};
 use crate::problem::Problem;
@@ -38,13 +38,13 @@ struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    /// For a linear model with no draws beside its chain.
-    fn on_chain(problem: &Problem, rule: &Rule) -> Self {
+    /// For a linear model with no draws beside its chain, as a function of θ − `about`.
+    fn on_chain(problem: &Problem, about: &[f64], rule: &Rule) -> Self {
         let dim = problem.dim();
-        let (tiled, time): (Box<dyn TileField>, f64) = match (small::field(problem), problem.model.form()) {
+        let (tiled, time): (Box<dyn TileField>, f64) = match (small::field(problem, about), problem.model.form()) {
             (Some(tiled), _) => (tiled, small::time(dim)),
-            (_, Form::Temporal(model)) => (Box::new(TemporalField::new(problem, model)), TemporalField::time(dim)),
-            _ => (Box::new(MatrixField::new(problem)), MatrixField::time(dim)),
+            (_, Form::Temporal(model)) => (Box::new(TemporalField::new(model, about)), TemporalField::time(dim)),
+            _ => (Box::new(MatrixField::new(problem, about)), MatrixField::time(dim)),
         };
         Self { tiled, time: time + SLOPE_ENTRY_TIME * rule.slope_entries(dim) as f64 }
     }
@@ -78,13 +78,19 @@ impl<'a> General<'a> {
     pub fn new(problem: &'a Problem, rule: &Rule) -> Self {
         let dim = problem.dim();
         let a_star = || problem.a_star();
-        let field = match problem.model.form() {
-            Form::Nonlinear(model) => return Self::nonlinear(model, rule, problem.theta_star.clone(), &a_star),
-            Form::Drawn(model) => Field::of_model(model, rule, dim),
-            Form::Affine(_) | Form::Temporal(_) => Field::on_chain(problem, rule),
+        let (field, about) = match problem.model.form() {
+            Form::Nonlinear(model) => (Field::of_model(model, rule, dim), vec![0.0; dim]),
+            Form::Drawn(model) => (Field::of_model(model, rule, dim), model.tile_zero()),
+            Form::Affine(_) | Form::Temporal(_) => {
+                // As a function of the error, a linear field keeps its digits however small that gets. But where f is
+                // zero it then leaves rounding, which a rule that divides by the size of f would blow up to a whole step.
+                let about =
+                    if rule.divisor() == Divisor::FieldSize { vec![0.0; dim] } else { problem.theta_star.clone() };
+                (Field::on_chain(problem, &about, rule), about)
+            }
         };
-        // A linear field is a function of the error, which so keeps its digits however small it gets.
-        Self::of_field(field, rule, vec![0.0; dim], &a_star)
+        let origin = problem.theta_star.iter().zip(about).map(|(star, about)| star - about).collect();
+        Self::of_field(field, rule, origin, &a_star)
     }
 
     /// For records that hold θ − `origin`.

@@ -10,18 +10,18 @@ use wide::f64x2;
 /// The tables must stay in the fastest cache, beside the tile.
 const MOST_BYTES: usize = 24_000;
 
-/// `None` if the model is too large, or has a trace.
-pub fn field(problem: &Problem) -> Option<Box<dyn TileField>> {
+/// As a function of θ − `about`. `None` if the model is too large, or has a trace.
+pub fn field(problem: &Problem, about: &[f64]) -> Option<Box<dyn TileField>> {
     let dim = problem.dim();
     let bytes = problem.mixing.chain.states().saturating_pow(2).saturating_mul(dim * (dim + 1) * size_of::<f64x2>());
     if bytes > MOST_BYTES || problem.model.has_trace() {
         return None;
     }
     Some(match dim {
-        1 => Box::new(PairField::<1>::new(problem)),
-        2 => Box::new(PairField::<2>::new(problem)),
-        3 => Box::new(PairField::<3>::new(problem)),
-        4 => Box::new(PairField::<4>::new(problem)),
+        1 => Box::new(PairField::<1>::new(problem, about)),
+        2 => Box::new(PairField::<2>::new(problem, about)),
+        3 => Box::new(PairField::<3>::new(problem, about)),
+        4 => Box::new(PairField::<4>::new(problem, about)),
         _ => return None,
     })
 }
@@ -32,10 +32,10 @@ pub fn time(dim: usize) -> f64 {
 }
 
 /// For each two states in turn, g and then the rows of A.
-fn tables(problem: &Problem) -> Vec<f64x2> {
+fn tables(problem: &Problem, about: &[f64]) -> Vec<f64x2> {
     let of_state = |state: usize| {
         let slope = problem.model.form().slope(state).unwrap_or_default().transpose();
-        [&problem.model.field(&problem.theta_star, state), slope.as_slice()].concat()
+        [&problem.model.field(about, state), slope.as_slice()].concat()
     };
     let singles: Vec<Vec<f64>> = (0..problem.mixing.chain.states()).map(of_state).collect();
     let mut tables = Vec::new();
@@ -56,9 +56,9 @@ struct PairField<const D: usize> {
 impl<const D: usize> PairField<D> {
     const LENGTH: usize = D * (D + 1);
 
-    fn new(problem: &Problem) -> Self {
+    fn new(problem: &Problem, about: &[f64]) -> Self {
         let strides = f64x2::from([problem.mixing.chain.states() as f64, 1.0]) * held(Self::LENGTH as f64);
-        Self { tables: tables(problem), strides }
+        Self { tables: tables(problem, about), strides }
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! Confidence intervals for simulated statistics, and the decision of where they can be trusted.
 //!
-//! An error bar on a second moment rests on the fourth, so that decision is a bound on the error's kurtosis. For a
-//! linear model theory gives it. A nonlinear one can do anything away from θ*, so there it is the worst of three: that
-//! of the linear part, that of the rare paths which scouts find, and that of the runs themselves.
+//! An error bar on a second moment rests on the fourth, so that decision is a bound on the error's kurtosis. It is the
+//! worst of three: that which theory gives the linear part, that of the runs themselves and, since a nonlinear model can
+//! do anything away from θ*, that of the rare paths which scouts find.
 
 mod homing;
 mod linear;
@@ -76,9 +76,9 @@ impl Judge {
         let mut kurtosis = predicted.reduce(f64::max)?;
         if let Some(survey) = &*self.survey {
             let scouted = survey.kurtosis(judged, row.n, 10f64.powf(estimate.log10_variance), runs);
-            kurtosis = kurtosis.max(scouted).max(sampled_kurtosis(judged, rows));
+            kurtosis = kurtosis.max(scouted);
         }
-        Some(Trust::new(kurtosis, runs))
+        Some(Trust::new(kurtosis.max(sampled_kurtosis(judged, rows)), runs))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A table's field over a tile of runs. Under squared loss it is a function of the error, and otherwise of θ.
+//! A table's field over a tile of runs.
 
 use super::{Loss, Regression};
 use crate::math::exponential::VectorExp;
@@ -20,7 +20,7 @@ impl Batched for Regression {
 
 struct RowField<'a> {
     model: &'a Regression,
-    /// Each run's row by column, at first with the target in the intercept's place: under squared loss, the residual at θ*.
+    /// Each run's row by column, at first with the target in the intercept's place.
     gathered: Vec<Lanes>,
     scores: Lanes,
 }
@@ -32,13 +32,9 @@ impl RowField<'_> {
         let dim = tile.theta.len();
         let gathered = &mut self.gathered[..dim];
         let design = &*self.model.design;
-        let fitted = self.model.fitted();
         for pair in 0..tile.width() {
             let [first, second] = indices(rows[pair]);
-            gathered[0][pair] = match design.loss {
-                Loss::Squared => [fitted[first].residual, fitted[second].residual].into(),
-                Loss::Logistic => [design.targets[first], design.targets[second]].into(),
-            };
+            gathered[0][pair] = [design.targets[first], design.targets[second]].into();
             let first = &design.features[first * dim..][..dim];
             let second = &design.features[second * dim..][..dim];
             let mut score = tile.theta[0][pair];
@@ -57,7 +53,7 @@ impl RowField<'_> {
         let share = both(1.0 / self.model.sampling.batch as f64);
         let scores = self.scores[..width].iter_mut().zip(&self.gathered[0]);
         if self.model.design.loss == Loss::Squared {
-            return scores.for_each(|(score, &residual)| *score = (residual - *score) * share);
+            return scores.for_each(|(score, &target)| *score = (target - *score) * share);
         }
         let exponential = VectorExp::default();
         let half = held(0.5);
@@ -104,13 +100,12 @@ impl RowField<'_> {
         let width = tile.width();
         let design = &self.model.design;
         for (j, (field, theta)) in tile.field.iter_mut().zip(&tile.theta).enumerate() {
-            let origin = both(if design.loss == Loss::Squared { self.model.root[j] } else { 0.0 });
             let pull = both(-design.ridge_on(j));
             in_fours(
                 &mut field[..width],
                 [theta, theta, theta],
                 #[inline(always)]
-                |_, [theta, ..]| pull * (theta + origin),
+                |_, [theta, ..]| pull * theta,
             );
         }
     }

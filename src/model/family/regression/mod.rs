@@ -257,6 +257,10 @@ impl DrawnLinear for Regression {
     fn mean_slope(&self) -> Matrix {
         self.squared_mean().a[0].clone()
     }
+
+    fn tile_zero(&self) -> Vec<f64> {
+        vec![0.0; self.dim()]
+    }
 }
 
 impl Draws for Regression {
