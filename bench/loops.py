@@ -138,9 +138,9 @@ def lazy(alphas: Array, theta: Array, total: Array, moves: Array, to: Array, rew
 
 
 @compiled
-def newton(alphas: Array, theta: Array, total: Array, u: Array, cumulative: Array, phi: Array, gained: Array) -> None:
+def tuned_newton(alphas: Array, theta: Array, total: Array, u: Array, cumulative: Array, phi: Array, gained: Array) -> None:
     """On the three-state TD model. `gained` holds each state's features times the gain, which is minus A*'s inverse."""
-    state = 0
+    state = int(3 * u[-1])
     for n in range(len(alphas)):
         to, weight = pick(cumulative, state, u[n]), 1.0 * (n + 1 >= BURN_IN)
         g0, g1 = 0.5 * phi[to, 0] - phi[state, 0], 0.5 * phi[to, 1] - phi[state, 1]
@@ -153,9 +153,9 @@ def newton(alphas: Array, theta: Array, total: Array, u: Array, cumulative: Arra
 
 
 @compiled
-def zap(alphas: Array, theta: Array, total: Array, u: Array, cumulative: Array, phi: Array, betas: Array) -> None:
+def tuned_zap(alphas: Array, theta: Array, total: Array, u: Array, cumulative: Array, phi: Array, betas: Array) -> None:
     """On the same model. Its slopes do not depend on theta, so all values of rho share one estimate and one solve."""
-    state = 0
+    state = int(3 * u[-1])
     a, b, c, d = -1.0, 0.0, 0.0, -1.0
     for n in range(len(alphas)):
         to, weight = pick(cumulative, state, u[n]), 1.0 * (n + 1 >= BURN_IN)
@@ -173,6 +173,30 @@ def zap(alphas: Array, theta: Array, total: Array, u: Array, cumulative: Array, 
                 theta[r, i] += step * gained[i]
                 total[r, i] += weight * theta[r, i]
         state = to
+
+
+@compiled
+def newton(alphas: Array, theta: Array, total: Array, u: Array, cumulative: Array, phi: Array, gain: Array) -> None:
+    """The rule as it is defined, for features of any number."""
+    state, dim = int(3 * u[-1]), phi.shape[1]
+    for n in range(len(alphas)):
+        to, weight = pick(cumulative, state, u[n]), 1.0 * (n + 1 >= BURN_IN)
+        for r in range(len(theta)):
+            difference = 1.0 * (state == 2)
+            for i in range(dim):
+                difference += (0.5 * phi[to, i] - phi[state, i]) * theta[r, i]
+            for i in range(dim):
+                for j in range(dim):
+                    theta[r, i] += alphas[n, r] * gain[i, j] * phi[state, j] * difference
+                total[r, i] += weight * theta[r, i]
+        state = to
+
+
+@compiled
+def zap(alphas: Array, theta: Array, total: Array, u: Array, cumulative: Array, phi: Array, betas: Array) -> None:
+    """Each value of rho has its own estimate and solve, as in any model whose slopes depend on theta."""
+    for r in range(len(theta)):
+        tuned_zap(alphas[:, r : r + 1], theta[r : r + 1], total[r : r + 1], u, cumulative, phi, betas)
 
 
 # A loop, what draws the noise of one run, and the loop's further arguments.
@@ -231,11 +255,15 @@ def plan_td(task: Task, rng: Random) -> Plan:
     chances, phi = 0.1 + 0.7 * np.eye(3), np.array([[1.0, -1], [1, 0], [1, 1]])
     cumulative = np.column_stack([chances.cumsum(1)[:, :-1], np.full(3, 2.0)])
     slope = phi.T @ (0.5 * chances @ phi - phi) / 3
+    gain, betas = -np.linalg.inv(slope), np.arange(101.0, task["horizon"] + 101) ** -0.85
     loop, last = {
-        "newton": (newton, -phi @ np.linalg.inv(slope).T),
-        "zap": (zap, np.arange(101.0, task["horizon"] + 101) ** -0.85),
-    }[task["rule"]]
-    return loop, lambda: rng.random(task["horizon"]), [cumulative, phi, last]
+        ("newton", False): (newton, gain),
+        ("newton", True): (tuned_newton, phi @ gain.T),
+        ("zap", False): (zap, betas),
+        ("zap", True): (tuned_zap, betas),
+    }[task["rule"], task["tuned"]]
+    # One more than the steps, for the first state.
+    return loop, lambda: rng.random(task["horizon"] + 1), [cumulative, phi, last]
 
 
 PLANS = {

@@ -51,7 +51,9 @@ const RULES = {
   "momentum, on quadratic": { ...BOWL, rule: "momentum", alpha0: 0.05 },
   "adam, on quadratic": { ...BOWL, rule: "adam" },
   "newton, on td": { model: "td", rule: "newton" },
+  "newton, against features times the gain": { model: "td", rule: "newton", tuned: true },
   "zap, on td": { model: "td", rule: "zap" },
+  "zap, against one solve for all ρ": { model: "td", rule: "zap", tuned: true },
 };
 
 /** A process that keeps its compiled loops from one turn to the next. */

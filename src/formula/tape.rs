@@ -32,6 +32,10 @@ impl Tape {
         &self.operations
     }
 
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        self.operations.iter().flat_map(|(_, operands)| operands)
+    }
+
     /// The register that the first operation fills.
     pub(super) fn first_result(&self) -> usize {
         self.zero + 1

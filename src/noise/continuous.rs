@@ -1,10 +1,9 @@
 //! Continuous noise with memory: ξₙ = cξₙ₋₁ + √(1 − c²)zₙ, where each coordinate of z has mean 0 and variance 1.
 
 use crate::input::param::{Kind, Param, Range, Slider, Values};
-use crate::math::random::StreamPair;
-use crate::math::random::normal::{Uniform, normals, students};
-use crate::math::vector::{both, held};
-use wide::f64x2;
+use crate::math::random::{StreamPair, Uniform, ZIGGURAT, students, two_draws};
+use crate::math::vector::{Lanes, PAIRS, both, by_run_mut, held, in_fours};
+use wide::u64x2;
 
 const GAUSSIAN: &str = "gaussian";
 pub const STUDENT: &str = "student";
@@ -64,28 +63,46 @@ impl Law {
     /// Nominal nanoseconds for one draw.
     pub(super) fn time(self) -> f64 {
         match self {
-            Self::Gaussian => 2.0,
+            Self::Gaussian => 1.5,
             Self::Student(_) => 5.0,
             Self::Skewed => 0.7,
         }
     }
 
-    /// Takes an even count of draws.
-    pub(super) fn fill(self, streams: &mut StreamPair, draws: &mut [f64x2]) {
+    /// Two draws for each run of a tile.
+    #[inline(never)]
+    pub(super) fn fill(self, streams: &mut [StreamPair], [first, second]: [&mut Lanes; 2]) {
+        let mut words = [u64x2::ZERO; PAIRS];
+        let words = &mut words[..streams.len().min(PAIRS)];
+        StreamPair::words_of(streams, words);
         match self {
-            Self::Gaussian => normals(&streams.next_words(draws.len() / 2), draws),
-            Self::Student(freedom) => students(freedom, &streams.next_words(draws.len()), draws),
+            Self::Gaussian => normals(bytemuck::cast_slice(words), by_run_mut(first), by_run_mut(second)),
+            Self::Student(freedom) => {
+                students(freedom, words, &mut first[..words.len()]);
+                StreamPair::words_of(streams, words);
+                students(freedom, words, &mut second[..words.len()]);
+            }
             Self::Skewed => {
                 let uniform = Uniform::default();
-                let [jump, chance, no_jump] = [JUMP, JUMP_CHANCE, NO_JUMP].map(held);
-                let words = streams.next_words(draws.len() / 2);
-                for ([first, second], words) in draws.as_chunks_mut().0.iter_mut().zip(words) {
-                    *first = uniform.of(words).simd_lt(chance).select(jump, no_jump);
-                    *second = uniform.of(words << 32u32).simd_lt(chance).select(jump, no_jump);
+                let (jump, chance, no_jump) = (held(JUMP), held(JUMP_CHANCE), held(NO_JUMP));
+                for (pair, &words) in words.iter().enumerate() {
+                    first[pair] = uniform.of(words).simd_lt(chance).select(jump, no_jump);
+                    second[pair] = uniform.of(words << 32u32).simd_lt(chance).select(jump, no_jump);
                 }
             }
         }
     }
+}
+
+#[inline(never)]
+fn normals(words: &[u64], first: &mut [f64], second: &mut [f64]) {
+    ZIGGURAT.with(|ziggurat| {
+        for ((&word, first), second) in words.iter().zip(first).zip(second) {
+            let draws = two_draws(word);
+            *first = ziggurat.normal(draws[0], word);
+            *second = ziggurat.normal(draws[1], !word);
+        }
+    });
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -113,17 +130,24 @@ impl Continuous {
     }
 
     /// `last` is ξ before the first step, or empty if it is not remembered.
-    pub(super) fn fill(self, streams: &mut StreamPair, last: &mut [f64x2], draws: &mut [f64x2]) {
-        self.law.fill(streams, draws);
+    pub(super) fn fill(self, streams: &mut [StreamPair], last: &mut [Lanes], draws: &mut [&mut Lanes]) {
+        for [first, second] in draws.as_chunks_mut().0 {
+            self.law.fill(streams, [first, second]);
+        }
         let kept_share = both(self.correlation);
         let fresh_share = both((1.0 - self.correlation * self.correlation).sqrt());
         for (i, last) in last.iter_mut().enumerate() {
-            let mut value = *last;
-            for draws in draws.chunks_exact_mut(self.count) {
-                value = kept_share * value + fresh_share * draws[i];
-                draws[i] = value;
+            let mut earlier = &*last;
+            for draws in draws[i..].iter_mut().step_by(self.count) {
+                in_fours(
+                    &mut draws[..streams.len()],
+                    [earlier, earlier, earlier],
+                    #[inline(always)]
+                    |fresh, [earlier, ..]| kept_share * earlier + fresh_share * fresh,
+                );
+                earlier = draws;
             }
-            *last = value;
+            *last = *earlier;
         }
     }
 }

@@ -13,8 +13,8 @@ pub use rows::{Order, RowSampling};
 pub use scatter::{Channel, Scatter, SlopeScatter};
 
 use crate::math::random::StreamPair;
+use crate::math::vector::Lanes;
 use continuous::Law;
-use wide::f64x2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Drawn {
@@ -48,23 +48,23 @@ impl Drawn {
         }
     }
 
-    /// Those numbers before the first round: ξ₀, or the key to the shuffles. Each lane is a run, here and below.
-    pub fn start(self, streams: &mut StreamPair) -> Vec<f64x2> {
-        let mut carried = vec![f64x2::ZERO; self.carried().next_multiple_of(2)];
-        match self {
-            Self::Continuous(noise) => noise.law.fill(streams, &mut carried),
-            // Any random bits will do for a key.
-            Self::Rows(_) => Law::Gaussian.fill(streams, &mut carried),
-        }
-        carried.truncate(self.carried());
+    /// Those numbers before the first round, for a tile of runs: ξ₀, or the key to the shuffles.
+    pub fn start(self, streams: &mut [StreamPair]) -> Vec<Lanes> {
+        // Any random bits will do for a key.
+        let law = if let Self::Continuous(noise) = self { noise.law } else { Law::Gaussian };
+        let mut carried: Vec<Lanes> = bytemuck::zeroed_vec(self.carried());
+        carried.iter_mut().for_each(|lanes| law.fill(streams, [lanes, &mut bytemuck::Zeroable::zeroed()]));
         carried
     }
 
-    /// Fills `draws` for an even number of steps after step `before`, one step after another.
-    pub fn fill(self, streams: &mut StreamPair, before: u64, carried: &mut [f64x2], draws: &mut [f64x2]) {
+    /// Draws for a tile of runs, for an even number of steps after step `before`. In `numbers`, each step has a place for
+    /// the chain's state and then its draws.
+    pub fn fill(self, streams: &mut [StreamPair], before: u64, carried: &mut [Lanes], numbers: &mut [Lanes]) {
+        let per_step = 1 + self.count();
+        let mut draws: Vec<&mut Lanes> = numbers.chunks_exact_mut(per_step).flat_map(|step| &mut step[1..]).collect();
         match self {
-            Self::Continuous(noise) => noise.fill(streams, carried, draws),
-            Self::Rows(sampling) => sampling.fill(streams, before, carried, draws),
+            Self::Continuous(noise) => noise.fill(streams, carried, &mut draws),
+            Self::Rows(sampling) => sampling.fill(streams, before, carried, &mut draws),
         }
     }
 

@@ -4,8 +4,9 @@
 //! every column (a Feistel network, as in Black and Rogaway, 2002). A place that lands beyond the table goes round again.
 
 use crate::math::random::Stream;
+use crate::math::vector::Lanes;
 use bytemuck::cast;
-use wide::{f64x2, u32x4};
+use wide::u32x4;
 
 /// Two places stay in step for a turn with a chance of one in the grid's side. After the first, there are enough turns
 /// to take that chance down by this many bits.
@@ -57,8 +58,8 @@ impl Permutations {
         Self { size, width, height, keys: (0..turns).map(|_| turn()).collect() }
     }
 
-    /// Writes where the places from `first` on are sent.
-    pub fn fill(&self, first: u32, images: &mut [f64x2]) {
+    /// Writes where the places from `first` on are sent, for one `pair` of a tile.
+    pub fn fill(&self, first: u32, images: &mut [&mut Lanes], pair: usize) {
         let width = all(self.width);
         let places = [first, first, first + 1, first + 1];
         let mut next: Cells =
@@ -78,7 +79,7 @@ impl Permutations {
         self.shuffle(&mut cells);
         for (images, cell) in images.chunks_mut(2).zip(cells) {
             for (image, [first, second]) in images.iter_mut().zip(cast::<_, [[u32; 2]; 2]>(self.within_table(cell))) {
-                *image = [f64::from(first), f64::from(second)].into();
+                image[pair] = [f64::from(first), f64::from(second)].into();
             }
         }
     }

@@ -2,9 +2,9 @@
 
 use super::permutation::Permutations;
 use crate::input::param::{Kind, Param, Range, Slider, Values};
-use crate::math::random::{StreamPair, normal::Uniform};
-use crate::math::vector::both;
-use wide::f64x2;
+use crate::math::random::{StreamPair, Uniform};
+use crate::math::vector::{Lanes, PAIRS, both};
+use wide::u64x2;
 
 const INDEPENDENT: &str = "iid";
 const SHUFFLE: &str = "shuffle";
@@ -71,30 +71,39 @@ impl RowSampling {
     }
 
     /// `keys` has the runs' keys to their shuffles, or is empty if there are none.
-    pub(super) fn fill(self, streams: &mut StreamPair, before: u64, keys: &[f64x2], mut draws: &mut [f64x2]) {
+    pub(super) fn fill(self, streams: &mut [StreamPair], before: u64, keys: &[Lanes], mut draws: &mut [&mut Lanes]) {
         if self.order == Order::Independent {
-            let uniform = Uniform::default();
-            let rows = both(self.rows as f64);
-            let words = streams.next_words(draws.len() / 2);
-            for ([first, second], words) in draws.as_chunks_mut().0.iter_mut().zip(words) {
-                *first = (uniform.of(words) * rows).floor();
-                *second = (uniform.of(words << 32u32) * rows).floor();
-            }
-            return;
+            return self.draw_independently(streams, draws);
         }
         let rows = self.rows as u64;
         let mut taken = before * self.batch as u64;
         while !draws.is_empty() {
             let first = (taken % rows) as u32;
             let (of_pass, later) = draws.split_at_mut(draws.len().min(self.rows - first as usize));
-            match keys {
-                [keys] => {
-                    Permutations::new(self.rows, keys.to_array().map(f64::to_bits), taken / rows).fill(first, of_pass)
+            if let [keys] = keys {
+                for (pair, keys) in keys[..streams.len()].iter().enumerate() {
+                    let shuffles = Permutations::new(self.rows, keys.to_array().map(f64::to_bits), taken / rows);
+                    shuffles.fill(first, of_pass, pair);
                 }
-                _ => of_pass.iter_mut().zip(first..).for_each(|(draw, row)| *draw = both(f64::from(row))),
+            } else {
+                of_pass.iter_mut().zip(first..).for_each(|(draws, row)| draws.fill(both(f64::from(row))));
             }
             taken += of_pass.len() as u64;
             draws = later;
+        }
+    }
+
+    #[inline(never)]
+    fn draw_independently(self, streams: &mut [StreamPair], draws: &mut [&mut Lanes]) {
+        let uniform = Uniform::default();
+        let rows = both(self.rows as f64);
+        let mut words = [u64x2::ZERO; PAIRS];
+        for [first, second] in draws.as_chunks_mut().0 {
+            StreamPair::words_of(streams, &mut words);
+            for pair in 0..streams.len().min(PAIRS) {
+                first[pair] = (uniform.of(words[pair]) * rows).floor();
+                second[pair] = (uniform.of(words[pair] << 32u32) * rows).floor();
+            }
         }
     }
 }

@@ -30,16 +30,6 @@ pub fn start(problem: &Problem, setup: &Setup, seed: u64, run: usize) -> Start {
     Start { error, class, stream }
 }
 
-/// Writes two runs' draws into their place in `numbers`, where each step has its state and then `count` draws.
-#[inline(never)]
-pub fn place_draws(numbers: &mut [Lanes], pair: usize, draws: &[f64x2], count: usize) {
-    for (step, draws) in numbers.chunks_exact_mut(1 + count).zip(draws.chunks_exact(count)) {
-        for (lanes, &draw) in step[1..].iter_mut().zip(draws) {
-            lanes[pair % PAIRS] = draw;
-        }
-    }
-}
-
 enum ChainKind {
     /// A chain of one state, which takes nothing from the stream.
     Still,
@@ -61,8 +51,6 @@ pub struct Noise {
     states: Vec<[u32; GROUP]>,
     numbers: Vec<Lanes>,
     drawn: Option<Drawn>,
-    /// Two runs' draws.
-    draws: Vec<f64x2>,
 }
 
 impl Noise {
@@ -76,8 +64,7 @@ impl Noise {
         let words = zeroed_vec(ROUND / 2);
         let states = vec![[0; GROUP]; ROUND];
         let drawn = problem.model.noise();
-        let draws = zeroed_vec(ROUND * drawn.map_or(0, Drawn::count));
-        Self { kind, pairs: 0, paths: Vec::new(), words, states, numbers: Vec::new(), drawn, draws }
+        Self { kind, pairs: 0, paths: Vec::new(), words, states, numbers: Vec::new(), drawn }
     }
 
     /// Nominal nanoseconds for one step of one run.
@@ -96,13 +83,10 @@ impl Noise {
     }
 
     /// Draws what is beside the chain, for the round after step `before`. It comes first in each run's stream.
-    pub fn draw_beside(&mut self, streams: &mut [StreamPair], carried: &mut [f64x2], before: u64) {
+    pub fn draw_beside(&mut self, streams: &mut [StreamPair], carried: &mut [Lanes], before: u64) {
         let Some(drawn) = self.drawn else { return };
         self.make_room();
-        for (pair, streams) in streams.iter_mut().enumerate() {
-            drawn.fill(streams, before, &mut carried[pair * drawn.carried()..][..drawn.carried()], &mut self.draws);
-            place_draws(&mut self.numbers, pair, &self.draws, drawn.count());
-        }
+        drawn.fill(streams, before, carried, &mut self.numbers);
     }
 
     /// Draws the chain. Only one of two states may have more runs than a `GROUP`.

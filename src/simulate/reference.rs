@@ -9,11 +9,9 @@ use crate::math::steps::ROUND;
 use crate::math::vector::{Lanes, both};
 use crate::method::rule::{Steer, Steering, stepped};
 use crate::method::{Average, Schedule};
-use crate::noise::Drawn;
 use crate::problem::Problem;
 use bytemuck::zeroed_vec;
 use std::collections::VecDeque;
-use wide::f64x2;
 
 /// One run, one step at a time.
 pub struct Run<'a> {
@@ -36,14 +34,14 @@ pub struct Run<'a> {
     /// States, or draws that will pick them, taken from the stream but not yet used.
     waiting: VecDeque<u32>,
     /// What is drawn beside the chain in this round, and what that carries into the next.
-    round_draws: Vec<f64x2>,
-    carried: Vec<f64x2>,
+    round_draws: Vec<Lanes>,
+    carried: Vec<Lanes>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(problem: &'a Problem, setup: &Setup, schedule: &Schedule, seed: u64, run: usize) -> Self {
         let noise::Start { error, class, mut stream } = noise::start(problem, setup, seed, run);
-        let carried = problem.model.noise().map_or(Vec::new(), |drawn| stream.in_pair(|pair| drawn.start(pair)));
+        let carried = problem.model.noise().map_or(Vec::new(), |drawn| stream.in_tile(|tile| drawn.start(tile)));
         let theta = problem.theta(&error);
         let dim = problem.dim();
         Self {
@@ -61,7 +59,7 @@ impl<'a> Run<'a> {
             rule_memory: zeroed_vec(setup.rule.memory(dim)),
             stream,
             waiting: VecDeque::new(),
-            round_draws: zeroed_vec(ROUND * problem.model.noise().map_or(0, Drawn::count)),
+            round_draws: zeroed_vec(ROUND * problem.model.noise().map_or(0, |drawn| 1 + drawn.count())),
             carried,
         }
     }
@@ -69,7 +67,7 @@ impl<'a> Run<'a> {
     /// Takes the next step, and gives its Φₙ.
     pub fn step(&mut self) -> usize {
         if let Some(drawn) = self.problem.model.noise().filter(|_| self.n.is_multiple_of(ROUND as u64)) {
-            self.stream.in_pair(|pair| drawn.fill(pair, self.n, &mut self.carried, &mut self.round_draws));
+            self.stream.in_tile(|tile| drawn.fill(tile, self.n, &mut self.carried, &mut self.round_draws));
         }
         self.n += 1;
         let state = self.next_state();
@@ -93,9 +91,9 @@ impl<'a> Run<'a> {
 
     /// What the last step drew beside the chain.
     pub fn draws(&self) -> Vec<f64> {
-        let count = self.round_draws.len() / ROUND;
+        let per_step = self.round_draws.len() / ROUND;
         let place = ((self.n - 1) % ROUND as u64) as usize;
-        self.round_draws[place * count..][..count].iter().map(|lanes| lanes.as_array()[0]).collect()
+        self.round_draws[place * per_step..][..per_step].iter().skip(1).map(|lanes| lanes[0].as_array()[0]).collect()
     }
 
     /// Σ wₖθₖ / Σ wₖ from the burn-in to n, once the burn-in is over.

@@ -6,6 +6,7 @@ use super::segment::Segment;
 use crate::experiment::Setup;
 use crate::math::random::StreamPair;
 use crate::math::steps::ROUND;
+use crate::math::vector::{Lanes, PAIRS};
 use crate::method::{Average, Schedule};
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
@@ -20,9 +21,9 @@ pub struct Runs {
     /// For a fixed chain, the class that each run is in.
     #[serde(with = "crate::math::as_bytes")]
     classes: Vec<u64x2>,
-    /// What the draws beside the chain carry from round to round, for each pair of runs.
+    /// What the draws beside the chain carry from round to round, for each group.
     #[serde(with = "crate::math::as_bytes")]
-    carried: Vec<f64x2>,
+    carried: Vec<Lanes>,
     /// For each track, a record for each run.
     #[serde(with = "crate::math::as_bytes")]
     records: Vec<f64x2>,
@@ -48,7 +49,8 @@ impl Runs {
         }
         let mut streams: Vec<StreamPair> = streams.chunks(2).map(StreamPair::new).collect();
         let drawn = problem.model.noise();
-        let carried = streams.iter_mut().flat_map(|pair| drawn.map_or(Vec::new(), |drawn| drawn.start(pair))).collect();
+        let carried =
+            streams.chunks_mut(PAIRS).flat_map(|group| drawn.map_or(Vec::new(), |drawn| drawn.start(group))).collect();
         Self { streams, classes: bytemuck::pod_collect_to_vec(&classes), carried, records: records.repeat(tracks) }
     }
 
@@ -83,10 +85,10 @@ impl Runs {
         let track_length = self.records.len() / tracks.len();
         let mut groups_by_track: Vec<_> =
             self.records.chunks_mut(track_length).map(|track| track.chunks_mut(group_length)).collect();
-        let carried_per_pair = self.carried.len() / self.streams.len();
+        let carried_per_group = self.carried.len() / self.streams.len().div_ceil(pairs_per_group);
         let sources = self.streams.chunks_mut(pairs_per_group).zip(self.classes.chunks_mut(pairs_per_group));
         for (index, (streams, classes)) in sources.enumerate() {
-            let carried = &mut self.carried[index * pairs_per_group * carried_per_pair..];
+            let carried = &mut self.carried[index * carried_per_group..][..carried_per_group];
             noise.draw_beside(streams, carried, steps.start);
             noise.draw(streams, classes);
             let group = groups_by_track.iter_mut().filter_map(Iterator::next).zip(&alphas);

@@ -9,12 +9,30 @@ use stepsize_lab::exact::Mode;
 use stepsize_lab::experiment::Setup;
 use stepsize_lab::math::dot;
 use stepsize_lab::math::random::{Stream, StreamPair};
-use stepsize_lab::math::steps::log_spaced;
+use stepsize_lab::math::steps::{ROUND, log_spaced};
+use stepsize_lab::math::vector::Lanes;
 use stepsize_lab::noise::{Continuous, Drawn, continuous::Law};
 use stepsize_lab::simulate::paths::{Terms, decompose};
 use stepsize_lab::simulate::{Sampling, reference::Run};
 use stepsize_lab::theory::NoiseClass;
-use wide::f64x2;
+
+/// Each run's draws, over stretches of these numbers of steps.
+pub fn draws_of(drawn: Drawn, runs: usize, stretches: &[usize]) -> Vec<Vec<f64>> {
+    let rounds = |length: usize| (0..length).step_by(ROUND).map(move |done| ROUND.min(length - done));
+    let of_run = |run: usize| {
+        let mut streams = [StreamPair::new(&[Stream::new(1, run)])];
+        let mut carried = drawn.start(&mut streams);
+        let mut draws = Vec::new();
+        for steps in stretches.iter().copied().flat_map(rounds) {
+            let mut numbers: Vec<Lanes> = bytemuck::zeroed_vec(steps * (1 + drawn.count()));
+            drawn.fill(&mut streams, (draws.len() / drawn.count()) as u64, &mut carried, &mut numbers);
+            let of_steps = numbers.chunks(1 + drawn.count()).flat_map(|step| &step[1..]);
+            draws.extend(of_steps.map(|lanes| lanes[0].as_array()[1]));
+        }
+        draws
+    };
+    (0..runs).map(of_run).collect()
+}
 
 #[test]
 fn exact_curves_match_the_reference() {
@@ -37,22 +55,13 @@ fn draws_have_the_stated_moments_and_memory() {
                 "{what} of {law:?}: {mean}"
             );
         };
-        let mut streams = StreamPair::new(&[Stream::new(1, 0), Stream::new(1, 1)]);
-        let mut fresh = vec![f64x2::ZERO; DRAWS / 2];
-        Drawn::Continuous(Continuous { law, correlation: 0.0, count: 1 }).fill(&mut streams, 0, &mut [], &mut fresh);
-        let fresh: &[f64] = bytemuck::cast_slice(&fresh);
+        let fresh = draws_of(Drawn::Continuous(Continuous { law, correlation: 0.0, count: 1 }), 1, &[DRAWS]).remove(0);
         for (power, expected) in (1..).zip([0.0, 1.0, third, law.fourth_moment()]) {
             check("a moment", fresh.iter().map(|z| z.powi(power)).collect(), expected);
         }
         // Independent runs, each of two rounds of two steps in two coordinates.
         let drawn = Drawn::Continuous(Continuous { law, correlation, count: 2 });
-        let mut run = || {
-            let mut carried = drawn.start(&mut streams);
-            let mut draws = [[f64x2::ZERO; 4]; 2];
-            draws.iter_mut().for_each(|round| drawn.fill(&mut streams, 0, &mut carried, round));
-            draws.as_flattened().iter().map(|lanes| lanes.as_array()[0]).collect()
-        };
-        let runs: Vec<Vec<f64>> = (0..DRAWS).map(|_| run()).collect();
+        let runs = draws_of(drawn, DRAWS, &[2, 2]);
         let products = |i: usize, j: usize| runs.iter().map(|run| run[i] * run[j]).collect();
         check("the first variance", products(0, 0), 1.0);
         check("the memory within a round", products(1, 3), correlation);

@@ -1,14 +1,13 @@
 //! The rows of a table as noise, against the same rows written out as a finite chain, and against plain loops.
 
 use crate::exact::{check_leaps, relative};
+use crate::noise::draws_of;
 use crate::support::*;
 use serde_json::{Value as Json, json};
 use stepsize_lab::exact::Mode;
 use stepsize_lab::experiment::Row;
-use stepsize_lab::math::random::{Stream, StreamPair};
 use stepsize_lab::math::{Rows, dot, norm};
 use stepsize_lab::noise::{Drawn, Order, RowSampling};
-use wide::f64x2;
 
 const RIDGE: f64 = 0.3;
 
@@ -141,13 +140,7 @@ fn rows_in_passes_bias_the_average_as_the_theory_says() {
 fn each_pass_of_a_shuffle_takes_every_row_once_and_in_no_preferred_order() {
     for rows in [2, 3, 4, 5, 10, 37, 256, 1000, 50_000] {
         let drawn = Drawn::Rows(RowSampling { rows, batch: 1, order: Order::Shuffled });
-        let mut streams = StreamPair::new(&[Stream::new(5, 0), Stream::new(5, 1)]);
-        let mut keys = drawn.start(&mut streams);
-        let mut lanes = vec![f64x2::ZERO; 200_000 / rows * rows * 2];
-        let (first, rest) = lanes.split_at_mut(64);
-        drawn.fill(&mut streams, 0, &mut keys, first);
-        drawn.fill(&mut streams, 64, &mut keys, rest);
-        let mut draws: Vec<f64> = lanes.iter().map(|lanes| lanes.as_array()[1]).collect();
+        let mut draws = draws_of(drawn, 1, &[200_000 / rows * rows * 2]).remove(0);
         // The gap from one row of a pass to the next, which is uniform in a fair shuffle.
         let mut gaps = vec![0.0; rows];
         for pass in draws.chunks_mut(rows) {

@@ -3,11 +3,16 @@
 //! Saved links depend on every detail here: the seed and a run's number fix that run's start and path for good.
 
 mod bits;
-pub mod normal;
+mod normal;
 mod states;
+mod student;
+mod uniform;
 
 pub use bits::{ALWAYS_DRAWN, BitSampler, leaving_chances};
+pub use normal::ZIGGURAT;
 pub use states::Sampler;
+pub use student::students;
+pub use uniform::Uniform;
 
 use bytemuck::{Pod, Zeroable};
 use rand::{Rng, SeedableRng};
@@ -36,11 +41,12 @@ impl Stream {
         Self(Xoshiro256PlusPlus::seed_from_u64(word))
     }
 
-    /// Lends this stream out as both lanes of a pair.
-    pub fn in_pair<T>(&mut self, work: impl FnOnce(&mut StreamPair) -> T) -> T {
-        let mut pair = StreamPair::new(std::slice::from_ref(self));
-        let result = work(&mut pair);
-        self.0 = Xoshiro256PlusPlus::from_seed(bytemuck::cast(pair.0.map(|lanes| lanes.to_array()[0].to_le_bytes())));
+    /// Lends this stream out as a tile's only pair, in both lanes.
+    pub fn in_tile<T>(&mut self, work: impl FnOnce(&mut [StreamPair]) -> T) -> T {
+        let mut tile = [StreamPair::new(std::slice::from_ref(self))];
+        let result = work(&mut tile);
+        self.0 =
+            Xoshiro256PlusPlus::from_seed(bytemuck::cast(tile[0].0.map(|lanes| lanes.to_array()[0].to_le_bytes())));
         result
     }
 
@@ -94,16 +100,12 @@ impl StreamPair {
         (sum << 23 | sum >> 41) + a
     }
 
+    /// The next word of each run of a tile.
     #[inline(never)]
-    pub fn next_words(&mut self, count: usize) -> Vec<u64x2> {
-        let mut words = bytemuck::zeroed_vec(count);
-        // A local copy stays in registers.
-        let mut generator = *self;
-        for words in &mut words {
-            *words = generator.words();
+    pub fn words_of(streams: &mut [Self], words: &mut [u64x2]) {
+        for (streams, words) in streams.iter_mut().zip(words) {
+            *words = streams.words();
         }
-        *self = generator;
-        words
     }
 
     /// The same as `words`, but only the lanes set in `moving` move on.

@@ -3,6 +3,7 @@
 //! In each coordinate, m and v are running means of f and of f². The direction is m̂/(√v̂ + ε), where a hat divides by
 //! the total weight 1 − βⁿ that the mean has so far.
 
+use super::per_step::PerStep;
 use super::{Divisor, Steer, Steering, Update};
 use crate::input::param::{Kind, Param, Range, Slider};
 use crate::math::Matrix;
@@ -65,7 +66,7 @@ impl Update for Adam {
     }
 
     fn steerer(&self, _gain: Matrix) -> Box<dyn Steer> {
-        Box::new(*self)
+        Box::new(Steerer { adam: *self, total_weights: PerStep::default() })
     }
 
     fn divisor(&self) -> Divisor {
@@ -87,13 +88,19 @@ fn total_weight(beta: f64, n: u64) -> f64 {
     if (1.0 - beta) * n as f64 > FORGOTTEN { 1.0 } else { -(n as f64 * beta.ln()).exp_m1() }
 }
 
-impl Steer for Adam {
+struct Steerer {
+    adam: Adam,
+    total_weights: PerStep<[f64; 2]>,
+}
+
+impl Steer for Steerer {
     fn steer<'a>(&'a mut self, runs: Steering<'a>) -> &'a [Lanes] {
-        let [beta1, beta2] = self.betas;
+        let Adam { betas: betas @ [beta1, beta2], epsilon } = self.adam;
+        let [weight1, weight2] = self.total_weights.get(runs.n, || betas.map(|beta| total_weight(beta, runs.n)));
         // The corrections are the same for every run, so they move out of the root and the quotient.
-        let root_weight = total_weight(beta2, runs.n).sqrt();
-        let correction = both(root_weight / total_weight(beta1, runs.n));
-        let floor = both(self.epsilon * root_weight);
+        let root_weight = weight2.sqrt();
+        let correction = both(root_weight / weight1);
+        let floor = both(epsilon * root_weight);
         let (kept1, added1) = (both(beta1), both(1.0 - beta1));
         let (kept2, added2) = (both(beta2), both(1.0 - beta2));
         let fours = runs.fours();

@@ -6,6 +6,7 @@ mod adam;
 mod filter;
 mod momentum;
 mod newton;
+mod per_step;
 mod plain;
 mod zap;
 

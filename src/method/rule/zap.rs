@@ -3,6 +3,7 @@
 //! Â += (n + 100)^−0.85 (∂fₙ − Â), and the direction is −(ÂᵀÂ + 10⁻⁸‖Â‖²I)⁻¹Âᵀfₙ, in Frobenius's norm. That matrix is
 //! positive definite, so it is factored without pivots, and all runs take the same steps side by side.
 
+use super::per_step::PerStep;
 use super::{Divisor, Steer, Steering, Update};
 use crate::math::Matrix;
 use crate::math::vector::{Lanes, PAIRS, both, held};
@@ -46,7 +47,7 @@ impl Update for Zap {
     }
 
     fn steerer(&self, gain: Matrix) -> Box<dyn Steer> {
-        Box::new(Solver { room: bytemuck::zeroed_vec(room_for(gain.nrows())) })
+        Box::new(Solver { room: bytemuck::zeroed_vec(room_for(gain.nrows())), rates: PerStep::default() })
     }
 
     fn divisor(&self) -> Divisor {
@@ -63,6 +64,7 @@ impl Update for Zap {
 
 struct Solver {
     room: Vec<[f64x2; BLOCK]>,
+    rates: PerStep<f64>,
 }
 
 /// Two matrices with a row more than they have columns, and the pivots.
@@ -76,7 +78,7 @@ impl Steer for Solver {
         if runs.n == 1 {
             runs.memory.iter_mut().step_by(dim + 1).for_each(|diagonal| *diagonal = [both(-1.0); PAIRS]);
         }
-        let rate = both((runs.n as f64 + OFFSET).powf(-DECAY));
+        let rate = both(self.rates.get(runs.n, || (runs.n as f64 + OFFSET).powf(-DECAY)));
         match dim {
             1 => steer_small::<1>(&mut runs, rate),
             2 => steer_small::<2>(&mut runs, rate),

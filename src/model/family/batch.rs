@@ -41,7 +41,8 @@ pub trait TileField {
 
 /// A fast path: a field compiled together with the plain rule, in one loop.
 pub trait Fused {
-    /// Takes a step for each α. At each, `sum` is multiplied by its fade, if there are any, and gains the new iterate.
+    /// Takes a step for each α. `sum` starts at zero. At each step it is multiplied by its fade, if there are any, and
+    /// gains the new iterate.
     fn take_plain_steps(&self, tile: &mut Tile, sum: &mut [Lanes], alphas: &[f64], fades: &[f64], noise: &[Lanes]);
 }
 

@@ -148,45 +148,65 @@ impl TileField for &Bowl {
     }
 }
 
-/// One step of one coordinate: e ← keep·e + push·ξ, and then sum ← fade·sum + e.
+/// What something adds to the error at the end of a segment, and to the segment's weighted sum, for each unit of itself.
 #[derive(Clone, Copy)]
-struct Factors {
-    keep: f64,
-    push: f64,
-    fade: f64,
+struct Effect {
+    on_error: f64,
+    on_sum: f64,
+}
+
+impl Effect {
+    fn times(self, factor: f64) -> Self {
+        Self { on_error: factor * self.on_error, on_sum: factor * self.on_sum }
+    }
 }
 
 /// So many vectors of runs fit in registers, together with their sums.
 const HELD: usize = 4;
 
 impl Fused for Bowl {
+    /// All runs share the factors of a step. So the effect of each draw is worked out once, backwards from the end, and
+    /// then no step of a run need wait for the one before.
     fn take_plain_steps(&self, tile: &mut Tile, sum: &mut [Lanes], alphas: &[f64], fades: &[f64], noise: &[Lanes]) {
         let groups = tile.width().div_ceil(HELD);
-        let mut steps = Vec::with_capacity(alphas.len());
+        let mut draws = Vec::with_capacity(alphas.len());
         for (i, (errors, sums)) in tile.theta.iter_mut().zip(sum).enumerate() {
-            steps.clear();
-            for (place, (alpha, noise)) in alphas.iter().zip(noise.chunks_exact(1 + self.dim())).enumerate() {
-                let fade = fades.get(place).copied().unwrap_or(1.0);
-                steps.push((
-                    Factors { keep: 1.0 - alpha * self.curvatures[i], push: alpha * self.deviations[i], fade },
-                    &noise[1 + i],
-                ));
+            draws.clear();
+            let mut of_error = Effect { on_error: 1.0, on_sum: 0.0 };
+            let mut weight = 1.0;
+            for (place, alpha) in alphas.iter().enumerate().rev() {
+                of_error.on_sum += weight;
+                draws.push((of_error.times(alpha * self.deviations[i]), &noise[place * (1 + self.dim()) + 1 + i]));
+                of_error = of_error.times(1.0 - alpha * self.curvatures[i]);
+                weight *= fades.get(place).unwrap_or(&1.0);
             }
             let held = errors.as_chunks_mut().0.iter_mut().zip(sums.as_chunks_mut().0);
-            held.enumerate().take(groups).for_each(|(group, (errors, sums))| take_steps(errors, sums, &steps, group));
+            for (group, (errors, sums)) in held.enumerate().take(groups) {
+                add_effects(errors, sums, of_error, &draws, group);
+            }
         }
     }
 }
 
 /// Never inlined, so that a browser gives its loop all the registers.
 #[inline(never)]
-fn take_steps(errors: &mut [f64x2; HELD], sums: &mut [f64x2; HELD], steps: &[(Factors, &Lanes)], group: usize) {
+fn add_effects(
+    errors: &mut [f64x2; HELD],
+    sums: &mut [f64x2; HELD],
+    of_error: Effect,
+    draws: &[(Effect, &Lanes)],
+    group: usize,
+) {
     let first = group % (PAIRS / HELD) * HELD;
     let (mut error, mut sum) = (*errors, *sums);
-    for &(Factors { keep, push, fade }, draws) in steps {
+    unrolled!(k < HELD => {
+        sum[k] = both(of_error.on_sum) * error[k];
+        error[k] *= both(of_error.on_error);
+    });
+    for &(Effect { on_error, on_sum }, draws) in draws {
         unrolled!(k < HELD => {
-            error[k] = both(keep) * error[k] + both(push) * draws[first + k];
-            sum[k] = both(fade) * sum[k] + error[k];
+            error[k] += both(on_error) * draws[first + k];
+            sum[k] += both(on_sum) * draws[first + k];
         });
     }
     (*errors, *sums) = (error, sum);

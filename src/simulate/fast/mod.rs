@@ -54,6 +54,7 @@ pub fn choose<'a>(problem: &'a Problem, rule: &Rule, runs: usize) -> Option<Box<
         }
         Form::Affine(_) => dense(problem, gain),
         // A gain spreads each step over all the coordinates.
+        Form::Temporal(model) if gain.is_some() && problem.dim() <= 2 && model.lambda == 0.0 => dense(problem, gain),
         Form::Temporal(model) if gain.is_some() => rank_one(problem, model, gain),
         Form::Temporal(model) => Sparse::<2, 1>::boxed(problem, model)
             .or_else(|| Sparse::<4, 2>::boxed(problem, model))

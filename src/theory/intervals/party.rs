@@ -16,7 +16,6 @@ use crate::model::Model;
 use crate::noise::Drawn;
 use crate::simulate::general::General;
 use crate::simulate::kernel::{Cohort, Kernel};
-use crate::simulate::noise::place_draws;
 use crate::simulate::segment::Segment;
 use bytemuck::{cast_slice, zeroed_vec};
 use wide::f64x2;
@@ -138,12 +137,9 @@ impl<'a> Party<'a> {
         let count = self.drawn.map_or(0, Drawn::count);
         let mut noise: Vec<Lanes> = zeroed_vec(ROUND * (1 + count));
         if let Some(drawn) = self.drawn {
-            let mut draws = zeroed_vec(segment.steps.len().next_multiple_of(2) * count);
-            let mut streams = StreamPair::new(&[(); 2].map(|()| Stream::from_word(self.stream.word())));
-            for pair in 0..PAIRS {
-                drawn.fill(&mut streams, self.n, &mut [], &mut draws);
-                place_draws(&mut noise, pair, &draws, count);
-            }
+            let pair = |_| StreamPair::new(&[(); 2].map(|()| Stream::from_word(self.stream.word())));
+            let steps = &mut noise[..segment.steps.len().next_multiple_of(2) * (1 + count)];
+            drawn.fill(&mut (0..PAIRS).map(pair).collect::<Vec<_>>(), self.n, &mut [], steps);
         }
         for lanes in noise.iter_mut().step_by(1 + count).take(segment.steps.len()) {
             for (number, scout) in by_run_mut(lanes).iter_mut().zip(&mut *scouts) {

@@ -6,7 +6,6 @@ use super::{Formulas, ROW_TOLERANCE};
 use crate::formula::operation::Operand;
 use crate::formula::tape::Tape;
 use crate::formula::tile::TileRegisters;
-use crate::math::Rows;
 use crate::math::vector::{Lanes, PAIRS, both, held, in_fours, indices};
 use crate::model::family::batch::{Batched, Fused, Tile, TileField};
 use wide::f64x2;
@@ -43,13 +42,17 @@ impl Formulas {
         let last = Operand::plain(registers.last());
         let is_only_read_whole = self.field.iter().all(|&f| f == last || f.register != last.register);
         let is_direct = is_only_read_whole && slope.is_empty() && self.field_start < tape.end();
+        let is_read = |column: &usize| {
+            let results = self.field.iter().chain(slope.iter().flatten());
+            results.chain(tape.operands()).any(|operand| operand.register == self.field.len() + column)
+        };
         Box::new(TapeField {
             model: self,
             slope,
             end: tape.end() - usize::from(is_direct),
             direct: is_direct.then_some(last),
             registers,
-            columns: (0..self.x[0].len()).map(|j| by_state(&|state| self.x[state][j])).collect(),
+            columns: (0..self.x[0].len()).filter(is_read).map(|j| (j, by_state(&|state| self.x[state][j]))).collect(),
             classes: by_state(&|state| self.class_of[state] as f64),
             sampled: [f64x2::ZERO; PAIRS],
         })
@@ -69,8 +72,8 @@ struct TapeField<'a> {
     end: usize,
     /// The result of the last operation, if it can go straight to the coordinate of f that it is. That saves a pass.
     direct: Option<Operand>,
-    /// Each column of x, and the class, as tables for `gather`.
-    columns: Rows,
+    /// Each column of x that is read, with its number; and the class. They are tables for `gather`.
+    columns: Vec<(usize, Vec<f64>)>,
     classes: Vec<f64>,
     /// With feedback, each run's state.
     sampled: Lanes,
@@ -89,11 +92,11 @@ impl TileField for TapeField<'_> {
             self.move_chain(tile, &noise[0]);
         }
         let states = if model.feedback { &self.sampled } else { &noise[0] };
-        for (register, column) in self.registers.own_inputs().iter_mut().zip(&self.columns) {
-            gather(&mut register[..width], column, states);
+        for (index, column) in &self.columns {
+            gather(&mut self.registers.own_inputs()[*index][..width], column, states);
         }
-        for (register, draws) in self.registers.own_inputs()[self.columns.len()..].iter_mut().zip(&noise[1..]) {
-            *register = *draws;
+        for (register, draws) in self.registers.own_inputs()[model.x[0].len()..].iter_mut().zip(&noise[1..]) {
+            read_out(&mut register[..width], &Operand::plain(0), draws);
         }
         self.registers.run(model.field_start..self.end, &tile.theta, width);
         for (out, operand) in tile.field.iter_mut().zip(&model.field) {
