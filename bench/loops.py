@@ -138,7 +138,9 @@ def lazy(alphas: Array, theta: Array, total: Array, moves: Array, to: Array, rew
 
 
 @compiled
-def tuned_newton(alphas: Array, theta: Array, total: Array, u: Array, cumulative: Array, phi: Array, gained: Array) -> None:
+def tuned_newton(
+    alphas: Array, theta: Array, total: Array, u: Array, cumulative: Array, phi: Array, gained: Array
+) -> None:
     """On the three-state TD model. `gained` holds each state's features times the gain, which is minus A*'s inverse."""
     state = int(3 * u[-1])
     for n in range(len(alphas)):
