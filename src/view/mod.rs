@@ -15,6 +15,7 @@ mod list;
 mod pins;
 mod quantity;
 mod scene;
+mod shares;
 mod sizing;
 mod story;
 

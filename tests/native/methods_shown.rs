@@ -163,11 +163,12 @@ fn an_unstable_schedule_is_offered_a_size_that_is_stable() {
 
 #[test]
 fn the_story_gives_the_plotted_error_and_its_larger_part() {
-    for (alpha0, part) in [(0.02, "squared bias"), (0.002, "variance")] {
+    for (alpha0, part) in [(0.02, "bias"), (0.002, "variance")] {
         let page = render(&shown(json!({"view": "split", "schedule": "wsd", "alpha0": alpha0, "horizon": 20_000})));
         let [bias, variance] = ["bias", "variance"].map(|series| 10f64.powf(last(&page, "average", series)));
-        assert_eq!(bias > variance, part == "squared bias");
-        let ending = format!("is {}, mostly {part}.", stepsize_lab::input::number::short(bias + variance));
+        assert_eq!(bias > variance, part == "bias");
+        let mse = stepsize_lab::input::number::short(bias + variance);
+        let ending = format!("{part} dominates its mean squared error of {mse}.");
         assert!(page.story[0].ends_with(&ending), "{:?}", page.story);
     }
 }

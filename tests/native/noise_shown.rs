@@ -55,6 +55,6 @@ fn rows_in_passes_get_no_curve_or_sentence_that_leaves_out_their_variance() {
         assert!(has("average", "bias-theory") && !has("average", "variance-theory"));
         assert_eq!(has("iterate", "bias-theory"), has_iterate_bias);
         let story = page.story.concat();
-        assert!(!story.contains("1/n") && !story.contains("theory puts"), "{story}");
+        assert!(!story.contains("1/n"), "{story}");
     }
 }

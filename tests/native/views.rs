@@ -128,8 +128,17 @@ fn the_story_names_what_dominates() {
         (json!({"rho": 0, "alpha0": 50, "horizon": 1000}), "instability dominates"),
         (json!({"rho": 0.95}), "the start still dominates"),
         (json!({"model": "curved-sgd", "horizon": 1000}), "curvature biases"),
+        (json!({"model": "data"}), "variance dominates"),
+        (json!({"model": "quadratic", "rho": 0.9}), "the start still dominates"),
+        (json!({"model": "random-walk"}), "variance dominates"),
+        (json!({"rho": 1, "alpha0": 2}), "the start still dominates"),
+        (json!({"rho": 1}), "a little more slowly than"),
+        (json!({"model": "mean", "rho": 0, "alpha0": 2.5, "horizon": 100}), "instability dominates"),
+        (json!({"model": "q-learning", "rho": 0, "alpha0": 3, "runs": 4}), "4 of 4 runs diverged."),
+        (json!({"model": "linear", "b": "0 0; 0 0"}), "yet here the average has no lasting bias"),
     ] {
-        assert!(page(settings.clone()).story[0].contains(words), "{settings}");
+        let story = page(settings.clone()).story;
+        assert!(story[0].contains(words), "{settings}: {story:?}");
     }
     assert!(
         render(&shown(json!({"rho": 0.8, "horizon": 30_000})))

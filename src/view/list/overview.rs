@@ -139,7 +139,7 @@ fn average_error(scene: &Scene) -> Plot {
         if claims.papers_rho().is_some() {
             let curve = theory_over_n(scene, &plot, |n| claims.mse_bound(n));
             let bound = Series::theory("Bound (29b)", Hue::Neutral, claims.standing(Claim::Variance), curve);
-            plot.add(bound.with_id("bound").styled(Style::ShortDashed));
+            plot.add(has_curve(scene, Claim::Variance).then(|| bound.with_id("bound").styled(Style::ShortDashed)));
             anchors.push(formula_along(scene, claims, Claim::Mse, 0.0));
         }
     }
