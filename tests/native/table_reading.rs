@@ -177,3 +177,16 @@ fn no_damage_to_a_table_makes_it_panic() {
     }
     assert!(accepted > 200, "{accepted}");
 }
+
+#[test]
+fn what_is_passed_over_or_guessed_is_told() {
+    let notices = |text: &str| read(text).notices.join(" ");
+    assert_eq!(notices("y\n1\n\"\"\n2\n\"\"\n5\n"), "Left out: 2 empty rows, first on line 3.");
+    assert_eq!(notices("x,y\n1,2\n,\n3,5\n,\n\n"), "Left out: 1 empty row, first on line 3.");
+    assert!(notices("x,y\n1,5,2\n2,5,4\n3,5,1\n4,25,7\n").contains("decimal commas"));
+    assert!(notices("2019,2020\n1,2\n3,5\n").contains("add a letter"));
+    // As pandas saves its index with index_label=False.
+    assert_eq!(numbers_of("x,y\n0,7,2\n1,5,4\n2,6,1\n"), [[7.0, 5.0, 6.0], [2.0, 4.0, 1.0]]);
+    assert!(refusal("x,y\n9,7,2\n1,5,4\n2,6,1\n5,6,1\n").contains("line 2 has 3 cells"));
+    assert!(refusal("x,kind\n1,oak\n2,ash\n3,elm\n4,oak\n").contains("exactly two classes"));
+}

@@ -68,6 +68,10 @@ impl Dialect {
         Ok(Self { text: if is_spaced { tabbed } else { text }, delimiter: b'\t' })
     }
 
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.text.lines()
+    }
+
     /// The first records.
     pub fn sample(&self) -> Vec<Record> {
         sample(&self.text, self.delimiter)

@@ -86,7 +86,7 @@ impl Header {
             if let Some(title) = titles.last().filter(|title| title.line + 1 == line) {
                 return Err(misfit(title, first));
             }
-            notices.push(format!("Line {line} holds numbers, so it is read as a row, and the columns are numbered."));
+            notices.push(format!("Line {line} holds numbers, so it is read as a row, and the columns are numbered. If those are their names, add a letter to each."));
             let width = sample.iter().map(Record::width).max().unwrap_or(width);
             return Ok(Self { names: vec![String::new(); width], first_data_line: line, notices });
         }
@@ -104,11 +104,14 @@ impl Header {
         // NumPy saves a header as a comment.
         names[0] = names[0].strip_prefix("# ").unwrap_or(&names[0]).into();
         if names.len() < width {
-            // R's write.table gives the column of the rows' labels no place in the header.
-            let labels: Vec<_> = below.iter().filter_map(|row| row.cells().next()).collect();
-            let counts_up = labels.iter().zip(1..).all(|(label, row): (_, usize)| *label == row.to_string());
-            if names.len() + 1 < width || shape.is_numeric[0] && !counts_up {
-                return Err(misfit(first, &sample[sample.len() / 2]));
+            // R's write.table gives the column of the rows' labels no place in the header, and pandas can do the same.
+            let labels = || below.iter().filter_map(|row| row.cells().next());
+            let counts_from = |first: usize| labels().zip(first..).all(|(label, row)| label == row.to_string());
+            if names.len() + 1 < width || shape.is_numeric[0] && !counts_from(0) && !counts_from(1) {
+                return Err(misfit(first, below.iter().find(|row| row.width() >= width).unwrap_or(first)));
+            }
+            if shape.is_numeric[0] {
+                notices.push(format!("Line {line} has a name too few. If decimal commas are the cause, put semicolons or tabs between the cells."));
             }
             names.insert(0, String::new());
         }

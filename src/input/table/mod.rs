@@ -92,6 +92,9 @@ impl Table {
         })?;
         let Some(last_line) = lines.last() else { return Err("has no rows below its columns’ names".into()) };
         notices.extend(runs_on.map(|line| format!("A cell in quotes on line {line} runs on over several lines.")));
+        if runs_on.is_none() {
+            notices.extend(empty_rows(&dialect, &lines, readers.len()));
+        }
         if ["total", "totals", "sum", "mean", "average"].iter().any(|word| last_label.eq_ignore_ascii_case(word)) {
             notices.push(format!("Line {last_line}, “{last_label}”, is read as a row. Delete it if it is a summary."));
         }
@@ -119,6 +122,16 @@ impl Table {
 /// Such as “1 row” or “1,200 rows”.
 pub fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number as f64), if number == 1 { "" } else { "s" })
+}
+
+/// Tells of the rows without values among those on `lines`. A blank line is one only in a single column.
+fn empty_rows(dialect: &Dialect, lines: &[usize], width: usize) -> Option<String> {
+    let among_rows = (1..).zip(dialect.lines()).take(*lines.last()?).skip(lines[0]);
+    let mut empty = among_rows.filter(|(line, text)| {
+        lines.binary_search(line).is_err() && (width == 1 || !text.trim_matches(' ').is_empty())
+    });
+    let (first, _) = empty.next()?;
+    Some(format!("Left out: {}, first on line {first}.", counted(1 + empty.count(), "empty row")))
 }
 
 /// Whether a record may follow `rows` others in a table of this width.

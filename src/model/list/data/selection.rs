@@ -117,6 +117,14 @@ impl<'a> Selection<'a> {
                 return Err(DATA.error(format!("the columns {} hold text. {advice}", names_of(&wordy))));
             }
         }
+        if matches!(self.target.content, Content::Text { .. }) && is_wordy(&self.target) {
+            return Err(DATA.error(format!(
+                "the target {} holds text{}. The logistic loss needs exactly two classes, so keep the rows of two, code \
+                 them as numbers, or choose another target",
+                quoted(&self.target.name),
+                self.sample(self.target)
+            )));
+        }
         self.all_columns().try_for_each(|column| self.check_cells(column))
     }
 
