@@ -19,9 +19,6 @@ use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-pub const NOT_SMOOTH: &str =
-    "The field has a kink or a jump at θ*, so it has no slope A* there and only simulation applies.";
-
 pub const NO_ROOT: &str = "No isolated root of the mean field was found, so there is no θ* to measure errors from.";
 
 const IN_PASSES: &str =
@@ -41,6 +38,36 @@ pub enum Reference {
     Hint,
 }
 
+/// Why a root has no slope A*.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum NoSlope {
+    Kink,
+    /// Two rules for the mean over z disagree on it.
+    Unresolved,
+}
+
+impl NoSlope {
+    /// A clause that can follow “and”.
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Kink => "the field has a kink or a jump there",
+            Self::Unresolved => "the field changes too quickly with z for its mean slope to be found to 1%",
+        }
+    }
+
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Kink => {
+                "The field has a kink or a jump at θ*, so it has no slope A* there and only simulation applies."
+            }
+            Self::Unresolved => {
+                "The field changes too quickly with z for its slope A* to be found to 1%, so only simulation applies. \
+                 A sudden change can be written with sign or step, which are followed exactly."
+            }
+        }
+    }
+}
+
 pub struct Problem {
     pub model: Box<dyn Model>,
     /// θ*, or what stands in for it.
@@ -50,6 +77,8 @@ pub struct Problem {
     pub mixing: Mixing,
     /// A* by columns, unless the field has no slope at θ*, or is nonlinear and has no θ*.
     pub slope: Option<Vec<Vector>>,
+    /// Why there is none, although there is a root.
+    pub no_slope: Option<NoSlope>,
     /// θ* with a bound on its error.
     root: Vector,
     linearized: OnceCell<Result<Linearized, String>>,
@@ -72,11 +101,38 @@ impl Problem {
             mixing = Mixing::new(model.chain(&theta_star));
         }
         let (linearized, coordinates) = Default::default();
-        let mut problem = Self { model, theta_star, reference, mixing, slope: None, root, linearized, coordinates };
-        let field = problem.at_root();
-        let has_slope = is_linear || reference == Reference::Root && field.is_smooth();
-        problem.slope = has_slope.then(|| field.slope());
+        let (slope, no_slope) = (None, None);
+        let mut problem = Self { model, theta_star, reference, mixing, slope, no_slope, root, linearized, coordinates };
+        if is_linear || reference == Reference::Root {
+            match problem.find_slope() {
+                Ok(slope) => problem.slope = Some(slope),
+                Err(why) => problem.no_slope = Some(why),
+            }
+        }
         problem
+    }
+
+    fn find_slope(&self) -> Result<Vec<Vector>, NoSlope> {
+        /// The share by which two rules may differ on an entry. One that is zero may be off by so many of its roundings.
+        const WORST: f64 = 0.01;
+        const ROUNDINGS: f64 = 1e8;
+        let field = self.at_root();
+        if !self.model.form().is_linear() && !field.is_smooth() {
+            return Err(NoSlope::Kink);
+        }
+        let slope = field.slope();
+        let Some(coarse) = self.model.draws().and_then(|draws| draws.coarser(&self.theta_star)) else {
+            return Ok(slope);
+        };
+        let other = MeanField::new(&*coarse, &self.mixing, Line::at(&self.theta_star)).slope();
+        let agrees = |(own, other): (&Inexact, &Inexact)| {
+            (own.value - other.value).abs() <= WORST * own.value.abs() + ROUNDINGS * own.error
+        };
+        if slope.iter().flatten().zip(other.iter().flatten()).all(agrees) {
+            Ok(slope)
+        } else {
+            Err(NoSlope::Unresolved)
+        }
     }
 
     pub fn dim(&self) -> usize {
@@ -169,7 +225,7 @@ impl Problem {
             return Err(IN_PASSES.into());
         }
         if self.slope.is_none() {
-            return Err(if self.has_root() { NOT_SMOOTH } else { NO_ROOT }.into());
+            return Err(self.no_slope.map_or(NO_ROOT, NoSlope::explanation).into());
         }
         if states * dim * dim > Linearized::MOST_ENTRIES {
             return Err("This model has too many transitions for its dimension: their matrices would exceed two million entries.".into());

@@ -29,7 +29,7 @@ use crate::math::solver::Solver;
 use crate::math::{Matrix, Rows, from_rows, to_rows};
 use crate::method::{Rule, Schedule};
 use crate::noise::Drawn;
-use crate::problem::{Problem, Reference};
+use crate::problem::{NoSlope, Problem, Reference};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,6 +39,7 @@ pub struct Theory {
     pub reference: Reference,
     /// Absent where the field has no slope at θ*, or there is no θ* to take it at.
     pub a_star: Option<Rows>,
+    pub no_slope: Option<NoSlope>,
     /// Real and imaginary parts, the rightmost first.
     pub eigenvalues: Vec<[f64; 2]>,
     pub noise_class: NoiseClass,
@@ -99,6 +100,7 @@ impl Theory {
             theta_star: problem.theta_star.clone(),
             reference: problem.reference,
             a_star: slope.as_ref().map(|slope| to_rows(&slope.a_star)),
+            no_slope: problem.no_slope,
             noise_class: noise_class::classify(problem),
             spectral_gap: problem
                 .mixing
@@ -155,7 +157,7 @@ impl Theory {
 
 /// For a rule that is not linear, those of the linear one which it is most like.
 fn limits(problem: &Problem, slope: Option<&Slope>, rule: &Rule) -> Result<Limits, Obstacle> {
-    let slope = slope.ok_or(if problem.has_root() { Obstacle::NotSmooth } else { Obstacle::NoRoot })?;
+    let slope = slope.ok_or(problem.no_slope.map_or(Obstacle::NoRoot, Obstacle::NoSlope))?;
     if !problem.has_root() {
         let origin_is_root = problem.reference == Reference::OneOfMany;
         return Err(Obstacle::Singular { origin_is_root, grows: rule.is_linear() && slope.rightmost() > 0.0 });

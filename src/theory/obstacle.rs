@@ -1,6 +1,6 @@
 //! Why a model has no limits.
 
-use crate::problem::{NO_ROOT, NOT_SMOOTH};
+use crate::problem::{NO_ROOT, NoSlope};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Obstacle {
@@ -10,7 +10,7 @@ pub enum Obstacle {
         origin_is_root: bool,
         grows: bool,
     },
-    NotSmooth,
+    NoSlope(NoSlope),
     /// A nonlinear model whose A* is singular.
     Flat,
     NotHurwitz,
@@ -30,7 +30,7 @@ impl Obstacle {
         let sentence = match self {
             Self::NoRoot => NO_ROOT,
             Self::Singular { origin_is_root, grows } => return singular(origin_is_root, grows),
-            Self::NotSmooth => NOT_SMOOTH,
+            Self::NoSlope(why) => why.explanation(),
             Self::Flat => "The mean field is flat at θ* in some direction: A* is singular, so the limits do not exist.",
             Self::NotHurwitz => {
                 "A* has an eigenvalue whose real part is not negative, so the slope does not pull towards θ* and the \

@@ -6,6 +6,7 @@ use crate::theory::theory;
 use serde_json::{Value as Json, json};
 use std::f64::consts::{PI, TAU};
 use stepsize_lab::math::statistics::{normal_below, normal_density};
+use stepsize_lab::simulate::general::check_rule;
 use stepsize_lab::theory::{NoiseClass, Theory};
 
 fn formula(f: &str) -> Json {
@@ -85,9 +86,10 @@ fn z_in_the_slope_lowers_the_critical_step() {
 
 #[test]
 fn what_cannot_be_integrated_is_withheld_or_refused() {
-    for f in ["1/z - theta", "exp(z^2/3) - theta", "sin(50*z^2) - theta"] {
+    for f in ["1/z - theta", "1/z^2 - theta", "exp(z^2/3) - theta", "sin(50*z^2) - theta"] {
         assert!(theory(formula(f)).limits.is_err_and(|why| why.contains("integrals over z")), "{f}");
     }
+    assert!(theory(formula("sin(z)/z - theta")).limits.is_ok());
     let refusal = |settings: Json| checked(settings).err().unwrap().to_string();
     assert!(refusal(formula("log(z) - theta")).contains("whatever z is"));
     assert!(refusal(formula("z4 - theta")).contains("z1 to z3"));
@@ -107,4 +109,19 @@ fn a_simulated_median_reaches_its_limit() {
     let average = row.average.unwrap();
     let allowed = 4.0 + 0.05 / average.sample.as_ref().unwrap().mse_error;
     assert!(mse_gap(&average, (PI / 2.0 / 19_001.0).log10()) < allowed, "{average:?}");
+}
+
+#[test]
+fn a_slope_that_the_nodes_miss_is_withheld() {
+    assert!(theory(formula("tanh(1e4*(z - theta))")).a_star.is_none());
+    let gentle = theory(formula("tanh(3*(z - theta))"));
+    assert!(agree(&gentle.a_star.unwrap()[0], &[-0.764_4], 1e-3));
+    for f in ["tanh(20*(z - theta))", "tanh(100*(z - theta))", "tanh(100*(z + 0.3 - theta))"] {
+        let steep = theory(formula(f));
+        assert!(steep.a_star.is_none() && steep.eigenvalues.is_empty(), "{f}: {steep:?}");
+        assert!(steep.limits.unwrap_err().contains("too quickly with z"), "{f}");
+        let newton = scenario(with(formula(f), json!({"rule": "newton"})));
+        let refusal = check_rule(&problem(&newton), &newton.method.rule).unwrap_err().to_string();
+        assert!(refusal.contains("too quickly with z"), "{refusal}");
+    }
 }

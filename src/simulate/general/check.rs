@@ -6,7 +6,7 @@ use crate::math::solver::Solver;
 use crate::method::Rule;
 use crate::method::rule::{self, Divisor};
 use crate::model::Form;
-use crate::problem::Problem;
+use crate::problem::{NoSlope, Problem};
 
 pub fn check_rule(problem: &Problem, rule: &Rule) -> Checked<()> {
     let (divisor, obstacle) = match rule.divisor() {
@@ -22,8 +22,7 @@ fn why_no_inverse(problem: &Problem) -> Option<String> {
     let cause = match problem.slope.clone().map(Solver::new) {
         Some(Some(_)) => return None,
         Some(None) => "this model’s is singular",
-        None if problem.has_root() => "this field has a kink or a jump there",
-        None => "no θ* was found",
+        None => problem.no_slope.map_or("no θ* was found", NoSlope::cause),
     };
     Some(cause.into())
 }

@@ -105,8 +105,8 @@ fn dynamics(scene: &Scene) -> Vec<Fact> {
             fact("Its eigenvalues", theory.eigenvalues.iter().map(complex).collect::<Vec<_>>().join(", ")),
             fact("Critical step", critical),
         ]);
-    } else if theory.has_root() {
-        facts.push(fact("Slope $A^*$", "None: the field has a kink or a jump there."));
+    } else if let Some(why) = theory.no_slope {
+        facts.push(fact("Slope $A^*$", format!("None: {}.", why.cause())));
     }
     facts.push(fact("Spectral gap", theory.spectral_gap.map_or("Could not be found.".into(), |gap| rounded(gap, 4))));
     facts

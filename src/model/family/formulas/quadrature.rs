@@ -99,8 +99,9 @@ impl Quadrature {
             let nodes = match degree(shape) {
                 Some(degree) => gauss::hermite(degree as usize / 2 + 1),
                 None if shape.switches.is_empty() => {
-                    // The coarse rule reaches less far too, so that heavy tails show.
-                    let count = thinned(EVEN_NODES[crowding]);
+                    // The coarse rule reaches less far too, so that heavy tails show. Its odd count puts a node by 0,
+                    // where symmetry would hide a spike from both rules.
+                    let count = thinned(EVEN_NODES[crowding]) + usize::from(fineness == Fineness::Coarse);
                     even_nodes(count, EVEN_REACH[crowding] * (count as f64 / EVEN_NODES[crowding] as f64).sqrt())
                 }
                 None => gauss::legendre(thinned(PIECE_NODES[crowding])),
@@ -127,9 +128,13 @@ impl Quadrature {
 }
 
 fn even_nodes(count: usize, reach: f64) -> Vec<Node> {
+    /// At 0 itself, 1/z and even sin(z)/z are undefined.
+    const NEAR_ZERO: f64 = 1e-11;
     let density = |z: f64| normal_density(z, 0.0, 1.0);
     let total: f64 = evenly(-reach, reach, count).map(density).sum();
-    evenly(-reach, reach, count).map(|z| [z, density(z) / total]).collect()
+    evenly(-reach, reach, count)
+        .map(|z| [if z.abs() < NEAR_ZERO { NEAR_ZERO } else { z }, density(z) / total])
+        .collect()
 }
 
 fn descend(levels: &[Level], tape: &Tape, inputs: &mut [Jet], outer_weight: Jet, visit: Visit) {
