@@ -3,7 +3,7 @@
 use crate::math::Rows;
 use crate::method::{Average, Rule};
 use crate::model::Source;
-use crate::model::family::regression::TableFit;
+use crate::model::family::regression::{Loss, TableFit};
 use crate::scenario::Scenario;
 use crate::scenario::general::{SPREAD, THETA0};
 use serde::{Deserialize, Serialize};
@@ -81,19 +81,21 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// The mean excess of a table's loss over its least: over all runs, or over those of the sample.
-    pub fn excess_loss(&self, fit: &TableFit) -> f64 {
-        match &self.sample {
-            Some(sample) if sample.diverged > 0 => f64::INFINITY,
-            Some(sample) if sample.runs == 1 => fit.solution.excess_loss(&self.bias, &|_, _| 0.0),
-            // A sample's covariance is divided by one less than its size.
-            Some(sample) => {
-                let share = 1.0 - 1.0 / sample.runs as f64;
-                fit.solution.excess_loss(&self.bias, &|i, j| share * self.covariance[i][j])
-            }
-            None if self.covariance.is_empty() => f64::NAN,
-            None => fit.solution.excess_loss(&self.bias, &|i, j| self.covariance[i][j]),
+    /// The mean excess of a table's loss over its least: over all runs, or over those of the sample. The squared
+    /// loss's follows from the moments, but the logistic loss's is known only where the runs were asked for it.
+    pub fn excess_loss(&self, fit: &TableFit) -> Option<f64> {
+        if fit.solution.terms.loss == Loss::Logistic {
+            return self.sample.as_ref()?.logistic_excess;
         }
+        let with = |covariance: &dyn Fn(usize, usize) -> f64| fit.solution.quadratic_excess(&self.bias, covariance);
+        Some(match &self.sample {
+            Some(sample) if sample.diverged > 0 => f64::INFINITY,
+            Some(sample) if sample.runs == 1 => with(&|_, _| 0.0),
+            // A sample's covariance is divided by one less than its size.
+            Some(sample) => with(&|i, j| (1.0 - 1.0 / sample.runs as f64) * self.covariance[i][j]),
+            None if self.covariance.is_empty() => f64::NAN,
+            None => with(&|i, j| self.covariance[i][j]),
+        })
     }
 
     /// Whether rounding has left no digit of an exact MSE. An answer for the bias alone has no covariance to lose.
@@ -118,6 +120,8 @@ pub struct SampleShape {
     /// The standard errors of the MSE and of the covariance's trace, relative to their values.
     pub mse_error: f64,
     pub variance_error: f64,
+    /// The runs' mean excess of a table's logistic loss, if it was asked for.
+    pub logistic_excess: Option<f64>,
 }
 
 impl SampleShape {

@@ -55,6 +55,8 @@ declare namespace StepsizeLab {
     extrapolate?: boolean;
     /** For `simulate`: adds `half_widths`. It needs the uniform average, over more than one step. */
     intervals?: boolean;
+    /** For `simulate` under the logistic loss: adds `excess_loss`, for a pass over the table per run and row reported. */
+    losses?: boolean;
     signal?: AbortSignal;
     /** Called with the share of the work that is done. */
     onProgress?: (share: number) => void;
@@ -117,7 +119,7 @@ declare namespace StepsizeLab {
     /** Of the covariance's trace. */
     log10_variance: number;
     log10_mse: number;
-    /** For `data`: the mean loss above the least. Exact for the squared loss, and to second order for the logistic. */
+    /** For `data`: the mean loss above the least. Under the logistic loss it needs the option `losses`. */
     excess_loss?: number;
     /** Simulation only: the 10%, 50% and 90% points of the squared error. */
     log10_quantiles?: number[];

@@ -61,6 +61,11 @@ impl RowSampling {
         Self { rows, batch: values.number(&BATCH) as usize, order }
     }
 
+    /// Whether every batch holds each row equally often, which leaves no noise.
+    pub fn is_whole_table(self) -> bool {
+        self.order != Order::Independent && self.batch.is_multiple_of(self.rows)
+    }
+
     /// Batches end at the multiples of this many rows into a pass, and equally often at each.
     pub fn spacing_of_ends(self) -> usize {
         let (mut divisor, mut rest) = (self.rows, self.batch);

@@ -10,10 +10,11 @@ pub mod link;
 pub mod migration;
 pub mod reading;
 pub mod site;
+mod table_steps;
 
 use crate::input::param::{ALL, Param, Value, Values};
 use crate::input::{Checked, InputError, excerpt, number, plain, uncommented_lines};
-use crate::method::schedule::{ALPHA0, LEAST_STEP, RHO};
+use crate::method::schedule::{ALPHA0, RHO};
 use crate::method::{self, Method, Schedule, average};
 use crate::model::{self, MODELS, Model, Source, Spec};
 use general::{HORIZON, RUNS, THETA0};
@@ -70,6 +71,9 @@ impl Scenario {
                 params().find(|param| same_key(param.key, key)).ok_or_else(|| unknown_key(key, spec, params()))?;
             if is_blank(json) { given.remove(param) } else { given.set(param, param.read(json)?) }
         }
+        if let Some(base) = base.filter(|base| base.spec.id == spec.id) {
+            table_steps::keep_rho(base, &mut given);
+        }
         let mut values = given.clone();
         for param in params().filter(|param| given.get(param).is_none() && !default_of(spec, param).is_empty()) {
             values.set(param, param.read(&default_of(spec, param).into())?);
@@ -88,8 +92,8 @@ impl Scenario {
             Some(base) => (base.model.clone(), base.source.clone()),
             None => ((spec.build)(&values)?.into(), Source::new(spec, &values)),
         };
-        if let Some(fit) = model.table_fit().filter(|_| given.get(&ALPHA0).is_none()) {
-            values.set(&ALPHA0, Value::Number(fit.solution.usual_step.max(LEAST_STEP)));
+        if let Some(fit) = model.table_fit() {
+            table_steps::choose(&fit.solution, &given, &mut values)?;
         }
         Self { spec, model, source, method: Method::new(&values, horizon)?, given, values, display }.consistent()
     }

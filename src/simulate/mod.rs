@@ -21,6 +21,7 @@ use crate::experiment::{Row, Setup};
 use crate::math::Matrix;
 use crate::math::steps::ROUND;
 use crate::method::Schedule;
+use crate::model::family::regression::{Loss, TableFit};
 use crate::problem::Problem;
 use general::General;
 use kernel::{Kernel, Layout};
@@ -57,6 +58,8 @@ pub struct Sampling {
     pub target: bool,
     /// Give each run's average a confidence interval from that run alone.
     pub intervals: bool,
+    /// Work out a table's logistic loss for each run, which takes a pass over the table at every report.
+    pub losses: bool,
     /// Keep each run's errors at every reported step, not just at the last.
     pub paths: bool,
     /// Use the general kernel even where there is a fast path, to test or to time it.
@@ -159,6 +162,7 @@ impl Shard {
                 self.reported += 1;
                 reports.push(self.reports(problem, layout, &copy, next_report));
                 spent += records * (REPORT_TIME + COVARIANCE_ENTRY_TIME * problem.dim().pow(2) as f64);
+                spent += self.logistic_fit(problem).map_or(0.0, |fit| 2.0 * records * fit.design.excess_time());
             } else {
                 self.runs.round(&mut *kernel, &mut noise, &self.tracks, &self.setup.average, self.n..round_end);
                 self.n = round_end;
@@ -187,9 +191,18 @@ impl Shard {
         is_wanted && self.targets.sample(problem, &self.setup.average, self.runs.records(layout), self.n)
     }
 
+    /// The table whose loss is to be worked out run by run.
+    fn logistic_fit<'a>(&self, problem: &'a Problem) -> Option<&'a TableFit> {
+        problem.model.table_fit().filter(|fit| self.sampling.losses && fit.design.loss == Loss::Logistic)
+    }
+
     fn reports(&self, problem: &Problem, layout: Layout, runs: &Runs, n: u64) -> Vec<Report> {
         let report = |track: usize| {
-            let sample = self.sample(problem, layout, runs, n, track);
+            let mut sample = self.sample(problem, layout, runs, n, track);
+            if let Some(fit) = self.logistic_fit(problem) {
+                let estimators = [&sample.iterate, &sample.average, &sample.extrapolated];
+                sample.excesses = estimators.map(|errors| fit.logistic_excesses(errors));
+            }
             let row = (self.share.len() == self.sampling.runs).then(|| sample.summary());
             let is_kept = row.is_none() || self.sampling.paths || self.is_done();
             Report { row, sample: is_kept.then_some(sample) }

@@ -21,6 +21,8 @@ pub struct Sample {
     /// Of the interval around each average that its own run gives. NaN where the run has overflowed.
     #[serde(with = "crate::math::as_bytes")]
     pub half_widths: Vec<f64>,
+    /// Each run's excess of a table's logistic loss: at the iterate, the average and the extrapolation.
+    pub excesses: [Vec<f64>; 3],
 }
 
 impl Sample {
@@ -31,10 +33,16 @@ impl Sample {
         self.extrapolated.extend(later.extrapolated);
         self.target.extend(later.target);
         self.half_widths.extend(later.half_widths);
+        self.excesses.iter_mut().zip(later.excesses).for_each(|(own, later)| own.extend(later));
     }
 
     pub fn runs(&self) -> usize {
         self.iterate.len() / self.dim
+    }
+
+    /// Whether there are several runs, and all have the same average.
+    pub fn is_one_run_repeated(&self) -> bool {
+        self.average.len() > self.dim && self.average[self.dim..] == self.average[..self.average.len() - self.dim]
     }
 
     /// `None` if the run gives no interval.
@@ -54,10 +62,15 @@ impl Sample {
     }
 
     pub fn summary(&self) -> Row {
-        let summary = |errors: &[f64]| (!errors.is_empty()).then(|| estimate(errors, self.dim));
-        let [iterate, average, extrapolated, target] =
-            [&self.iterate, &self.average, &self.extrapolated, &self.target].map(|errors| summary(errors));
-        Row { n: self.n, iterate: iterate.unwrap_or_default(), average, extrapolated, target }
+        let summary = |errors: &[f64], excesses| (!errors.is_empty()).then(|| estimate(errors, self.dim, excesses));
+        let [of_iterate, of_average, of_extrapolated] = &self.excesses;
+        Row {
+            n: self.n,
+            iterate: summary(&self.iterate, of_iterate).unwrap_or_default(),
+            average: summary(&self.average, of_average),
+            extrapolated: summary(&self.extrapolated, of_extrapolated),
+            target: summary(&self.target, &[]),
+        }
     }
 }
 
@@ -95,7 +108,8 @@ impl Scaled {
                 *square += *value * *value;
                 total += *value;
             }
-            *mean = total / runs as f64;
+            // Runs that are all alike have no variance, not even that of their mean's rounding.
+            *mean = if column.iter().all(|&value| value == column[0]) { column[0] } else { total / runs as f64 };
             for (value, central) in column.iter_mut().zip(&mut centrals) {
                 *value -= *mean;
                 *central += *value * *value;
@@ -105,9 +119,10 @@ impl Scaled {
     }
 }
 
-fn estimate(errors: &[f64], dim: usize) -> Estimate {
+fn estimate(errors: &[f64], dim: usize, excesses: &[f64]) -> Estimate {
+    let logistic_excess = (!excesses.is_empty()).then(|| excesses.iter().sum::<f64>() / excesses.len() as f64);
     if !all_finite(errors) {
-        return diverged(errors, dim);
+        return diverged(errors, dim, logistic_excess);
     }
     let Scaled { unit, mean, centred, squares, centrals } = Scaled::new(errors, dim);
     let runs = squares.len();
@@ -140,6 +155,7 @@ fn estimate(errors: &[f64], dim: usize) -> Estimate {
             log10_moments: std::array::from_fn(|k| log10(moments[k] / count, POWERS[k])),
             mse_error: relative_error(moments[1], moments[0]),
             variance_error: relative_error(dot(&centrals, &centrals), central),
+            logistic_excess,
         }),
     }
 }
@@ -148,7 +164,7 @@ fn log10_band(mut lengths: Vec<f64>) -> [f64; 3] {
     band(&mut lengths).map(|length| 2.0 * length.log10())
 }
 
-fn diverged(errors: &[f64], dim: usize) -> Estimate {
+fn diverged(errors: &[f64], dim: usize, logistic_excess: Option<f64>) -> Estimate {
     let lengths = errors.chunks(dim).map(|error| if all_finite(error) { norm(error) } else { f64::INFINITY });
     Estimate {
         bias: vec![f64::NAN; dim],
@@ -163,6 +179,7 @@ fn diverged(errors: &[f64], dim: usize) -> Estimate {
             log10_moments: [f64::INFINITY; 4],
             mse_error: f64::NAN,
             variance_error: f64::NAN,
+            logistic_excess,
         }),
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::math::all_finite;
 use crate::math::inexact::{self, Vector};
+use crate::noise::Drawn;
 use crate::problem::{Problem, linearized::Linearized};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,7 @@ pub fn classify(problem: &Problem) -> NoiseClass {
         return NoiseClass::Multiplicative;
     }
     match problem.model.noise() {
+        Some(Drawn::Rows(sampling)) if sampling.is_whole_table() => return NoiseClass::MartingaleDifference,
         Some(drawn) if drawn.passes().is_some() => return NoiseClass::Multiplicative,
         Some(drawn) if !drawn.is_independent() => return NoiseClass::Additive,
         // Independent draws bring no memory, and the chain has none if it has one class.

@@ -171,12 +171,16 @@ pub fn note_resolution(scene: &Scene, claims: Option<&Claims>) {
     let exact = exact.as_ref().and_then(|exact| exact.last()?.average.as_ref());
     let exact = exact.map(|average| [average.log10_bias, average.log10_variance]);
     let is_usual =
-        |[_, variance]: &[f64; 2]| claims.is_none_or(|claims| *variance < claims.formula(Claim::Variance, n) + RARE);
+        |[_, variance]: &[f64; 2]| claims.is_none_or(|claims| *variance <= claims.formula(Claim::Variance, n) + RARE);
     let predicted = || claims.map(|claims| [Claim::Bias, Claim::Variance].map(|claim| claims.at(claim, n)));
-    let Some([bias, variance]) = exact.filter(is_usual).or_else(predicted) else { return };
+    let exact = exact.filter(is_usual);
+    let Some([bias, variance]) = exact.or_else(predicted) else { return };
     let needed = runs_to_resolve(bias, variance);
-    if bias == f64::NEG_INFINITY {
-        scene.note("The bias is zero here, to rounding or to first order in the step, so a simulated bias is only sampling noise.");
+    if bias == f64::NEG_INFINITY && exact.is_none() {
+        // The theory leaves out what remains of the start, so the runs must speak for themselves.
+        note_sampling_noise(scene);
+    } else if bias == f64::NEG_INFINITY {
+        scene.note("The bias is zero here, to rounding, so a simulated bias is only sampling noise.");
     } else if needed > scene.scenario.runs() as f64 && needed.is_finite() {
         let bias = short(10f64.powf(bias));
         let needed = short(significant(needed, 2));

@@ -35,11 +35,11 @@ fn offer_stable_size(scene: &Scene) -> Option<()> {
     Some(())
 }
 
-/// Momentum lengthens every step. While α₀ is still the model's own, offers to undo that.
+/// Momentum lengthens every step. While α₀ is still the model's own, offers to undo that. A table's allows for it.
 fn offer_plain_pace(scene: &Scene) -> Option<()> {
     let carry = scene.rule().carry();
-    let own =
-        scene.schedule().setting(&ALPHA0).filter(|_| carry > 0.0 && scene.scenario.given.get(&ALPHA0).is_none())?;
+    let is_models_own = scene.scenario.given.get(&ALPHA0).is_none() && scene.scenario.model.table_fit().is_none();
+    let own = scene.schedule().setting(&ALPHA0).filter(|_| carry > 0.0 && is_models_own)?;
     let size = significant(own * (1.0 - carry), 2);
     let label = format!("Move at the plain rule’s pace: {}", setting_label(&ALPHA0, size));
     scene.offer_remedy(label, vec![ALPHA0.set_to(size)]);

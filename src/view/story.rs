@@ -15,7 +15,13 @@ pub fn tell(scene: &Scene) -> Vec<String> {
     let Some(claims) = scene.claims() else {
         return scene.theory.limits.as_ref().err().cloned().into_iter().chain(sampled_error(scene)).collect();
     };
-    let sentences = [Some(noise(scene, &claims)), outlook(scene, &claims)];
+    let is_silent =
+        scene.theory.noise_class == NoiseClass::MartingaleDifference && trace(&claims.limits.sigma_w) == 0.0;
+    let sentences = if is_silent {
+        [Some("There is no noise at $θ^*$, so all the error comes from the start.".into()), None]
+    } else {
+        [Some(noise(scene, &claims)), outlook(scene, &claims)]
+    };
     [sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")].into_iter().chain(rare_paths(scene)).collect()
 }
 

@@ -24,11 +24,11 @@ async function drag(page, event, ...texts) {
   await page.locator(".panels").dispatchEvent(event, { dataTransfer });
 }
 
-async function paste(page, text) {
+async function paste(page, text, selection = "ControlOrMeta+a") {
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await page.evaluate((text) => navigator.clipboard.writeText(text), text);
   await page.locator("#field-data").focus();
-  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.press(selection);
   await page.keyboard.press("ControlOrMeta+v");
 }
 
@@ -182,4 +182,29 @@ test("scripts get the names, the original units and the excess loss", async (t) 
     .map((line) => Number(line.split(",")[4]));
   const lossAtZero = prices.reduce((sum, price) => sum + price ** 2, 0) / prices.length / 2;
   close(exact.rows[0].excess_loss, lossAtZero - fits[0].least_loss);
+});
+
+test("rows pasted into the example replace it, and into one's own table are added", async (t) => {
+  const page = await shared.app(t, QUICK);
+  await paste(page, "x\ty\n1\t2\n2\t5\n4\t6\n", "ControlOrMeta+End");
+  await hasRows(page, "3 rows and 2 columns");
+  await paste(page, "5\t1\n6\t9\n", "ControlOrMeta+End");
+  await page.locator("#field-data").blur();
+  await hasRows(page, "5 rows and 2 columns");
+});
+
+test("scripts get the logistic loss on request", async (t) => {
+  const page = await shared.app(t, "horizon=100");
+  const scenario = { model: "data", loss: "logistic", horizon: 10, runs: 2 };
+  const [theory, [asked], [plain]] = await page.evaluate(
+    (scenario) =>
+      Promise.all([
+        StepsizeLab.theory(scenario),
+        StepsizeLab.simulate(scenario, { at: [0], losses: true }),
+        StepsizeLab.simulate(scenario, { at: [0] }),
+      ]),
+    scenario,
+  );
+  close(asked.rows[0].excess_loss, Math.LN2 - theory.table.least_loss);
+  assert.equal(plain.rows[0].excess_loss, undefined);
 });

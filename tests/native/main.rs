@@ -41,6 +41,7 @@ mod settings;
 mod simulation;
 mod table_fit;
 mod table_reading;
+mod table_steps;
 mod theory;
 mod units;
 mod views;

@@ -58,3 +58,31 @@ fn rows_in_passes_get_no_curve_or_sentence_that_leaves_out_their_variance() {
         assert!(!story.contains("1/n"), "{story}");
     }
 }
+
+#[test]
+fn without_noise_none_is_spoken_of_or_plotted() {
+    for model in [
+        json!({"model": "quadratic", "sigma": 0}),
+        json!({"model": "data", "sampling": "cycle", "batch": 240}),
+        json!({"model": "data", "sampling": "shuffle", "batch": 480}),
+    ] {
+        let page = render(&shown(with(model.clone(), json!({"view": "overview", "horizon": 300, "runs": 7}))));
+        assert!(page.story[0].starts_with("There is no noise"), "{model}: {:?}", page.story);
+        assert!(page.notes.iter().all(|note| !note.contains("sampling noise")), "{model}: {:?}", page.notes);
+    }
+    let alike = simulate(&scenario(json!({"model": "quadratic", "sigma": 0, "horizon": 300, "runs": 7})), &[300]);
+    assert_eq!(alike[0].rows[0].iterate.log10_variance, f64::NEG_INFINITY);
+}
+
+#[test]
+fn coverage_is_not_counted_over_one_run_repeated() {
+    let page = |more| render(&shown(with(json!({"view": "interval", "horizon": 300, "runs": 7}), more)));
+    for model in [json!({"model": "quadratic", "sigma": 0}), json!({"model": "data", "sampling": "cycle"})] {
+        assert!(plot(&page(model), "coverage").excuse.as_ref().unwrap().contains("Every run is the same"));
+    }
+    for (rho, is_warned) in [(0.6, false), (1.0, true)] {
+        let page = page(json!({"model": "mean", "rho": rho}));
+        assert!(plot(&page, "coverage").excuse.is_none());
+        assert_eq!(page.notes.iter().any(|note| note.contains("below 1")), is_warned);
+    }
+}

@@ -268,8 +268,11 @@ fn the_excess_loss_is_that_of_the_runs() {
             let excess = losses / scenario.runs() as f64 - loss(&scenario, &star);
             assert!(agree(&[10f64.powf(last(&page, "excess", series))], &[excess], 1e-7), "{series}");
         }
-        let start =
-            exact(&scenario, &[0], Mode::Full).remove(0).iterate.excess_loss(scenario.model.table_fit().unwrap());
+        let start = exact(&scenario, &[0], Mode::Full)
+            .remove(0)
+            .iterate
+            .excess_loss(scenario.model.table_fit().unwrap())
+            .unwrap();
         assert!(agree(&[start], &[loss(&scenario, &vec![0.0; star.len()]) - loss(&scenario, &star)], 1e-9));
     }
 }

@@ -61,8 +61,17 @@ fn render(scene: &Scene) -> Vec<Panel> {
         return vec![Plot::excused("run", RUN_TITLE, NO_RUNS).full_width().into()];
     };
     scene.note("The intervals are by random scaling (Lee, Liao, Seo and Shin). They reach 95% only once the start has faded and the bias is small beside the noise.");
+    if scene.schedule().power_law().is_some_and(|law| law.rho == 1.0) {
+        scene.note(
+            "They also need $ρ$ below 1. At $ρ = 1$ the average wanders by another law than the one they assume.",
+        );
+    }
     coordinate.note_cancelling(scene);
     coordinate.note_units(scene, &runs);
+    if at_horizon(&runs).is_some_and(Sample::is_one_run_repeated) {
+        let why = "Every run is the same, since nothing here is random. So there is no share of runs to count.";
+        return vec![coordinate.one_run(scene, &runs).into(), Plot::excused("coverage", COVERAGE_TITLE, why).into()];
+    }
     let plots = [coordinate.one_run(scene, &runs), coordinate.side_by_side(scene, &runs)];
     plots.into_iter().chain([coordinate.coverage(scene, sampling).full_width()]).map(Panel::from).collect()
 }

@@ -33,20 +33,24 @@ pub fn show(lab: &mut Lab, table: &Table) {
     lab.navigate(entries);
 }
 
-/// A paste that takes the place of the field's whole text is a new table. One that is too long for the field never
-/// enters it, since the browser would take seconds to lay it out.
+/// A paste that takes the place of the field's whole text is a new table, and so are several rows that are pasted
+/// anywhere in the example. One that is too long for the field never enters it, since the browser would take seconds to
+/// lay it out.
 pub fn paste(lab: &mut Lab, event: &Event, target: &El) -> Option<()> {
     target.get("data-key").filter(|key| key == DATA.key)?;
     let field: &HtmlTextAreaElement = target.0.dyn_ref()?;
     let pasted = event.dyn_ref::<ClipboardEvent>()?.clipboard_data()?.get_data("text/plain").ok()?;
     let is_whole = field.selection_start().ok()?? == 0 && field.selection_end().ok()?? == field.text_length();
     let is_long = pasted.len() > MOST_SHOWN_BYTES;
-    if !is_whole && !is_long {
+    let draft = lab.editor.draft();
+    let is_example = draft.scenario.given.get(&DATA).is_none() && draft.is_applied(DATA.key);
+    let replaces_example = is_example && pasted.trim().contains('\n');
+    if !is_whole && !is_long && !replaces_example {
         return None;
     }
     match Table::read(&pasted) {
         Ok(table) => show(lab, &table),
-        Err(_) if is_long => lab.set(&DATA, pasted),
+        Err(_) if is_long || replaces_example => lab.set(&DATA, pasted),
         Err(_) => return None,
     }
     event.prevent_default();

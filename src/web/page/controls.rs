@@ -11,7 +11,7 @@ use crate::web::dom::{El, el};
 const PASTING: &str = "Paste from NumPy, pandas, R, MATLAB, LaTeX or a spreadsheet.";
 
 const DROPPING: &str = "Drop a CSV or TSV file here, open one, or paste from a spreadsheet. Your data never leave this \
-    device: nothing is uploaded. But this page’s address holds the table, as does any link or file that you share.";
+    device: nothing is uploaded. But a link or file that you share holds the table, and so may this page’s address.";
 
 /// Controls that are shown on request.
 struct Fold {

@@ -39,7 +39,8 @@ const WORKERS: Param = option("workers", Kind::Number(Range::whole(1.0, 256.0, S
 const SWITCH: Kind = Kind::Choice(|| vec![("true", ""), ("false", "")]);
 const EXTRAPOLATE: Param = option("extrapolate", SWITCH);
 const INTERVALS: Param = option("intervals", SWITCH);
-const OPTIONS: [Param; 4] = [AT, WORKERS, EXTRAPOLATE, INTERVALS];
+const LOSSES: Param = option("losses", SWITCH);
+const OPTIONS: [Param; 5] = [AT, WORKERS, EXTRAPOLATE, INTERVALS, LOSSES];
 
 struct Call {
     scenario: Scenario,
@@ -97,7 +98,7 @@ impl Call {
             let unknown = || {
                 InputError::new(
                     key,
-                    "is not an option; there are at, workers, extrapolate, intervals, signal and onProgress",
+                    "is not an option; there are at, workers, extrapolate, intervals, losses, signal and onProgress",
                 )
             };
             let option = OPTIONS.iter().find(|option| option.key == key).ok_or_else(unknown)?;
@@ -147,11 +148,12 @@ impl Call {
         if values > MOST_FINAL_VALUES / steps.len() {
             return Some(Err("rho: with this many runs or rows, the results would hold over ten million numbers; ask for fewer values at a time".into()));
         }
+        let losses = self.options.text(&LOSSES) == "true";
         let query = if simulated {
             Query::Simulate {
                 experiment,
                 steps: steps.clone(),
-                sampling: Sampling { extrapolate, intervals, ..Sampling::new(scenario) },
+                sampling: Sampling { extrapolate, intervals, losses, ..Sampling::new(scenario) },
             }
         } else {
             Query::Exact {

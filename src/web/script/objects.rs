@@ -100,8 +100,8 @@ pub fn rows(rows: &mut dyn Iterator<Item = &Row>, fit: Option<&TableFit>) -> JsV
             [Some(&row.iterate), row.average.as_ref(), row.extrapolated.as_ref()].iter().zip(&keys)
         {
             let Some(estimate) = estimate else { continue };
-            if let Some(fit) = fit {
-                let _ = Reflect::set(&fields, excess_key, &estimate.excess_loss(fit).into());
+            if let Some(excess) = fit.and_then(|fit| estimate.excess_loss(fit)) {
+                let _ = Reflect::set(&fields, excess_key, &excess.into());
             }
             let Estimate { bias, covariance, log10_bias, log10_variance, log10_mse, sample } = estimate;
             let mut values = vec![vector(bias), matrix(covariance)];

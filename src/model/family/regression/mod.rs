@@ -1,6 +1,7 @@
 //! Stochastic gradient descent on the rows of a table: f = x(y − prediction), less ridge·θ off the intercept.
 
 mod drift;
+mod excess;
 mod field;
 mod fit;
 mod moments;

@@ -10,6 +10,9 @@ use crate::noise::SlopeScatter;
 /// So many rows are summed at a time: their products stay in the cache, and the totals in registers.
 const BLOCK: usize = 32;
 
+/// A correlation below this is the rounding of its sum.
+const ROUNDING: f64 = 1e-14;
+
 /// Calls `add` with the first row of each block, and with the triangle of xxᵀ for each of its rows.
 fn each_block(design: &Design, add: &mut dyn FnMut(usize, &[f64])) {
     let mut products = Vec::new();
@@ -37,7 +40,10 @@ pub fn mean_square(design: &Design, weights: &[f64]) -> Matrix {
         let terms: Vec<(usize, f64)> = weights[first..][..products.len() / pairs].iter().copied().enumerate().collect();
         add_parts(&mut sum, 1.0, &terms, products, pairs);
     });
-    unpacked(design.dim, &sum) / weights.len() as f64
+    let mean = unpacked(design.dim, &sum) / weights.len() as f64;
+    // As between the intercept and a centred column.
+    let is_rounding = |i, j| mean[(i, j)].abs() <= ROUNDING * mean[(i, i)].sqrt() * mean[(j, j)].sqrt();
+    Matrix::from_fn(design.dim, design.dim, |i, j| if is_rounding(i, j) { 0.0 } else { mean[(i, j)] })
 }
 
 pub fn spread(model: &Regression) -> Spread {

@@ -3,7 +3,8 @@
 use super::fit::{Failure, Objective, Scale};
 use super::{Design, Loss};
 use crate::input::table::Table;
-use crate::math::{Rows, dot, significant};
+use crate::math::eigenvalues::eigenvalues;
+use crate::math::{Rows, dot, from_rows, norm, significant};
 use std::rc::Rc;
 
 /// An excess loss below this share of the terms that add up to it is only their rounding.
@@ -30,6 +31,10 @@ pub struct Solution {
     curvature: Rows,
     /// A constant step that is about half the critical one, when rows are drawn independently.
     pub usual_step: f64,
+    /// The least eigenvalue of H.
+    pub least_curvature: f64,
+    /// The root mean square of a row's field at θ = 0, in a typical coordinate.
+    pub first_field: f64,
 }
 
 /// A solution, and the table that it is for.
@@ -57,13 +62,25 @@ impl Solution {
         }
         let objective = Objective { columns, targets, loss: terms.loss, ridges };
         let minimum = objective.minimum()?;
-        let usual_step = usual_step(if terms.is_standardized { &objective.columns[1..] } else { features }, terms);
+        let squares =
+            row_squares(if terms.is_standardized { &objective.columns[1..] } else { features }, targets.len());
         let (root, curvature) = if terms.is_standardized {
             (minimum.at, minimum.curvature)
         } else {
             (unstandardized(&scales, &minimum.at), curvature_in_original_units(&scales, &minimum.curvature))
         };
-        Ok(Self { terms, scales, root, least_loss: minimum.value, curvature, usual_step })
+        Ok(Self {
+            usual_step: usual_step(&squares, terms),
+            least_curvature: eigenvalues(&from_rows(&curvature), false)
+                .and_then(|all| Some(all.last()?.re))
+                .unwrap_or(0.0),
+            first_field: first_field(&squares, targets, terms.loss) / (root.len() as f64).sqrt(),
+            least_loss: minimum.value,
+            terms,
+            scales,
+            root,
+            curvature,
+        })
     }
 
     /// A value of θ as the coefficients of the columns as they are in the file.
@@ -71,9 +88,9 @@ impl Solution {
         if self.terms.is_standardized { unstandardized(&self.scales, theta) } else { theta.to_vec() }
     }
 
-    /// ½ tr(H E[eeᵀ]), for an error e with this mean and covariance. It is the mean excess over the least loss: exactly
-    /// for the squared loss, and to second order for the logistic. NaN if rounding has left no digit of it.
-    pub fn excess_loss(&self, mean: &[f64], covariance: &dyn Fn(usize, usize) -> f64) -> f64 {
+    /// ½ tr(H E[eeᵀ]), for an error e with this mean and covariance. For the squared loss it is the mean excess over
+    /// the least, and for the logistic the limit of that near θ*. NaN if rounding has left no digit of it.
+    pub fn quadratic_excess(&self, mean: &[f64], covariance: &dyn Fn(usize, usize) -> f64) -> f64 {
         let mut total = 0.0;
         let mut sizes = 0.0;
         for (i, row) in self.curvature.iter().enumerate() {
@@ -108,14 +125,26 @@ fn curvature_in_original_units(scales: &[Scale], curvature: &Rows) -> Rows {
     restore_and_transpose(&restore_and_transpose(curvature))
 }
 
-/// A step of 1/‖x‖² fits its row exactly, and one of twice that overshoots. Long rows do the harm, so the mean of ‖x‖²
-/// is weighted by ‖x‖² itself.
-fn usual_step(features: &[Vec<f64>], terms: Terms) -> f64 {
-    let mut squares = vec![1.0; features.first().map_or(1, Vec::len)];
+/// ‖x‖² for each row, with the intercept's 1.
+fn row_squares(features: &[Vec<f64>], rows: usize) -> Vec<f64> {
+    let mut squares = vec![1.0; rows];
     for values in features {
         squares.iter_mut().zip(values).for_each(|(square, value)| *square += value * value);
     }
-    let typical_square = dot(&squares, &squares) / squares.iter().sum::<f64>();
+    squares
+}
+
+/// The root mean square of the length of a row's field at θ = 0.
+fn first_field(squares: &[f64], targets: &[f64], loss: Loss) -> f64 {
+    let [prediction, ..] = loss.prediction(0.0);
+    let lengths: Vec<f64> = squares.iter().zip(targets).map(|(square, y)| square.sqrt() * (y - prediction)).collect();
+    norm(&lengths) / (lengths.len() as f64).sqrt()
+}
+
+/// A step of 1/‖x‖² fits its row exactly, and one of twice that overshoots. Long rows do the harm, so the mean of ‖x‖²
+/// is weighted by ‖x‖² itself.
+fn usual_step(squares: &[f64], terms: Terms) -> f64 {
+    let typical_square = dot(squares, squares) / squares.iter().sum::<f64>();
     let steepest_slope = match terms.loss {
         Loss::Squared => 1.0,
         Loss::Logistic => 0.25,

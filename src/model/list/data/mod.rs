@@ -86,7 +86,7 @@ pub static SPEC: Spec = Spec {
     id: "data",
     title: "Your own: a table",
     equation: || "f = x(y − ŷ) − ridge\\,θ".into(),
-    about: "Predicts one column from the others by $ŷ = x^⊤θ$, or by its logistic function. $θ$ is the intercept and then the features, and $θ^*$ is the fit to the whole table. Unless it is given, $α_0$ is chosen to suit the table.",
+    about: "Predicts one column from the others by $ŷ = x^⊤θ$, or by its logistic function. $θ$ is the intercept and then the features, and $θ^*$ is the fit to the whole table. Until you set $α_0$, it and $ρ$ are chosen to suit the table.",
     params: &[DATA, TARGET, OMIT, MISSING, LOSS, RIDGE, STANDARDIZE, BATCH, ORDER],
     only_with: &[],
     defaults: &[("horizon", "100000"), ("spread", "0"), ("view", "fit")],
