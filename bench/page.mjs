@@ -70,9 +70,7 @@ export async function timeFirstPlots(scenario) {
   const [lab, start] = [/** @type {StepsizeLab.Element} */ (document.querySelector("stepsize-lab")), performance.now()];
   const isDrawn = () =>
     lab.scenario.model === scenario.model &&
-    lab.plots.some(({ series }) =>
-      series.some(({ id, points }) => ["exact", "runs"].includes(id) && points.length > 1),
-    );
+    lab.plots.some(({ series }) => series.some(({ id, points }) => /(exact|runs)$/.test(id) && points.length > 1));
   lab.scenario = scenario;
   await new Promise((resolve) => lab.addEventListener("draw", () => isDrawn() && resolve(null)));
   return performance.now() - start;

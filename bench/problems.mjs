@@ -160,6 +160,8 @@ export const PROBLEM_SECTIONS = {
         const [long, usual] = await inTurns(time(50_000), time(5000));
         atMost(`\`${method}\`, ${loss} loss, 50,000 rows`, long / usual, "the time for 5,000", ms(long), 11);
       }
+      // The section on files times the first plots under the squared loss.
+      if (loss === "squared") continue;
       const times = [];
       for (let i = 0; i < 3; i++) {
         const fresh = await open();
