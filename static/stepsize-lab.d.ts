@@ -83,7 +83,7 @@ declare namespace StepsizeLab {
   interface Theory {
     theta_star: number[] | null;
     table: Table | null;
-    /** Null if there is no θ* to take it at, or the field has a kink or a jump there. */
+    /** Null if there is no θ*, or the field has a kink or a jump there, or its mean over `z` is not known to 1%. */
     A_star: Matrix | null;
     /** Pairs of real and imaginary parts, the rightmost first. */
     eigenvalues: [number, number][];

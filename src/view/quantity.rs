@@ -5,6 +5,7 @@ use crate::exact::Mode;
 use crate::experiment::{Estimate, Row};
 use crate::input::number::{count, short};
 use crate::input::param::Param;
+use crate::input::table::counted;
 use crate::planner::study::Answers;
 use crate::planner::sweep::{MOST_LISTED, Sweep};
 use crate::plot::{Hue, Point, Series, Style};
@@ -196,7 +197,7 @@ fn note_intervals(scene: &Scene, series: &Series, is_judged: bool) {
 }
 
 pub fn runs_label(scene: &Scene) -> String {
-    if scene.scenario.runs() == 1 { "1 run".into() } else { format!("{} runs", count(scene.scenario.runs() as f64)) }
+    counted(scene.scenario.runs(), "run")
 }
 
 /// The median of the runs' squared errors, with its 10% to 90% band.

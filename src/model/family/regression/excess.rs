@@ -21,10 +21,13 @@ impl TableFit {
     /// The slope is zero at θ*, so this is the mean of each row's height above its own tangent there. Those are all
     /// positive, and keep their digits where a difference of two losses would not.
     pub fn logistic_excesses(&self, errors: &[f64]) -> Vec<f64> {
+        if errors.is_empty() {
+            return Vec::new();
+        }
         let design = &self.design;
         let errors = errors.chunks_exact(design.dim);
         let mut sums = vec![0.0; errors.len()];
-        for (x, _) in design.rows().take_while(|_| errors.len() > 0) {
+        for (x, _) in design.rows() {
             let tangent = Tangent::at(dot(x, &self.solution.root));
             sums.iter_mut().zip(errors.clone()).for_each(|(sum, error)| *sum += tangent.height(dot(x, error)));
         }

@@ -67,7 +67,6 @@ impl Design {
 
 pub struct Regression {
     pub design: Rc<Design>,
-    root: Vec<f64>,
     pub sampling: RowSampling,
     pub fit: Rc<TableFit>,
     /// Each of these takes a pass over the table, so it waits until it is needed.
@@ -86,15 +85,11 @@ struct Fitted {
 impl Regression {
     pub fn of_table(fit: Rc<TableFit>, sampling: RowSampling) -> Self {
         let (fitted, squared_mean, padded) = Default::default();
-        Self {
-            design: fit.design.clone(),
-            root: fit.solution.root.clone(),
-            sampling,
-            fit,
-            fitted,
-            squared_mean,
-            padded,
-        }
+        Self { design: fit.design.clone(), sampling, fit, fitted, squared_mean, padded }
+    }
+
+    fn root(&self) -> &[f64] {
+        &self.fit.solution.root
     }
 
     /// Each row's features in `width` vectors, which must be as many at every call. And for each row its target, after
@@ -105,7 +100,7 @@ impl Regression {
             let mut offsets = Vec::new();
             for ((padded, (x, y)), fitted) in features.chunks_mut(width).zip(self.design.rows()).zip(self.fitted()) {
                 bytemuck::cast_slice_mut(padded)[..x.len()].copy_from_slice(x);
-                let offset = if self.design.loss == Loss::Squared { fitted.residual } else { -dot(x, &self.root) };
+                let offset = if self.design.loss == Loss::Squared { fitted.residual } else { -dot(x, self.root()) };
                 offsets.push([offset, y].into());
             }
             (features, offsets)
@@ -117,8 +112,8 @@ impl Regression {
         /// A residual within this many roundings of its terms is what an exact fit leaves.
         const ROUNDINGS: f64 = 64.0;
         let fit = |(x, y): (&[f64], f64)| {
-            let [prediction, weight, _] = self.design.loss.prediction(dot(x, &self.root));
-            let size: f64 = x.iter().zip(&self.root).map(|(x, theta)| (x * theta).abs()).sum();
+            let [prediction, weight, _] = self.design.loss.prediction(dot(x, self.root()));
+            let size: f64 = x.iter().zip(self.root()).map(|(x, theta)| (x * theta).abs()).sum();
             let is_rounding = (y - prediction).abs() <= ROUNDINGS * f64::EPSILON * weight * size;
             Fitted { residual: if is_rounding { 0.0 } else { y - prediction }, weight }
         };
@@ -132,7 +127,7 @@ impl Regression {
 
     /// The mean over the rows of x·residual, which the ridge balances at θ*.
     fn mean_push(&self) -> Vec<f64> {
-        self.root.iter().enumerate().map(|(i, theta)| self.design.ridge_on(i) * theta).collect()
+        self.root().iter().enumerate().map(|(i, theta)| self.design.ridge_on(i) * theta).collect()
     }
 
     /// The mean field under squared loss, which is linear.
@@ -140,7 +135,7 @@ impl Regression {
         self.squared_mean.get_or_init(|| {
             let mut slope = -self.mean_square(|_| 1.0);
             (0..self.dim()).for_each(|i| slope[(i, i)] -= self.design.ridge_on(i));
-            let offset = (&slope * crate::math::column(&self.root)).data.into();
+            let offset = (&slope * crate::math::column(self.root())).data.into();
             Affine::new(self.chain(&[]), vec![slope], vec![offset])
         })
     }
@@ -238,7 +233,7 @@ impl Model for Regression {
     }
 
     fn known_root(&self) -> Option<Vec<f64>> {
-        Some(self.root.clone())
+        Some(self.root().to_vec())
     }
 
     fn regression(&self) -> Option<&Regression> {
@@ -246,7 +241,7 @@ impl Model for Regression {
     }
 
     fn notices(&self) -> &[String] {
-        self.table_fit().map_or(&[], |fit| &fit.notices)
+        &self.fit.notices
     }
 
     fn start(&self) -> Option<Vec<f64>> {
